@@ -1,0 +1,6 @@
+"""Schedule MLIR linalg programs from Python, for fast CPU code and Tenstorrent Tensix kernels."""
+
+import lazy_loader
+
+# The public names are listed in __init__.pyi. Loading them on first use keeps `tt-schedule --help` quick.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

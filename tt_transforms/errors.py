@@ -33,7 +33,9 @@ class Error(Exception):
     def __str__(self) -> str:
         lines = [f"{self.at}: {self.reason}" if self.at else self.reason]
         if self.at and self.at.file.endswith(".py"):
-            lines += [f"    {code}" for code in [linecache.getline(self.at.file, self.at.line).strip()] if code]
+            lines += [
+                f"    {code}" for code in [linecache.getline(self.at.file, self.at.line).strip()] if code
+            ]
         if self.op:
             lines.append(f"  op: {self.op}")
         if self.choices:

@@ -1,0 +1,67 @@
+"""The labels that users put on ops, and the lines that ops came from."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from iree.compiler import ir
+
+from ..errors import Location
+
+# Attributes that define an op, and so are nobody's tag.
+_INHERENT = frozenset(
+    {
+        *("indexing_maps", "iterator_types", "operandSegmentSizes", "linalg.memoized_indexing_maps"),
+        *("strides", "dilations", "dimension", "dimensions", "permutation", "cast", "kind", "dim", "nofold"),
+        *("static_low", "static_high", "static_offsets", "static_sizes", "static_strides", "value"),
+        *("reassociation", "static_output_shape", "inner_dims_pos", "outer_dims_perm", "static_inner_tiles"),
+    }
+)
+
+
+def plain(attribute: ir.Attribute) -> Any:
+    """An attribute as a Python value where there is a natural one, and otherwise as its text."""
+    if isinstance(attribute, ir.UnitAttr):
+        return True
+    if isinstance(attribute, ir.BoolAttr | ir.IntegerAttr | ir.FloatAttr | ir.StringAttr):
+        return attribute.value
+    if isinstance(attribute, ir.DictAttr):
+        return {attribute[i].name: plain(attribute[i].attr) for i in range(len(attribute))}
+    if isinstance(attribute, ir.ArrayAttr):
+        return [plain(item) for item in attribute]
+    if isinstance(attribute, ir.DenseI64ArrayAttr | ir.DenseI32ArrayAttr):
+        return list(attribute)
+    return str(attribute)
+
+
+def read_tags(attributes: Mapping[str, ir.Attribute], location: ir.Location) -> dict[str, Any]:
+    """Scope names in the location, keys of dictionary attributes, and the attributes themselves."""
+    tags: dict[str, Any] = {}
+    for part in _parts(location):
+        if isinstance(part, ir.NameLoc):
+            # JAX and ONNX write nested scopes as a path.
+            tags |= dict.fromkeys([part.name_str, *filter(None, part.name_str.split("/"))], True)
+        elif isinstance(part, ir.FusedLoc) and isinstance(part.metadata, ir.DictAttr):
+            tags |= plain(part.metadata)
+    own = {name: plain(value) for name, value in attributes.items() if name not in _INHERENT}
+    for value in own.values():
+        if isinstance(value, dict):
+            tags |= value
+    return tags | own
+
+
+def read_line(location: ir.Location) -> Location | None:
+    files = (part for part in _parts(location) if isinstance(part, ir.FileLineColLoc))
+    return next((Location(part.filename, part.start_line) for part in files), None)
+
+
+def _parts(location: ir.Location) -> Iterator[ir.Location]:
+    stack = [location]
+    while stack:
+        part = stack.pop()
+        yield part
+        if isinstance(part, ir.NameLoc):
+            stack.append(part.child_loc)
+        elif isinstance(part, ir.CallSiteLoc):
+            stack += [part.caller, part.callee]
+        elif isinstance(part, ir.FusedLoc):
+            stack += reversed(part.locations)

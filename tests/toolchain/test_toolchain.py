@@ -1,0 +1,95 @@
+import math
+import os
+import sys
+
+import pytest
+
+from tt_transforms import toolchain
+from tt_transforms.errors import Error, Location, ToolError
+from tt_transforms.toolchain import ChildError, Limits, Outcome
+
+IDENTITY = b"func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> { return %x : tensor<4xf32> }"
+
+
+def python(code, **options):
+    return toolchain.run_child([sys.executable, "-c", code], what="the child", **options)
+
+
+def test_compiles_bytes_and_paths_alike(tmp_path):
+    file = tmp_path / 'it\'s a "näme".mlir'
+    file.write_bytes(IDENTITY)
+    flags = ["--compile-to=input"]
+    assert b"util.func public @main" in toolchain.iree_compile(IDENTITY, flags)
+    assert toolchain.iree_compile(file, flags) == toolchain.iree_compile(IDENTITY, flags)
+
+
+def test_a_diagnostic_names_the_users_file_and_line():
+    with pytest.raises(ChildError, match="custom op 'nonsense' is unknown") as caught:
+        toolchain.iree_opt(b"\n\nnonsense", name="my model.mlir")
+    assert caught.value.at == Location("my model.mlir", 3)
+
+
+def test_a_diagnostic_names_the_script():
+    with pytest.raises(ChildError) as caught:
+        toolchain.iree_compile(
+            IDENTITY, ["--compile-to=preprocessing"], script="\nnonsense", script_name="mine.mlir"
+        )
+    assert caught.value.at == Location("mine.mlir", 2)
+
+
+def test_an_unknown_flag_is_quoted():
+    with pytest.raises(ChildError, match="Unknown command line argument '--no-such-flag'"):
+        toolchain.iree_compile(IDENTITY, ["--no-such-flag"])
+
+
+@pytest.mark.parametrize(
+    ("code", "limits", "outcome", "words"),
+    [
+        ("import os; os.abort()", Limits(), Outcome.CRASHED, "the child crashed: aborted"),
+        ("import time; time.sleep(60)", Limits(seconds=0.2), Outcome.OUT_OF_TIME, "time limit of 0.2 s"),
+        ("bytearray(2**30)", Limits(memory=2**28), Outcome.OUT_OF_MEMORY, "memory limit of 0.25 GiB"),
+        ("raise SystemExit('no luck')", Limits(), Outcome.REFUSED, "no luck"),
+    ],
+)
+def test_failures_are_told_apart(code, limits, outcome, words):
+    with pytest.raises(ChildError, match=words) as caught:
+        python(code, limits=limits)
+    assert caught.value.outcome is outcome
+
+
+def test_a_missing_tool_is_named():
+    with pytest.raises(ToolError, match="cannot run /no/such/iree-compile"):
+        toolchain.iree_compile(IDENTITY, executable="/no/such/iree-compile")
+
+
+def test_a_call_in_a_child_returns_raises_or_crashes():
+    assert toolchain.call_in_child(math.hypot, 3, 4, what="hypot") == 5
+    with pytest.raises(Error, match="cannot read /no/such/file"):
+        toolchain.call_in_child(toolchain.read_file, "/no/such/file", what="reading")
+    with pytest.raises(ChildError, match="the kernel crashed"):
+        toolchain.call_in_child(os.abort, what="the kernel")
+
+
+def test_writing_keeps_links_and_modes_and_leaves_no_draft(tmp_path):
+    real, link = tmp_path / "real", tmp_path / "link"
+    real.write_text("old")
+    real.chmod(0o640)
+    link.symlink_to(real)
+    toolchain.write_atomically(link, "néw")
+    assert link.is_symlink()
+    assert real.read_bytes() == "néw".encode()
+    assert real.stat().st_mode & 0o777 == 0o640
+    assert sorted(tmp_path.iterdir()) == [link, real]
+
+
+@pytest.mark.parametrize("name", ["missing/out", "."])
+def test_an_unwritable_path_is_an_error(tmp_path, name):
+    with pytest.raises(Error, match="cannot write"):
+        toolchain.write_atomically(tmp_path / name, b"")
+
+
+def test_stages_nest():
+    seen = []
+    with toolchain.reporting_to(seen.append), toolchain.stage("a"), toolchain.stage("b"):
+        pass
+    assert seen == [("a",), ("a", "b"), ("a",), ()]

@@ -7,8 +7,8 @@ docs/tensix-cost-model.md has the model, its fit to published timings and its li
 import math
 from dataclasses import dataclass
 
-from tt_transforms.errors import UsageError
-from tt_transforms.targets.tensix.devices import (
+from ...errors import UsageError
+from .devices import (
     DEVICES,
     PRODUCT_CYCLES,
     TILE,

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TypeVar
 
-from tt_transforms.errors import UsageError
+from ...errors import UsageError
 
 T = TypeVar("T")
 

@@ -1,0 +1,147 @@
+"""`Card` against stand-ins for ttl and ttnn; those marked `chip` use Tenstorrent's own."""
+
+import shlex
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tt_transforms.errors import ToolError, UsageError
+from tt_transforms.targets.tensix.card import Card, Launch
+from tt_transforms.targets.tensix.devices import DEVICES
+from tt_transforms.toolchain import Limits
+
+FAKE_TTNN = """
+from types import SimpleNamespace as Fake
+float32 = bfloat16 = TILE_LAYOUT = None
+def open_device(device_id):
+    if device_id:
+        raise RuntimeError("no such chip\\nbacktrace:\\n --- frame")
+    return Fake(arch=lambda: Fake(name="WORMHOLE_B0"), compute_with_storage_grid_size=lambda: Fake(x=8, y=7))
+def close_device(device): pass
+def from_torch(tensor, **options): return tensor
+def to_torch(tensor): return Fake(float=lambda: Fake(numpy=lambda: tensor))
+"""
+FAKE_TORCH = """
+import numpy
+from types import SimpleNamespace as Fake
+float32 = numpy.float32
+def zeros(shape): return numpy.zeros(shape, float32)
+def frombuffer(data, dtype): return Fake(view=numpy.frombuffer(data, dtype).reshape)
+"""
+
+DOUBLE = """
+import ttl
+
+@ttl.operation(grid=(1, 1))
+def double(x, y):
+    x_dfb = ttl.make_dataflow_buffer_like(x, shape=(1, 2), block_count=2)
+    y_dfb = ttl.make_dataflow_buffer_like(y, shape=(1, 2), block_count=2)
+
+    @ttl.datamovement()
+    def read():
+        with x_dfb.reserve() as block:
+            copy = ttl.copy(x[0:1, 0:2], block)
+            copy.wait()
+
+    @ttl.compute()
+    def compute():
+        with x_dfb.wait() as block, y_dfb.reserve() as out:
+            out.store(block + block)
+
+    @ttl.datamovement()
+    def write():
+        with y_dfb.wait() as out:
+            copy = ttl.copy(out, y[0:1, 0:2])
+            copy.wait()
+"""
+SHAPE = (32, 64)
+X = np.random.default_rng(0).integers(-100, 100, SHAPE).astype(np.float32)
+
+
+@pytest.fixture
+def python(tmp_path):
+    for name, source in {"ttl": "ttl_api = None", "ttnn": FAKE_TTNN, "torch": FAKE_TORCH}.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    launcher = tmp_path / "my python"
+    launcher.write_text(
+        f'#!/bin/sh\nPYTHONPATH={shlex.quote(str(tmp_path))} exec {shlex.quote(sys.executable)} "$@"\n'
+    )
+    launcher.chmod(0o755)
+    return launcher
+
+
+def kernel(body):
+    return Launch("kernel", f"import os, time\ndef kernel(x, y):\n    {body}\n", [SHAPE], [SHAPE])
+
+
+def test_one_child_serves_kernels_of_the_same_name(python):
+    with Card(python) as card:
+        np.testing.assert_array_equal(card.run(kernel("y += x + 1"), [np.asfortranarray(X)])[0], X + 1)
+        first, second = (card.run(kernel(f"y[:] = os.getpid() + {n}"), [X])[0] for n in (0, 1))
+        np.testing.assert_array_equal(first + 1, second)
+        assert card.description == "ttnn device 0, a Wormhole card"
+    with pytest.raises(ToolError, match="the card is closed"):
+        card.run(kernel("pass"), [X])
+
+
+def test_a_card_takes_only_targets_that_fit_it(python):
+    with Card(python) as card:
+        card.require(DEVICES["n300"])
+        for name in ("n150", "p150"):
+            with pytest.raises(UsageError, match="8x7 cores") as refusal:
+                card.require(DEVICES[name])
+            assert refusal.value.choices == ("--target n300",)
+
+
+def test_a_failed_kernel_leaves_the_card_usable(python):
+    with Card(python) as card:
+        with pytest.raises(ToolError, match=r"cannot run kernel: ValueError: kernel\.py"):
+            card.run(kernel("raise ValueError(__file__)"), [X])
+        with pytest.raises(UsageError, match="shapes"):
+            card.run(kernel("pass"), [X.T])
+        np.testing.assert_array_equal(card.run(kernel("y -= x"), [X])[0], -X)
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        ("os.write(2, b'oh no'); os._exit(3)", "the process ended\n  oh no"),
+        ("time.sleep(60)", "no answer in"),
+    ],
+)
+def test_a_crash_or_a_hang_is_an_error(python, body, words):
+    with Card(python) as card, pytest.raises(ToolError, match=words):
+        card.limits = Limits(seconds=1)
+        card.run(kernel(body), [X])
+
+
+def test_what_cannot_be_opened_is_named(python, tmp_path):
+    with pytest.raises(UsageError, match="not a program"):
+        Card(tmp_path / "absent")
+    with pytest.raises(ToolError, match=r"cannot open device 1 .*no such chip\n  --tt-python"):
+        Card(python, device=1)
+    (tmp_path / "ttl.py").write_text("")
+    with pytest.raises(ToolError, match="functional simulator"):
+        Card(python)
+
+
+@pytest.mark.chip
+def test_the_real_compiler_accepts_a_kernel_and_refuses_one_too_big_for_l1(tt_python):
+    launch = Launch("double", DOUBLE, [SHAPE], [SHAPE])
+    with Card(tt_python, device=None) as compiler:
+        compiler.check(launch)
+        huge = DOUBLE.replace("(1, 2)", "(1, 200)").replace("0:2]", "0:200]")
+        with pytest.raises(ToolError, match="L1"):
+            compiler.check(Launch("double", huge, [(32, 6400)], [(32, 6400)]))
+
+
+@pytest.mark.chip
+def test_the_simulated_chip_runs_both_formats(tt_python_chip):
+    launch = Launch("double", DOUBLE, [SHAPE], [SHAPE])
+    with Card(tt_python_chip) as card:
+        assert card.description == "ttnn device 0, a simulated Blackhole"
+        card.require(DEVICES["p150"])
+        for data_format in ("f32", "bf16"):
+            np.testing.assert_array_equal(card.run(replace(launch, data_format=data_format), [X])[0], 2 * X)

@@ -1,0 +1,193 @@
+"""Running kernels on a card, and checking that they compile, in a Python that has the real TT-Lang.
+
+The real compiler and the functional simulator both install as `ttl`, so the compiler lives in another
+environment. Opening a card takes seconds; one child process therefore serves every kernel.
+"""
+
+import contextlib
+import hashlib
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from collections.abc import Sequence
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from ...errors import ToolError, UsageError
+from ...toolchain import Limits, stage
+from .devices import DEVICES, Device
+
+_SECONDS_TO_CLOSE = 20
+_LINES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A kernel and how to call it: `name(*inputs, *outputs)`, on 2-D tiled tensors in DRAM."""
+
+    name: str
+    source: str
+    """A Python file that defines the `ttl.operation` called `name`."""
+    inputs: Sequence[tuple[int, int]]
+    """Shapes, in elements."""
+    outputs: Sequence[tuple[int, int]]
+    data_format: str = "f32"
+
+
+class Card:
+    """ttnn's device number `device`, reached through the interpreter `python`.
+
+    With `device=None` no card is opened, and only `check` works.
+    """
+
+    def __init__(
+        self, python: str | os.PathLike[str] | None, device: int | None = 0, limits: Limits | None = None
+    ) -> None:
+        if device is not None and device < 0:
+            raise UsageError(f"a device number is 0 or more, not {device}")
+        interpreter = shutil.which(os.fspath(python or sys.executable))
+        if interpreter is None:
+            raise UsageError(f"--tt-python {python} is not a program that can be run")
+        self.device = device
+        self.limits = limits or Limits()
+        self._lock = threading.Lock()
+        self._start(os.path.abspath(interpreter))
+        task = "load the TT-Lang compiler" if device is None else f"open device {device}"
+        try:
+            facts = self._request(f"{task} with {interpreter}", "open", device)
+        except ToolError as problem:
+            self.close()
+            hint = "--tt-python must name a Python with tt-lang and ttnn; tools/tensix-env builds one"
+            raise ToolError(f"{problem.reason}\n  {hint}") from None
+        self.architecture: str | None = facts.get("architecture")
+        self.grid: tuple[int, int] = facts.get("grid", (0, 0))
+        self.simulated: bool = facts.get("simulated", False)
+
+    @property
+    def description(self) -> str:
+        """What runs the kernels, in words for the user."""
+        if self.architecture is None:
+            return "the TT-Lang compiler, with no card"
+        chip = self.architecture.capitalize()
+        return f"ttnn device {self.device}, a {f'simulated {chip}' if self.simulated else f'{chip} card'}"
+
+    def require(self, device: Device) -> None:
+        """Refuse a card on which kernels made for `device` may not fit."""
+        fitting = [
+            name
+            for name, each in DEVICES.items()
+            if each.architecture.name == self.architecture and all(np.less_equal(each.grid, self.grid))
+        ]
+        if device.name not in fitting:
+            raise UsageError(
+                f"kernels for {device.name} do not fit {self.description} with {self.grid[0]}x{self.grid[1]} cores",
+                choices=[f"--target {name}" for name in fitting],
+            )
+
+    def run(self, launch: Launch, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Run a kernel. Outputs start as zeros, and come back as f32 whatever the data format."""
+        if self.device is None:
+            raise UsageError("running a kernel needs a device number")
+        given, wanted = [array.shape for array in inputs], list(map(tuple, launch.inputs))
+        if given != wanted:
+            raise UsageError(f"{launch.name} takes inputs of shapes {wanted}, not {given}")
+        data = [bytearray(np.ascontiguousarray(array, np.float32).data) for array in inputs]
+        outputs = self._call("run", launch, data, len(launch.outputs))
+        return [np.frombuffer(out, np.float32).reshape(s).copy() for out, s in zip(outputs, launch.outputs)]
+
+    def check(self, launch: Launch) -> None:
+        """Compile a kernel, or raise a `ToolError` with the compiler's words."""
+        self._call("compile", launch, [], 0)
+
+    def close(self) -> None:
+        self._finalizer()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _start(self, interpreter: str) -> None:
+        self._folder = Path(tempfile.mkdtemp(prefix="tt-card-"))
+        self._log = self._folder / "log"
+        # A copy, since a script's folder leads the import path and our modules must not shadow theirs.
+        worker = shutil.copy(Path(__file__).with_name("card_worker.py"), self._folder)
+        self._connection, theirs = multiprocessing.Pipe()
+        with theirs, self._log.open("wb") as log:
+            try:
+                self._child = subprocess.Popen(
+                    [interpreter, worker, str(theirs.fileno())],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,  # the compiler prints all the C++ that it makes
+                    stderr=log,
+                    pass_fds=[theirs.fileno()],
+                    cwd=self._folder,  # ttnn leaves files in the working directory
+                    env={**os.environ, "TTLANG_COMPILE_ONLY": "1" if self.device is None else "0"},
+                    start_new_session=True,
+                )
+            except OSError as problem:
+                shutil.rmtree(self._folder)
+                raise ToolError(f"cannot run {interpreter}: {problem.strerror}") from None
+        self._finalizer = weakref.finalize(self, _shut_down, self._child, self._connection, self._folder)
+
+    def _call(self, verb: str, launch: Launch, inputs: list[bytearray], results: int) -> list[bytes]:
+        # The compiler reads a kernel's source from its file. The digest tells kernels of one name apart.
+        file = self._folder / f"{hashlib.sha256(launch.source.encode()).hexdigest()[:16]}.py"
+        if self._finalizer.alive and not file.exists():
+            file.write_text(launch.source, encoding="utf-8")
+        shapes = [(int(rows), int(columns)) for rows, columns in (*launch.inputs, *launch.outputs)]
+        arguments = str(file), launch.name, shapes, launch.data_format, inputs, results
+        try:
+            return self._request(f"{verb} {launch.name}", "call", *arguments)
+        except ToolError as problem:
+            raise ToolError(problem.reason.replace(str(file), f"{launch.name}.py")) from None
+
+    def _request(self, task: str, method: str, *arguments: object) -> Any:
+        with self._lock, stage(f"TT-Lang: {task}"):
+            if not self._finalizer.alive:
+                raise ToolError(f"cannot {task}: the card is closed")
+            try:
+                self._connection.send((method, arguments))
+                if not self._connection.poll(self.limits.seconds):
+                    raise ToolError(
+                        f"cannot {task}: no answer in {self.limits.seconds:.3g} s; it may be deadlocked"
+                    )
+                problem, answer = self._connection.recv()
+            except BaseException as failure:
+                # Even after Ctrl-C: a late answer would be taken for the next request's.
+                last_words = self._log.read_text(errors="replace").splitlines()[-_LINES_SHOWN:]
+                _kill(self._child)
+                self.close()
+                if isinstance(failure, EOFError | OSError):
+                    raise ToolError("\n  ".join([f"cannot {task}: the process ended", *last_words])) from None
+                raise
+        if problem:
+            words = problem.partition("\nbacktrace:")[0].strip().splitlines()[:_LINES_SHOWN]
+            raise ToolError(f"cannot {task}: " + "\n  ".join(words))
+        return answer
+
+
+def _shut_down(child: "subprocess.Popen[bytes]", connection: Connection, folder: Path) -> None:
+    connection.close()  # the worker then closes its device and exits
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(_SECONDS_TO_CLOSE)
+    _kill(child)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def _kill(child: "subprocess.Popen[bytes]") -> None:
+    """End the worker and what it started, such as a simulated chip."""
+    with contextlib.suppress(ProcessLookupError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()

@@ -1,0 +1,1 @@
+"""Scheduled programs as CPU code."""

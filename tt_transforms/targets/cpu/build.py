@@ -1,0 +1,41 @@
+"""Compiling for a CPU, with stock iree-compile."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from ... import toolchain
+from ..job import Build, Job
+from .flags import flag_value, why_unrunnable, with_defaults
+
+_STATISTICS = "--iree-scheduling-dump-statistics"
+
+
+def build(job: Job) -> Build:
+    return compile_module(job.program.source, job, job.script)
+
+
+def compile_module(source: bytes | Path, job: Job, script: str | None = None) -> Build:
+    """Compile `source` with the job's flags. The same run of the compiler counts the dispatches."""
+    with tempfile.TemporaryDirectory() as folder:
+        statistics = Path(folder, "statistics.json")
+        flags = with_defaults(job.flags)
+        if flag_value(flags, f"{_STATISTICS}-format", f"{_STATISTICS}-file") is None:
+            flags += [f"{_STATISTICS}-format=json", f"{_STATISTICS}-file={statistics}"]
+        binary = toolchain.iree_compile(
+            source,
+            flags,
+            script=script,
+            name=job.program.name,
+            script_name=job.script_name,
+            limits=job.limits,
+            executable=job.iree_compile,
+        )
+        return Build(binary, _dispatches(statistics), unrunnable=why_unrunnable(job.flags))
+
+
+def _dispatches(statistics: Path) -> int:
+    """IREE writes no statistics for a module with nothing to execute."""
+    if not statistics.exists() or not statistics.stat().st_size:
+        return 0
+    return json.loads(statistics.read_bytes())["stream-aggregate"]["execution"]["dispatch-count"]

@@ -1,0 +1,71 @@
+"""What a target is asked to compile, and what it hands back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from iree.compiler import ir
+
+from .. import toolchain
+from ..program import Program
+
+# IREE would otherwise narrow f64, and with it the function's signature.
+KEEP_SIGNATURES = ("--iree-input-demote-f64-to-f32=false",)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A program, the script that schedules it, and the user's options."""
+
+    program: Program
+    script: str | None
+    target: Any = None
+    flags: tuple[str, ...] = ()
+    """The user's own flags for iree-compile."""
+    device: int | None = None
+    tt_python: Path | None = None
+    iree_compile: Path | None = None
+    limits: toolchain.Limits = field(default_factory=toolchain.Limits)
+    script_name: str = "<script>"
+
+    def scheduled(self) -> Program:
+        """The program as iree-compile has it right after the script, with its locations."""
+        bytecode = toolchain.iree_compile(
+            self.program.source,
+            [*KEEP_SIGNATURES, *self._input_flags(), "--compile-to=preprocessing", "--emit-mlir-bytecode"],
+            script=self.script,
+            name=self.program.name,
+            script_name=self.script_name,
+            limits=self.limits,
+        )
+        return Program(ir.Module.parse(bytecode, ir.Context()), bytecode, self.program.name)
+
+    def _input_flags(self) -> list[str]:
+        return [flag for flag in self.flags if flag.startswith("--iree-input-")]
+
+
+def _no_modules(instance: Any, device: Any) -> Sequence[Any]:
+    return ()
+
+
+@dataclass(frozen=True)
+class Build:
+    """A compiled module, and what it takes to run it."""
+
+    binary: bytes = field(repr=False)
+    dispatches: int
+    """How many dispatches IREE made."""
+    modules: Callable[[Any, Any], Sequence[Any]] = _no_modules
+    """Given a VM instance and a HAL device, the VM modules that the binary imports."""
+    runs_on: str = "this CPU"
+    timed: bool = True
+    """False on a simulator, where the time of a call means nothing."""
+    tolerance: float | None = None
+    """The error allowed, over the largest value, if the target is less exact than the element type."""
+    report: Callable[[], Mapping[str, Any]] = dict
+    """More fields for the report of `run`, about the first call."""
+    summary: Callable[[], Sequence[str]] = tuple
+    """The same, as lines to print."""
+    unrunnable: str | None = None
+    """Why the binary cannot run on this machine, if so."""

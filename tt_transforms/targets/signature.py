@@ -1,0 +1,148 @@
+"""The arguments that a program takes: their types, and which dynamic sizes must agree."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..errors import UsageError
+from ..program import Op, Program, Type, Value
+
+
+@dataclass(frozen=True)
+class Tie:
+    """Dynamic dimensions, as (argument, axis), that have one size; `size` if the program fixes it."""
+
+    dimensions: tuple[tuple[int, int], ...]
+    size: int | None
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    inputs: tuple[Type, ...]
+    outputs: tuple[Type, ...]
+    ties: tuple[Tie, ...] = ()
+
+    @classmethod
+    def of(cls, function: Program | Op) -> "Signature":
+        """The signature of a function, or of a program's entry."""
+        function = function.entry if isinstance(function, Program) else function
+        inputs = tuple(value.type for value in function.arguments)
+        outputs = tuple(value.type for value in function.children[-1].operands)
+        dynamic = not all(type_.is_static for type_ in inputs)
+        return cls(function.symbol, inputs, outputs, _ties(function) if dynamic else ())
+
+    def accept(self, arguments: Sequence[Any]) -> list[np.ndarray]:
+        """The arguments as arrays of the right types, or an error that says what is wrong with them."""
+        self._check_count(arguments)
+        arrays = [as_array(each, type_, n) for n, (each, type_) in enumerate(zip(arguments, self.inputs))]
+        self.check(arrays)
+        return [array.view(type_.dtype) for array, type_ in zip(arrays, self.inputs)]
+
+    def check(self, arrays: Sequence[Any]) -> None:
+        """Refuse anything whose `shape` or `dtype` the function does not take."""
+        self._check_count(arrays)
+        for number, (array, type_) in enumerate(zip(arrays, self.inputs)):
+            if array.shape != type_.shape and not _fits(array.shape, type_.shape):
+                raise self._refusal(number, f"has shape {array.shape}")
+            if array.dtype != type_.dtype and not _same_integers(array.dtype, type_.dtype):
+                raise self._refusal(
+                    number, f"holds {array.dtype}", f": convert it with .astype({type_.dtype})"
+                )
+        for tie in self.ties:
+            first, axis = tie.dimensions[0]
+            needed = arrays[first].shape[axis] if tie.size is None else tie.size
+            for number, other in tie.dimensions:
+                if arrays[number].shape[other] != needed:
+                    why = f", like axis {axis} of argument {first}" if tie.size is None else ""
+                    raise UsageError(
+                        f"argument {number} of @{self.name} has shape {arrays[number].shape}, "
+                        f"but its axis {other} must have size {needed}{why}"
+                    )
+
+    def _check_count(self, arguments: Sequence[Any]) -> None:
+        if len(arguments) != len(self.inputs):
+            types = ", ".join(map(str, self.inputs))
+            raise UsageError(
+                f"@{self.name}({types}) takes {len(self.inputs)} argument{'s' * (len(self.inputs) != 1)}, "
+                f"but got {len(arguments)}"
+            )
+
+    def _refusal(self, number: int, fault: str, advice: str = "") -> UsageError:
+        wanted = self.inputs[number]
+        return UsageError(f"argument {number} of @{self.name} {fault}, but must be {wanted}{advice}")
+
+
+def as_array(argument: Any, type_: Type, number: int) -> np.ndarray:
+    """Python numbers and lists take the parameter's element type. Arrays keep their own."""
+    try:
+        if not hasattr(argument, "dtype"):
+            given = np.asarray(argument)
+            if given.dtype.kind not in ("biu" if type_.dtype.kind in "biu" else "biuf"):
+                raise TypeError(f"it holds {given.dtype}")
+            return np.asarray(argument, type_.dtype)
+        array = np.asarray(argument)
+    except (TypeError, ValueError, OverflowError, RuntimeError) as problem:
+        kind = type(argument).__name__
+        raise UsageError(f"argument {number}, a {kind}, is no array of {type_}: {problem}") from None
+    return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def _fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
+    return len(shape) == len(wanted) and all(want in (None, size) for size, want in zip(shape, wanted))
+
+
+def _same_integers(a: np.dtype[Any], b: np.dtype[Any]) -> bool:
+    """MLIR's integers have no sign."""
+    return a.kind in "iu" and b.kind in "iu" and a.itemsize == b.itemsize
+
+
+def _ties(function: Op) -> tuple[Tie, ...]:
+    parents: dict[Hashable, Hashable] = {}
+
+    def root(size: Hashable) -> Hashable:
+        while size in parents:
+            size = parents[size]
+        return size
+
+    for op in function.children:
+        for pair in _equal_sizes(op):
+            kept, merged = sorted(map(root, pair), key=lambda size: not isinstance(size, int))
+            if kept != merged and not isinstance(merged, int):
+                parents[merged] = kept
+    groups: dict[Hashable, list[tuple[int, int]]] = {}
+    for value in function.arguments:
+        for axis, size in enumerate(value.type.shape):
+            if size is None:
+                groups.setdefault(root((value, axis)), []).append((value.number, axis))
+    return tuple(Tie(tuple(group), key if isinstance(key, int) else None) for key, group in groups.items())
+
+
+def _size(value: Value, axis: int) -> Hashable:
+    static = value.type.shape[axis]
+    return (value, axis) if static is None else static
+
+
+def _equal_sizes(op: Op) -> Iterator[tuple[Hashable, Hashable]]:
+    """Pairs of sizes that `op` needs equal. A size is a number, a (tensor, axis), an index value or a loop."""
+    if op.structured:
+        for operand, indices in zip(op.operands, op.structured.maps):
+            for axis, index in enumerate(indices):
+                if index.dim is not None:
+                    yield _size(operand, axis), (op, index.dim)
+        alike = list(zip(op.structured.inits, op.results))
+    elif op.name == "tensor.dim" and op.operands[1].constant is not None:
+        yield op.results[0], _size(op.operands[0], int(op.operands[1].constant))
+        return
+    elif op.name == "tensor.empty":
+        dynamic = (axis for axis, size in enumerate(op.results[0].type.shape) if size is None)
+        yield from (((op.results[0], axis), size) for axis, size in zip(dynamic, op.operands))
+        return
+    elif op.name in ("tensor.cast", "linalg.softmax") or op.name.startswith(("arith.", "math.")):
+        alike = [(each, op.results[0]) for each in op.operands if each.type.is_tensor]
+    else:
+        return
+    for a, b in alike:
+        yield from ((_size(a, axis), _size(b, axis)) for axis in range(len(a.type.shape)))

@@ -1,0 +1,68 @@
+"""Locations that point at the user's line, and carry the user's names for an op."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from iree.compiler import ir
+
+from ..program.tags import _parts
+from .walking import every_op
+
+_METADATA = "mhlo.frontend_attributes"
+# JAX wraps a scope's name in each transformation applied around it: "transpose(jvp(layer))".
+_TRANSFORMED = re.compile(r"(?:jvp|transpose|vmap|pmap)\((.*)\)")
+
+
+def named(names: Iterable[str], place: ir.Location) -> ir.Location:
+    """`place`, with each of `names` as a tag."""
+    for name in filter(None, names):
+        place = ir.Location.name(name, place, context=place.context)
+    return place
+
+
+def rename_file(module: ir.Module, old: str, new: str) -> None:
+    if old == new:
+        return
+    for op in every_op(module.operation):
+        place = op.location
+        if isinstance(place, ir.FileLineColLoc) and place.filename == old:
+            op.location = ir.Location.file(new, place.start_line, place.start_col, context=module.context)
+
+
+def carry_jax_tags(module: ir.Module) -> None:
+    """Reduce each location that JAX wrote to the user's scopes, metadata and line.
+
+    As written, it also names the primitive and every Python frame, which would all pass for tags.
+    """
+    is_from_jax = "mhlo.num_partitions" in module.operation.attributes
+    with module.context:
+        for op in every_op(module.operation):
+            if is_from_jax and not isinstance(op.location, ir.FileLineColLoc):
+                parts = list(_parts(op.location))
+                place = next((part for part in parts if isinstance(part, ir.FileLineColLoc)), None)
+                op.location = named(_scopes(parts), place or ir.Location.unknown())
+            if _METADATA in op.attributes:
+                # Some lowerings, such as a matrix product's, drop the attribute itself.
+                op.location = ir.Location.fused([op.location], op.attributes[_METADATA])
+
+
+def _scopes(parts: Iterable[ir.Location]) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part, ir.NameLoc):
+            *scopes, _primitive = map(_untransformed, part.name_str.split("/"))
+            yield "/".join(scope for scope in scopes if scope and not scope.startswith(("jit(", "pjit(")))
+
+
+def _untransformed(scope: str) -> str:
+    while match := _TRANSFORMED.fullmatch(scope):
+        scope = match[1]
+    return scope
+
+
+def has_tags(module: ir.Module) -> bool:
+    """Whether printing the module without its locations would lose tags."""
+    return any(
+        isinstance(part, ir.NameLoc) or (isinstance(part, ir.FusedLoc) and part.metadata is not None)
+        for op in every_op(module.operation)
+        for part in _parts(op.location)
+    )

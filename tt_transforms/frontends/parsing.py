@@ -1,0 +1,43 @@
+"""MLIR text or bytecode to a module. A child process parses first, since bad input can crash the parser."""
+
+import codecs
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from iree.compiler import ir
+
+from ..errors import PayloadError
+from ..toolchain import ChildError, Outcome, iree_opt
+from .locations import rename_file
+from .sources import read_module, scratch_folder
+
+BYTECODE_MAGIC = b"ML\xefR"
+
+
+def parse(content: bytes | Path, name: str) -> ir.Module:
+    """The verified module, in which the file is called `name`. Ops of unknown dialects are let through."""
+    with scratch_folder() as folder, refusing(f"cannot read {name}"):
+        parsed = folder / "parsed.mlirbc"
+        iree_opt(content, ["--allow-unregistered-dialect", "--emit-bytecode", "-o", str(parsed)], name=name)
+        module = read_module(parsed)
+    rename_file(module, str(content.absolute()) if isinstance(content, Path) else "/dev/stdin", name)
+    return module
+
+
+def without_byte_order_mark(content: bytes, name: str) -> bytes:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        raise PayloadError(f"{name} is saved as UTF-16 or UTF-32, but MLIR text is UTF-8: save it as that")
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+@contextmanager
+def refusing(headline: str) -> Iterator[None]:
+    """A tool that fails on a payload has found fault with the payload."""
+    try:
+        yield
+    except ChildError as failure:
+        errors = [entry for entry in failure.diagnostics if entry.severity == "error"]
+        if failure.outcome is Outcome.REFUSED and errors:
+            raise PayloadError(f"{headline}: {errors[0].message}", at=errors[0].at) from None
+        raise PayloadError(f"{headline}: {failure.reason}", at=failure.at) from None

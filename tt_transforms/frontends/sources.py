@@ -1,0 +1,44 @@
+"""Bytes on their way between the tools: in memory if few, and in files if they hold a model's weights."""
+
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from iree.compiler import ir
+
+from ..errors import PayloadError
+
+_MOST_BYTES_IN_MEMORY = 16 * 2**20
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="tt-import-") as folder:
+        yield Path(folder)
+
+
+def read_module(file: Path) -> ir.Module:
+    """Read bytecode that one of our children wrote. Weights in resource blobs are mapped, not copied."""
+    context = ir.Context()
+    context.allow_unregistered_dialects = True
+    return ir.Module.parseFile(str(file), context)
+
+
+def write_module(module: ir.Module | ir.Operation, file: Path) -> Path:
+    try:
+        with file.open("wb") as out:
+            module.operation.write_bytecode(out)
+    except OSError as problem:
+        raise PayloadError(f"cannot write a temporary file in {file.parent}: {problem.strerror}") from None
+    return file
+
+
+def keep_for(owner: object, file: Path) -> bytes | Path:
+    """The contents of a scratch file, in a form that lasts as long as `owner`."""
+    if file.stat().st_size <= _MOST_BYTES_IN_MEMORY:
+        return file.read_bytes()
+    folder = tempfile.TemporaryDirectory(prefix="tt-program-")
+    weakref.finalize(owner, folder.cleanup)
+    return file.rename(Path(folder.name, file.name))

@@ -1,0 +1,1 @@
+"""tt_transforms beside its peers, measured in one run: `python -m benchmarks --help`."""

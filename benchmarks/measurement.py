@@ -1,0 +1,126 @@
+"""What a worker process does: load the contenders for one program, check their results and race them."""
+
+import json
+import os
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import jax
+import numpy as np
+
+from benchmarks import cache, limits
+from benchmarks.compilation import Module
+from benchmarks.peers import PEERS, iree
+from benchmarks.peers.peer import Runner, aligned
+from benchmarks.results import OURS, STOCK_DEFAULT, Baseline, Entry, Race
+from benchmarks.suite import CASES, TRIVIAL, Case
+from benchmarks.timing import Timing, race
+from tt_transforms.targets.cpu.runtime import Kernel
+
+_TOLERANCES = {"float32": 1e-4, "bfloat16": 2e-2}
+_SHORTLIST_LENGTH = 3
+_SHORTLIST_SLACK = 1.5
+_COPY = ("copy", "")
+
+
+def confine(threads: int) -> None:
+    """Hold this process, and the threads and pools that it starts from now on, to that many cores."""
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-threads:])
+    jax.config.update("jax_cpu_enable_async_dispatch", False)
+
+
+def check(
+    case: Case, inputs: Sequence[np.ndarray], got: Sequence[np.ndarray], want: Sequence[np.ndarray]
+) -> None:
+    """Raise unless each result is within the tolerance, over the largest value that was computed."""
+    for number, (actual, expected) in enumerate(zip(got, want, strict=True)):
+        tolerance = _TOLERANCES[expected.dtype.name]
+        actual, expected = actual.astype(np.float64), expected.astype(np.float64)
+        computed = expected - inputs[number] if case.updates_inputs else expected
+        allowed = tolerance * np.abs(computed).max() + np.finfo(np.float32).eps * np.abs(expected).max()
+        if actual.shape != expected.shape:
+            raise ValueError(f"result {number} has shape {actual.shape}, not {expected.shape}")
+        if not (error := np.abs(actual - expected).max()) <= allowed:
+            raise ValueError(f"result {number} is off by {error:.2g}, where {allowed:.2g} is allowed")
+
+
+def measure(name: str, ours: Module | None, peers: Sequence[str], threads: int, rounds: int) -> Race:
+    case = CASES[name]
+    inputs = [aligned(array) for array in case.program.inputs()]
+    reference = jax.jit(case.program.fn)
+    want = [np.asarray(result) for result in jax.tree.leaves(reference(*inputs))]
+    outcome = Race(entries={}, failures=[])
+
+    loaders: dict[tuple[str, str], Callable[[], Runner]] = {
+        (peer, setting): partial(PEERS[peer].load, case, setting, inputs, threads)
+        for peer in peers
+        for setting in _shortlist(case, peer, threads)
+    }
+    if ours:
+        loaders[OURS, case.schedule] = partial(_our_runner, ours, inputs, threads)
+    calls = {_COPY: limits.copy(sum(array.nbytes for array in [*inputs, *want]), threads)}
+    for contender, load in loaders.items():
+        try:
+            runner = load()
+            check(case, inputs, runner.results(), want)
+        except Exception as problem:  # each peer has exceptions of its own, and none may end the run
+            outcome["failures"].append(
+                f"{contender[0]} ({contender[1]}): {str(problem).strip().splitlines()[0]}"
+            )
+        else:
+            calls[contender] = runner.call
+
+    timings = race(calls, threads, rounds)
+    for contender in [OURS, *peers]:
+        if own := {setting: timing for (who, setting), timing in timings.items() if who == contender}:
+            outcome["entries"][contender] = _best(own)
+            if contender != OURS:
+                _keep_shortlist(case, contender, threads, own)
+    if default := timings.get(("iree", iree.DEFAULT)):
+        outcome["entries"][STOCK_DEFAULT] = _best({iree.DEFAULT: default})
+    arithmetic = reference.lower(*inputs).cost_analysis()["flops"] / limits.peak_flops(threads)
+    outcome["limit"], outcome["bound"] = max((arithmetic, "FMA"), (timings[_COPY].least, "copy"))
+    return outcome
+
+
+def peak_bytes(name: str, module: Module) -> int:
+    return iree.peak_bytes(module.binary, CASES[name].program.inputs())
+
+
+def baseline(trivial: Module | None, threads: int) -> Baseline:
+    """The FMA peak, and the time of a call that does next to nothing: through our Kernel, and bare."""
+    facts = Baseline(peak_flops=limits.peak_flops(threads))
+    if trivial:
+        inputs = TRIVIAL.program.inputs()
+        bare = iree.bare_runner(trivial.binary, inputs, iree.device(threads))
+        timings = race(
+            {"bare": bare.call, OURS: _our_runner(trivial, inputs, threads).call}, threads, rounds=10
+        )
+        facts["bare_call"], facts["our_call"] = timings["bare"].median, timings[OURS].median
+    return facts
+
+
+def _our_runner(ours: Module, inputs: Sequence[np.ndarray], threads: int) -> Runner:
+    assert ours.signature
+    kernel = Kernel(ours.binary, ours.signature, threads=threads)
+    return Runner(partial(kernel, *map(kernel.to_device, inputs)), partial(kernel.results, *inputs))
+
+
+def _best(timings: dict[str, Timing]) -> Entry:
+    setting = min(timings, key=lambda each: timings[each].median)
+    return Entry(
+        setting=setting, median=timings[setting].median, least=min(t.least for t in timings.values())
+    )
+
+
+def _shortlist(case: Case, peer: str, threads: int) -> Sequence[str]:
+    """The first run tries all of a peer's settings. Later runs race only those that came close."""
+    saved = cache.folder(case) / f"{peer}-{threads}.json"
+    return json.loads(saved.read_bytes()) if saved.exists() else PEERS[peer].settings(case)
+
+
+def _keep_shortlist(case: Case, peer: str, threads: int, timings: dict[str, Timing]) -> None:
+    ranked = sorted(timings, key=lambda setting: timings[setting].least)
+    close = [each for each in ranked if timings[each].least <= _SHORTLIST_SLACK * timings[ranked[0]].least]
+    kept = {*close[:_SHORTLIST_LENGTH], *([iree.DEFAULT] if peer == "iree" else [])}
+    cache.cached(case, f"{peer}-{threads}.json", lambda: json.dumps(sorted(kept)).encode())

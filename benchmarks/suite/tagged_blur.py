@@ -1,0 +1,66 @@
+"""Chains of separable blurs as linalg.generic ops, the first of each pair tagged `separable_blur`."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from iree.compiler import ir
+from iree.compiler.dialects import arith, func, linalg, tensor
+from jax import Array
+
+from benchmarks.suite.case import Case, Family
+from workloads.programs import Program, stencil
+
+
+def _kernels(tap_counts: Sequence[int]) -> list[np.ndarray]:
+    """For each pair, a row of taps and then a column. They are not symmetric, so none can be paired."""
+    ramps = [np.arange(1, count + 1, dtype=np.float32) for count in tap_counts]
+    return [kernel for ramp in ramps for kernel in (ramp[None, :], ramp[:, None])]
+
+
+def _blur(image: Array, tap_counts: Sequence[int]) -> Array:
+    for kernel in _kernels(tap_counts):
+        image = stencil(image, kernel, "VALID")
+    return image
+
+
+def _stage(image: ir.Value, kernel: np.ndarray) -> ir.Value:
+    f32 = ir.F32Type.get()
+    _, height, width, _ = image.type.shape
+    shape = [1, height - kernel.shape[0] + 1, width - kernel.shape[1] + 1, 1]
+    zeros = linalg.fill(arith.constant(f32, 0.0), outs=[tensor.empty(shape, f32)])
+    weights = ir.DenseElementsAttr.get(np.ascontiguousarray(kernel[:, :, None]))
+    n, y, x, c, dy, dx = map(ir.AffineDimExpr.get, range(6))
+    maps = [ir.AffineMap.get(6, 0, axes) for axes in ([n, y + dy, x + dx, c], [dy, dx, c], [n, y, x, c])]
+    iterators = [linalg.IteratorType.parallel] * 4 + [linalg.IteratorType.reduction] * 2
+
+    @linalg.generic([image, arith.constant(weights.type, weights)], [zeros], maps, iterators)
+    def stage(pixel: ir.Value, weight: ir.Value, total: ir.Value) -> ir.Value:
+        return arith.addf(arith.mulf(pixel, weight), total)
+
+    return stage
+
+
+def payload(height: int, width: int, tap_counts: Sequence[int]) -> str:
+    with ir.Context(), ir.Location.unknown(), ir.InsertionPoint((module := ir.Module.create()).body):
+
+        @func.FuncOp.from_py_func(ir.RankedTensorType.get([1, height, width, 1], ir.F32Type.get()))
+        def main(image: ir.Value) -> ir.Value:
+            for index, kernel in enumerate(_kernels(tap_counts)):
+                image = _stage(image, kernel)
+                if index % 2 == 0:
+                    image.owner.attributes["separable_blur"] = ir.BoolAttr.get(True)
+            return image
+
+        return str(module)
+
+
+def _cases(height: int, width: int, tap_counts: Sequence[int], **best_knobs: object) -> list[Case]:
+    about = f"{len(tap_counts)} tagged pairs, {height}x{width}"
+    program = Program(about, partial(_blur, tap_counts=tap_counts), [(1, height, width, 1)])
+    source = partial(payload, height, width, tap_counts)
+    case = partial(Case, family=Family.TAGGED_BLUR, program=program, source=source, schedule="separable_blur")
+    return [case(f"tagged_{height}x{width}"), case(f"tagged_{height}x{width}_tuned", knobs=best_knobs)]
+
+
+CASES = [*_cases(540, 960, (3, 5), tile=(32, 960)), *_cases(701, 1103, (3, 5, 7), tile=(32, 1104))]

@@ -1,0 +1,128 @@
+"""A run's results as Markdown, for the terminal and for the manual."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from benchmarks.ratios import Statistic, compile_ratio, fastest_peer, geometric_mean, known, speedup
+from benchmarks.results import OURS, STOCK_DEFAULT, Outcome, Results
+
+_SPECIALISTS = ("halide", "openblas", "onnxruntime")
+_MISSING = "-"
+
+
+def markdown(results: Results, statistic: Statistic) -> str:
+    versions = ", ".join(f"{name} {version}" for name, version in results["versions"].items())
+    sections = [f"Measured with `{results['command']}` on {results['processor']}, with {versions}."]
+    sections += ["### By family", _families(results, statistic)]
+    for threads, baseline in results["baselines"].items():
+        facts = f"The FMA peak is {baseline['peak_flops'] / 1e9:.0f} GFLOP/s."
+        if "our_call" in baseline:
+            facts += (
+                f" A call that does next to nothing takes {baseline['our_call'] * 1e6:.1f} µs"
+                f" through `tt.compile`'s kernel, and {baseline['bare_call'] * 1e6:.1f} µs on IREE's bare VM."
+            )
+        heading = f"### {threads_label(threads)}: {statistic} milliseconds"
+        sections += [heading, facts, _times(results["outcomes"], threads, statistic)]
+    if any(outcome["costs"] for outcome in results["outcomes"]):
+        sections += ["### Compile time and peak memory", _costs(results["outcomes"])]
+    if failed := [f"- {failure}" for outcome in results["outcomes"] for failure in failures(outcome)]:
+        sections += ["### Left out for a failure or a wrong result", "\n".join(failed)]
+    return "\n\n".join(sections) + "\n"
+
+
+def failures(outcome: Outcome) -> list[str]:
+    in_races = [failure for race in outcome["races"].values() for failure in race["failures"]]
+    return [f"{outcome['name']}: {failure}" for failure in dict.fromkeys([*outcome["failures"], *in_races])]
+
+
+def threads_label(threads: str) -> str:
+    return "1 thread" if threads == "1" else f"{threads} threads"
+
+
+def program_label(outcome: Outcome) -> str:
+    return outcome["name"] + " †" * outcome["kept_aside"]
+
+
+def _families(results: Results, statistic: Statistic) -> str:
+    def rows() -> Iterator[list[str]]:
+        for family, group in groupby(results["outcomes"], lambda outcome: outcome["family"]):
+            outcomes = list(group)
+            for threads in results["baselines"]:
+                races = [outcome["races"][threads] for outcome in outcomes]
+                ratios = [speedup(race, statistic) for race in races]
+                aside = [ratio for ratio, outcome in zip(ratios, outcomes) if outcome["kept_aside"]]
+                yield [
+                    family,
+                    threads,
+                    f"{len(known(ratios))} of {len(ratios)}",
+                    _ratio(geometric_mean(ratios)),
+                    _ratio(geometric_mean(aside)),
+                    _ratio(min(known(ratios), default=None)),
+                    _ratio(geometric_mean(speedup(race, statistic, ("xla", "iree")) for race in races)),
+                    _ratio(geometric_mean(speedup(race, statistic, [STOCK_DEFAULT]) for race in races)),
+                ]
+
+    headers = ["Family", "Threads", "Measured", "vs fastest peer", "† alone", "Worst"]
+    return _table([*headers, "vs XLA and IREE", "vs IREE default"], list(rows()))
+
+
+def _times(outcomes: Sequence[Outcome], threads: str, statistic: Statistic) -> str:
+    def row(outcome: Outcome) -> list[str]:
+        race = outcome["races"][threads]
+        seconds = {who: entry[statistic] for who, entry in race["entries"].items()}
+        specialist = fastest_peer(race, statistic, _SPECIALISTS)
+        columns = (OURS, STOCK_DEFAULT, "iree", "xla", specialist)
+        return [
+            program_label(outcome),
+            *(f"{seconds[who] * 1e3:#.3g}".rstrip(".") if who in seconds else _MISSING for who in columns),
+            fastest_peer(race, statistic) or _MISSING,
+            _ratio(speedup(race, statistic)),
+            f"{race['limit'] / seconds[OURS]:.0%} {race['bound']}" if OURS in seconds else _MISSING,
+        ]
+
+    headers = [
+        "Program",
+        "Ours",
+        "IREE",
+        "IREE best",
+        "XLA",
+        "Specialist",
+        "Fastest peer",
+        "Ratio",
+        "Of limit",
+    ]
+    return _table(headers, [row(outcome) for outcome in outcomes])
+
+
+def _costs(outcomes: Sequence[Outcome]) -> str:
+    def row(outcome: Outcome) -> list[str]:
+        costs = [outcome["costs"][who] for who in (OURS, STOCK_DEFAULT) if who in outcome["costs"]]
+        return [
+            program_label(outcome),
+            outcome["about"],
+            " / ".join(f"{cost['compile_seconds']:.1f}" for cost in costs),
+            _ratio(compile_ratio(outcome)),
+            " / ".join(f"{cost['compile_peak_bytes'] / 1e6:.0f}" for cost in costs),
+            " / ".join(f"{cost['run_peak_bytes'] / 1e6:.1f}" for cost in costs if "run_peak_bytes" in cost),
+        ]
+
+    headers = ["Program", "What it is", "Compile s, ours / IREE", "Ratio", "Compile MB", "Run MB"]
+    return _table(headers, [row(outcome) for outcome in outcomes])
+
+
+def _ratio(ratio: float | None) -> str:
+    return _MISSING if ratio is None else f"{ratio:.2f}x"
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    table = Table(*(Column(header, no_wrap=True) for header in headers), box=box.MARKDOWN)
+    for row in rows:
+        table.add_row(*row)
+    console = Console(width=1000, color_system=None, markup=False, emoji=False)
+    with console.capture() as captured:
+        console.print(table)
+    return captured.get().strip()

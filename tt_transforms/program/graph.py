@@ -65,7 +65,9 @@ class Op:
 
     @cached_property
     def tags(self) -> dict[str, Any]:
-        return read_tags(self.attributes, self.ir.location)
+        # Where generics were merged, only their scalar ops keep their own locations.
+        body = list(self.ir.regions[0].blocks[0].operations)[:-1] if self.name == "linalg.generic" else []
+        return read_tags(self.attributes, [self.ir.location, *(op.location for op in body)])
 
     @cached_property
     def location(self) -> Location | None:

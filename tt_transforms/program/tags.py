@@ -1,6 +1,6 @@
 """The labels that users put on ops, and the lines that ops came from."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from iree.compiler import ir
@@ -8,7 +8,7 @@ from iree.compiler import ir
 from ..errors import Location
 
 # Attributes that define an op, and so are nobody's tag.
-_INHERENT = frozenset(
+INHERENT = frozenset(
     {
         *("indexing_maps", "iterator_types", "operandSegmentSizes", "linalg.memoized_indexing_maps"),
         *("strides", "dilations", "dimension", "dimensions", "permutation", "cast", "kind", "dim", "nofold"),
@@ -33,16 +33,16 @@ def plain(attribute: ir.Attribute) -> Any:
     return str(attribute)
 
 
-def read_tags(attributes: Mapping[str, ir.Attribute], location: ir.Location) -> dict[str, Any]:
-    """Scope names in the location, keys of dictionary attributes, and the attributes themselves."""
+def read_tags(attributes: Mapping[str, ir.Attribute], locations: Iterable[ir.Location]) -> dict[str, Any]:
+    """Scope names in the locations, keys of dictionary attributes, and the attributes themselves."""
     tags: dict[str, Any] = {}
-    for part in _parts(location):
+    for part in (part for location in locations for part in location_parts(location)):
         if isinstance(part, ir.NameLoc):
             # JAX and ONNX write nested scopes as a path.
             tags |= dict.fromkeys([part.name_str, *filter(None, part.name_str.split("/"))], True)
         elif isinstance(part, ir.FusedLoc) and isinstance(part.metadata, ir.DictAttr):
             tags |= plain(part.metadata)
-    own = {name: plain(value) for name, value in attributes.items() if name not in _INHERENT}
+    own = {name: plain(value) for name, value in attributes.items() if name not in INHERENT}
     for value in own.values():
         if isinstance(value, dict):
             tags |= value
@@ -50,11 +50,11 @@ def read_tags(attributes: Mapping[str, ir.Attribute], location: ir.Location) -> 
 
 
 def read_line(location: ir.Location) -> Location | None:
-    files = (part for part in _parts(location) if isinstance(part, ir.FileLineColLoc))
+    files = (part for part in location_parts(location) if isinstance(part, ir.FileLineColLoc))
     return next((Location(part.filename, part.start_line) for part in files), None)
 
 
-def _parts(location: ir.Location) -> Iterator[ir.Location]:
+def location_parts(location: ir.Location) -> Iterator[ir.Location]:
     stack = [location]
     while stack:
         part = stack.pop()

@@ -65,11 +65,13 @@ class Type:
 
 
 def constant_value(attribute: ir.Attribute, type_: Type) -> np.ndarray | None:
-    """The contents of a constant, or None where the bindings do not show them (resource blobs)."""
+    """The contents of a constant, if they can be read. A resource blob is copied."""
     if type_.element not in DTYPES:
         return None
     if isinstance(attribute, ir.FloatAttr | ir.IntegerAttr | ir.BoolAttr):
         return np.array(attribute.value).astype(type_.dtype)
+    if isinstance(attribute, ir.DenseResourceElementsAttr):
+        attribute = _rewritten(attribute, "iree-util-import-resources")
     if not isinstance(attribute, ir.DenseElementsAttr):
         return None
     shape = attribute.type.shape
@@ -77,17 +79,21 @@ def constant_value(attribute: ir.Attribute, type_: Type) -> np.ndarray | None:
         return np.broadcast_to(np.array(attribute.get_splat_value().value).astype(type_.dtype), shape)
     if type_.element == "i1":
         return np.array([attribute[i] for i in range(len(attribute))]).reshape(shape)
-    return np.asarray(_as_i16(attribute) if type_.element == "bf16" else attribute).view(type_.dtype)
+    if type_.element == "bf16":
+        attribute = _rewritten(attribute, "canonicalize", bits=True)
+    return np.asarray(attribute).view(type_.dtype)
 
 
-def _as_i16(attribute: ir.DenseElementsAttr) -> ir.Attribute:
-    """The bindings cannot read bf16 elements, so let the folder reinterpret them."""
+def _rewritten(attribute: ir.Attribute, passes: str, bits: bool = False) -> ir.Attribute:
+    """The constant after some passes. The bindings can read neither bf16 (so `bits`) nor resource blobs."""
     with attribute.context, ir.Location.unknown():
         module = ir.Module.create()
-        bits = ir.RankedTensorType.get(attribute.type.shape, ir.IntegerType.get_signless(16))
+        type_ = attribute.type
+        result = ir.RankedTensorType.get(type_.shape, ir.IntegerType.get_signless(16)) if bits else type_
         with ir.InsertionPoint(module.body):
-            function = func.FuncOp("bits", ([], [bits]))
+            function = func.FuncOp("constant", ([], [result]))
         with ir.InsertionPoint(function.add_entry_block()):
-            func.ReturnOp([arith.bitcast(bits, arith.constant(attribute.type, attribute))])
-        PassManager.parse("builtin.module(canonicalize)").run(module.operation)
+            value = arith.ConstantOp(type_, attribute).result
+            func.ReturnOp([arith.bitcast(result, value) if bits else value])
+        PassManager.parse(f"builtin.module({passes})").run(module.operation)
         return function.entry_block.operations[0].attributes["value"]

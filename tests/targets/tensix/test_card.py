@@ -5,6 +5,7 @@ import sys
 from dataclasses import replace
 
 import numpy as np
+import psutil
 import pytest
 
 from tt_transforms.errors import ToolError, UsageError
@@ -73,7 +74,7 @@ def python(tmp_path):
 
 
 def kernel(body):
-    return Launch("kernel", f"import os, time\ndef kernel(x, y):\n    {body}\n", [SHAPE], [SHAPE])
+    return Launch("kernel", f"import os, subprocess, time\ndef kernel(x, y):\n    {body}\n", [SHAPE], [SHAPE])
 
 
 def test_one_child_serves_kernels_of_the_same_name(python):
@@ -115,6 +116,19 @@ def test_a_crash_or_a_hang_is_an_error(python, body, words):
     with Card(python) as card, pytest.raises(ToolError, match=words):
         card.limits = Limits(seconds=1)
         card.run(kernel(body), [X])
+
+
+def test_a_hang_ends_what_the_worker_started(python):
+    with Card(python) as card:
+        (pids,) = card.run(
+            kernel("y[:] = subprocess.Popen(['sleep', '60'], start_new_session=True).pid"), [X]
+        )
+        chip = psutil.Process(int(pids[0, 0]))
+        card.limits = Limits(seconds=0.1)
+        with pytest.raises(ToolError, match="no answer"):
+            card.run(kernel("time.sleep(60)"), [X])
+    _, alive = psutil.wait_procs([chip], timeout=2)
+    assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
 
 def test_what_cannot_be_opened_is_named(python, tmp_path):

@@ -9,7 +9,6 @@ import hashlib
 import multiprocessing
 import os
 import shutil
-import signal
 import subprocess
 import sys
 import tempfile
@@ -22,6 +21,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import psutil
 
 from ...errors import ToolError, UsageError
 from ...toolchain import Limits, stage
@@ -69,6 +69,8 @@ class Card:
             self.close()
             hint = "--tt-python must name a Python with tt-lang and ttnn; tools/tensix-env builds one"
             raise ToolError(f"{problem.reason}\n  {hint}") from None
+        # Noted now, since a crash of the worker would orphan them.
+        self._processes += _descendants(self._processes)
         self.architecture: str | None = facts.get("architecture")
         self.grid: tuple[int, int] = facts.get("grid", (0, 0))
         self.simulated: bool = facts.get("simulated", False)
@@ -89,8 +91,9 @@ class Card:
             if each.architecture.name == self.architecture and all(np.less_equal(each.grid, self.grid))
         ]
         if device.name not in fitting:
+            columns, rows = self.grid
             raise UsageError(
-                f"kernels for {device.name} do not fit {self.description} with {self.grid[0]}x{self.grid[1]} cores",
+                f"kernels for {device.name} do not fit {self.description} with {columns}x{rows} cores",
                 choices=[f"--target {name}" for name in fitting],
             )
 
@@ -123,23 +126,27 @@ class Card:
         self._log = self._folder / "log"
         # A copy, since a script's folder leads the import path and our modules must not shadow theirs.
         worker = shutil.copy(Path(__file__).with_name("card_worker.py"), self._folder)
+        # Importing the functional simulator sets TTLANG_SIM_ONLY, which hides the compiler.
+        environment = {name: value for name, value in os.environ.items() if name != "TTLANG_SIM_ONLY"}
+        environment["TTLANG_COMPILE_ONLY"] = "1" if self.device is None else "0"
         self._connection, theirs = multiprocessing.Pipe()
         with theirs, self._log.open("wb") as log:
             try:
-                self._child = subprocess.Popen(
+                child = psutil.Popen(
                     [interpreter, worker, str(theirs.fileno())],
                     stdin=subprocess.DEVNULL,
                     stdout=subprocess.DEVNULL,  # the compiler prints all the C++ that it makes
                     stderr=log,
                     pass_fds=[theirs.fileno()],
                     cwd=self._folder,  # ttnn leaves files in the working directory
-                    env={**os.environ, "TTLANG_COMPILE_ONLY": "1" if self.device is None else "0"},
-                    start_new_session=True,
+                    env=environment,
+                    start_new_session=True,  # Ctrl-C is ours to handle
                 )
             except OSError as problem:
                 shutil.rmtree(self._folder)
                 raise ToolError(f"cannot run {interpreter}: {problem.strerror}") from None
-        self._finalizer = weakref.finalize(self, _shut_down, self._child, self._connection, self._folder)
+        self._processes = [child]
+        self._finalizer = weakref.finalize(self, _shut_down, self._processes, self._connection, self._folder)
 
     def _call(self, verb: str, launch: Launch, inputs: list[bytearray], results: int) -> list[bytes]:
         # The compiler reads a kernel's source from its file. The digest tells kernels of one name apart.
@@ -167,7 +174,7 @@ class Card:
             except BaseException as failure:
                 # Even after Ctrl-C: a late answer would be taken for the next request's.
                 last_words = self._log.read_text(errors="replace").splitlines()[-_LINES_SHOWN:]
-                _kill(self._child)
+                _kill(self._processes)
                 self.close()
                 if isinstance(failure, EOFError | OSError):
                     raise ToolError("\n  ".join([f"cannot {task}: the process ended", *last_words])) from None
@@ -178,16 +185,22 @@ class Card:
         return answer
 
 
-def _shut_down(child: "subprocess.Popen[bytes]", connection: Connection, folder: Path) -> None:
+def _shut_down(processes: Sequence[psutil.Process], connection: Connection, folder: Path) -> None:
     connection.close()  # the worker then closes its device and exits
-    with contextlib.suppress(subprocess.TimeoutExpired):
-        child.wait(_SECONDS_TO_CLOSE)
-    _kill(child)
+    psutil.wait_procs(processes[:1], _SECONDS_TO_CLOSE)
+    _kill(processes)
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _kill(child: "subprocess.Popen[bytes]") -> None:
-    """End the worker and what it started, such as a simulated chip."""
-    with contextlib.suppress(ProcessLookupError):
-        os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
+def _kill(processes: Sequence[psutil.Process]) -> None:
+    """End the worker and what it started. A simulated chip has a session of its own, and would spin on."""
+    for process in [*processes, *_descendants(processes)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process.kill()
+
+
+def _descendants(processes: Sequence[psutil.Process]) -> list[psutil.Process]:
+    try:
+        return processes[0].children(recursive=True)
+    except psutil.NoSuchProcess:
+        return []

@@ -1,0 +1,5 @@
+"""From a finished draft to a transform script."""
+
+from .script import Script
+
+__all__ = ["Script"]

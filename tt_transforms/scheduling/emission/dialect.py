@@ -1,0 +1,177 @@
+"""Thin wrappers over transform ops. Each emits at the current insertion point."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from iree.compiler import ir
+from iree.compiler.dialects import transform
+from iree.compiler.dialects.transform import structured
+
+PROPAGATE = transform.FailurePropagationMode.Propagate
+SUPPRESS = transform.FailurePropagationMode.Suppress
+# The compiler prints the line of a failing op, and so this attribute with it.
+_MESSAGE = "tt.error"
+
+
+def op_type() -> ir.Type:
+    return transform.AnyOpType.get()
+
+
+def value_type() -> ir.Type:
+    return transform.AnyValueType.get()
+
+
+def count_type() -> ir.Type:
+    return transform.ParamType.get(ir.IntegerType.get_signless(64))
+
+
+def attribute(value: Any) -> ir.Attribute:
+    """A Python value as an attribute. A string stays a string."""
+    if isinstance(value, ir.Attribute):
+        return value
+    if isinstance(value, bool):
+        return ir.BoolAttr.get(value)
+    if isinstance(value, int):
+        return ir.IntegerAttr.get(ir.IntegerType.get_signless(64), value)
+    if isinstance(value, float):
+        return ir.FloatAttr.get(ir.F64Type.get(), value)
+    if isinstance(value, str):
+        return ir.StringAttr.get(value)
+    if isinstance(value, Mapping):
+        return ir.DictAttr.get({name: attribute(item) for name, item in value.items()})
+    return ir.UnitAttr.get() if value is None else ir.ArrayAttr.get(list(map(attribute, value)))
+
+
+def create(
+    name: str,
+    operands: Sequence[ir.Value] = (),
+    results: Sequence[ir.Type] = (),
+    regions: int = 0,
+    **named: Any,
+) -> Any:
+    """Any op of the transform dialect, for those that have no Python class."""
+    attributes = {key: attribute(value) for key, value in named.items()}
+    return ir.Operation.create(
+        f"transform.{name}", list(results), list(operands), attributes, regions=regions
+    )
+
+
+def every_position() -> dict[str, Any]:
+    """The attributes that make an op take all operands, rather than a list of them."""
+    return {"raw_position_list": ir.DenseI64ArrayAttr.get([]), "is_all": None}
+
+
+def match(
+    scope: ir.Value, *names: str, attributes: Mapping[str, Any] | None = None, **filters: Any
+) -> ir.Value:
+    wanted = attribute(attributes) if attributes else None
+    return structured.MatchOp(op_type(), scope, ops=list(names) or None, op_attrs=wanted, **filters).result
+
+
+def select(ops: ir.Value, name: str) -> ir.Value:
+    return transform.select(op_type(), ops, name)
+
+
+def merge(handles: Sequence[ir.Value]) -> ir.Value:
+    """The ops of all the handles, each once."""
+    return transform.merge_handles(list(handles), deduplicate=True)
+
+
+def first(ops: ir.Value) -> ir.Value:
+    split = transform.SplitHandleOp([op_type()] * 2, ops, fail_on_payload_too_small=False, overflow_result=1)
+    return split.results[0]
+
+
+def parent(ops: ir.Value, name: str | None = None) -> ir.Value:
+    return transform.GetParentOp(op_type(), ops, op_name=name).result
+
+
+def producer(ops: ir.Value, operand: int) -> ir.Value:
+    return transform.get_producer_of_operand(op_type(), ops, operand)
+
+
+def consumers(op: ir.Value, result: int = 0) -> ir.Value:
+    return transform.get_consumers_of_result(op_type(), op, result)
+
+
+def operand(op: ir.Value, number: int) -> ir.Value:
+    return transform.get_operand(value_type(), op, [number])
+
+
+def result(op: ir.Value, number: int) -> ir.Value:
+    return transform.get_result(value_type(), op, [number])
+
+
+def annotate(ops: ir.Value, name: str, value: Any = None) -> None:
+    param = (
+        None if value is None else transform.param_constant(transform.AnyParamType.get(), attribute(value))
+    )
+    transform.AnnotateOp(ops, name, param=param)
+
+
+def copy_operand(ops: ir.Value, number: int) -> ir.Value:
+    """Put a `linalg.copy` into a new tensor in front of an operand."""
+    return create("iree.copy_tensor_operand", [ops], [op_type()], operand_index=number).result
+
+
+def generalize(ops: ir.Value) -> ir.Value:
+    return structured.GeneralizeOp(ops).result
+
+
+def fuse(producers: ir.Value, container: ir.Value) -> ir.Value:
+    """Tile the producers at each slice of them in the container, and clone them for any other use there."""
+    return structured.FuseIntoContainingOp(producers, container).results[0]
+
+
+def run_pass(scope: ir.Value, name: str, options: Mapping[str, Any] | None = None) -> ir.Value:
+    return transform.ApplyRegisteredPassOp(op_type(), scope, name, options=options).result
+
+
+def apply_patterns(scope: ir.Value, *names: str, cse: bool = False) -> None:
+    with ir.InsertionPoint(transform.ApplyPatternsOp(scope, apply_cse=cse).patterns):
+        for name in names:
+            create(f"apply_patterns.{name}")
+
+
+def count(handle: ir.Value) -> ir.Value:
+    return transform.num_associations(count_type(), handle)
+
+
+def require(
+    param: ir.Value, expected: int | ir.Value, message: str | None = None, predicate: str = "eq"
+) -> None:
+    """Fail unless a number compares as given. The message appears in the compiler's diagnostic."""
+    if isinstance(expected, int):
+        expected = transform.param_constant(count_type(), attribute(expected))
+    check = transform.MatchParamCmpIOp(param, expected, getattr(transform.MatchCmpIPredicate, predicate))
+    explain(check, message)
+
+
+def explain(check: Any, message: str | None) -> None:
+    if message:
+        check.attributes[_MESSAGE] = attribute(message)
+
+
+@contextmanager
+def each(ops: ir.Value) -> Iterator[ir.Value]:
+    with ir.InsertionPoint(transform.ForeachOp([], [ops]).body) as point:
+        yield point.block.arguments[0]
+        transform.YieldOp()
+
+
+@contextmanager
+def sequence(root: ir.Value, failures: Any) -> Iterator[ir.Value]:
+    """With SUPPRESS, an op that fails is skipped. With PROPAGATE, it ends the sequence."""
+    op = transform.SequenceOp(failures, [], root)
+    with ir.InsertionPoint(op.body):
+        yield op.bodyTarget
+        transform.YieldOp()
+
+
+def producer_if_any(ops: ir.Value, number: int) -> ir.Value:
+    """Like `producer`, but empty where the operand is an argument."""
+    op = transform.SequenceOp(SUPPRESS, [op_type()], ops)
+    with ir.InsertionPoint(op.body):
+        transform.YieldOp([producer(op.bodyTarget, number)])
+    return op.results[0]

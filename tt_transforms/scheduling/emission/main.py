@@ -1,0 +1,106 @@
+"""The whole script: the prologue, the rewrites, each group's nest, and the target's finish."""
+
+from iree.compiler import ir
+from iree.compiler.dialects import transform
+
+from ... import frontends
+from ..model import Draft, Group
+from ..model.layouts import Case
+from . import dialect
+from .loops import reshape_loops
+from .nests import GLUE, RESOLVE_SIZES, Nest
+from .queries import find_cases
+from .script import Script
+
+FORMAT = 1
+"""The version of the script's conventions, which stands on its module as `tt.format`."""
+CLEAN_UP = (
+    "canonicalization",
+    "linalg.tiling_canonicalization",
+    "scf.for_loop_canonicalization",
+    "tensor.fold_tensor_empty",
+    RESOLVE_SIZES,
+)
+
+
+def write_script(draft: Draft, *, finish: bool) -> str:
+    program = draft.program
+    with program.module.context if program else ir.Context(), ir.Location.unknown():
+        module = ir.Module.create()
+        module.operation.attributes["transform.with_named_sequence"] = ir.UnitAttr.get()
+        module.operation.attributes["tt.format"] = dialect.attribute(FORMAT)
+        with ir.InsertionPoint(module.body):
+            effects = [{"transform.consumed": ir.UnitAttr.get()}]
+            main = transform.NamedSequenceOp("__transform_main", [dialect.op_type()], [], arg_attrs=effects)
+        with ir.InsertionPoint(main.body):
+            payload = main.bodyTarget
+            if program:
+                payload = frontends.normalise(payload, frontends.attribute_tags(program))
+            _emit(Script(program, payload, ir.InsertionPoint(main)), draft, finish)
+            transform.YieldOp()
+        return str(module)
+
+
+def _emit(script: Script, draft: Draft, finish: bool) -> None:
+    # Every match is made before anything is rewritten: rewrites copy and drop tags.
+    cases = {case: ops for query in draft.queries for case, ops in find_cases(script, query).items()}
+    for case, ops in cases.items():
+        with dialect.each(ops) as op:
+            script.bind(case.node, op)
+            _emit_case(script, draft, case, finish)
+    if draft.program:
+        _emit_case(script, draft, None, finish)
+    if draft.groups or draft.rewrites:
+        dialect.create("apply_dce", [script.module])
+    if draft.groups and finish:
+        draft.target.finish(script)
+
+
+def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) -> None:
+    for emit in (emit for scope, emit in draft.rewrites if scope is case):
+        emit(script)
+    nodes = [node for node in draft.order if node.case is case and not node.consumed]
+    for node in nodes:
+        for name, value in node.annotations.items():
+            dialect.annotate(script.handle(node), name, value)
+    groups = [stage.group for node in draft.order if node.case is case and (stage := node.root_stage)]
+    if groups and draft.rewrites and not case:
+        dialect.create("apply_dce", [script.module])
+    # Later groups go first: they may fuse a copy of an op that is also the root of an earlier one.
+    nests = {group: Nest(script, draft, group) for group in reversed(groups)}
+    for nest in nests.values():
+        nest.build()
+    for emit in (emit for scope, emit in draft.raw_steps if scope is case):
+        emit(script)
+    whole = [
+        group for group in groups if not group.root.loops[0].consumed or not group.root.loops[0].parallel
+    ]
+    for group in whole:
+        reshape_loops(script, group)
+    if groups:
+        # As a generic op that does nothing, glue folds away.
+        dialect.generalize(dialect.match(script.module, attributes={GLUE: None}))
+    for group in (group for group in whole if not group.merged_into):
+        loop, results = _merge_siblings(nests, group)
+        _tidy(loop, group)
+        if finish:
+            draft.target.finish_group(script, group, loop, results)
+
+
+def _merge_siblings(nests: dict[Group, Nest], group: Group) -> tuple[ir.Value, int]:
+    loop = nests[group].top
+    for sibling in group.siblings:
+        loop = dialect.create("loop.fuse_sibling", [nests[sibling].top, loop], [dialect.op_type()]).result
+    return loop, sum(nests[each].results for each in (group, *group.siblings))
+
+
+def _tidy(loop: ir.Value, group: Group) -> None:
+    """Patterns apply inside the loop only, so that its handle and attributes last."""
+    dialect.apply_patterns(loop, *CLEAN_UP, cse=True)
+    annotations = {
+        "tt.step": group.step,
+        **({"tt.line": group.at.line} if group.at and not group.root.node.case else {}),
+    }
+    outermost = group.root.loops[0]
+    for name, value in (annotations | (outermost.annotations if outermost.parallel else {})).items():
+        dialect.annotate(loop, name, value)

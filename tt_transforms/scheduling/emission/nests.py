@@ -1,0 +1,198 @@
+"""Building a group's loop nest with stock transform ops.
+
+Stages are built consumers first, and each gets its own loops before any of its producers arrives. That order
+is what makes stock fusion safe: `structured.fuse` takes every producer it can see, and at that point it can
+see only the stage's init.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from iree.compiler import ir
+from iree.compiler.dialects.transform import structured
+
+from ..model import Draft, Group, Loop, Node, Stage
+from ..model.graph import PAD
+from ..model.inits import companion, owns_destination
+from . import dialect
+from .script import Script
+
+GLUE = "tt.glue"
+"""Marks a copy that only steers fusion. It is folded away at the end."""
+RESOLVE_SIZES = "memref.resolve_ranked_shaped_type_result_dims"
+
+
+class Nest:
+    def __init__(self, script: Script, draft: Draft, group: Group) -> None:
+        self.script = script
+        self.draft = draft
+        self.group = group
+        self.results = len(group.root.node.results)
+        self.top: ir.Value
+        """The group's outermost loop, always an `scf.forall`."""
+        self._hosts = {stage.host for stage in group.stages.values()}
+        self._slicing: set[Loop] = set()
+        """The serial loops in whose bodies operands are sliced."""
+        tensors = [tensor for node in group.stages for tensor in node.operands]
+        self._is_dynamic = draft.program is not None and not all(tensor.type.is_static for tensor in tensors)
+
+    def build(self) -> None:
+        root, *producers = self.group.consumers_first()
+        self._build_root(root)
+        for stage in producers:
+            self._build_producer(stage)
+
+    def _build_root(self, stage: Stage) -> None:
+        op = self.script.handle(stage.node)
+        inits = self._inits(stage, op)
+        copies = [self._copy_init(stage, op, n) for n in stage.space.inits if not self._owns(stage, n)]
+        sizes = stage.loops[0].sizes if stage.loops[0].parallel else {}
+        dims = range(len(sizes) or 1)
+        mapping = ir.ArrayAttr.get([self.draft.target.mapping(d) for d in reversed(dims)])
+        if sizes:
+            tiled = structured.TileUsingForallOp(op, tile_sizes=_dense(sizes), mapping=mapping)
+        else:
+            tiled = structured.TileUsingForallOp(op, num_threads=[1], mapping=mapping)
+        op, self.top = tiled.results
+        if sizes:
+            self.script.nested[stage.loops[0]] = self.top
+        for copy in copies:
+            dialect.fuse(copy, self.top)
+        for node, init in inits:
+            self._fuse(node, init, [], is_shared=bool(copies) and _has_several_users(node))
+        self._build_loops(stage, op, stage.loops[bool(sizes) :], takes_init=bool(inits or copies))
+
+    def _build_producer(self, stage: Stage) -> None:
+        node = stage.node
+        self._tidy(merge_slices=len(stage.users) > 1 or sum(len(result.users) for result in node.results) > 1)
+        op = self.script.lend(node) if len(node.stages) > 1 else self.script.handle(node)
+        inits = self._inits(stage, op)
+        inner = [self.script.nested[loop] for loop in stage.enclosing if loop in self._slicing]
+        if stage.is_result:
+            op = self._fuse_as_result(stage, op)
+        else:
+            op = self._fuse(node, op, inner, is_shared=stage.is_shared)
+        fused = [self._fuse(each, init, inner, is_shared=_has_several_users(each)) for each, init in inits]
+        if stage.is_local:
+            self._allocate_locally(fused[0] if len(fused) == len(node.results) and not node.case else op)
+        # Resolving sizes also folds away the slice of a static tensor that is needed whole. The op is then
+        # cloned with its operands in plain sight.
+        is_exposed = self._is_dynamic and node.results[0].type.is_static
+        self._build_loops(stage, op, stage.loops, takes_init=bool(inits) and not is_exposed)
+
+    def _inits(self, stage: Stage, op: ir.Value) -> list[tuple[Node | None, ir.Value]]:
+        """The ops that make the stage's inits and come along with it."""
+        if stage.node.space is None or stage.is_copy:
+            return []
+        if stage.node.case:
+            return [(None, dialect.select(dialect.producer_if_any(op, stage.space.inputs), "linalg.fill"))]
+        nodes = dict.fromkeys(filter(None, (companion(stage, number) for number in stage.space.inits)))
+        return [
+            (node, self.script.lend(node) if _has_several_users(node) else self.script.handle(node))
+            for node in nodes
+        ]
+
+    def _owns(self, stage: Stage, operand: int) -> bool:
+        return not stage.node.case and owns_destination(stage, operand)
+
+    def _copy_init(self, stage: Stage, op: ir.Value, operand: int) -> ir.Value:
+        """Give a result a tensor of its own to be written into."""
+        copy = dialect.copy_operand(op, operand)
+        if not stage.space.reads(operand):
+            dialect.annotate(copy, GLUE)
+        return copy
+
+    def _tidy(self, *, merge_slices: bool = False) -> None:
+        """Leave a producer no uses but the slices that are needed: any other use would get a clone of it."""
+        if self._is_dynamic:
+            dialect.apply_patterns(self.top, RESOLVE_SIZES)
+        dialect.create("apply_dce", [self.top])
+        if merge_slices:
+            dialect.create("apply_cse", [self.top])
+
+    def _fuse(
+        self, node: Node | None, op: ir.Value, inner: Sequence[ir.Value], *, is_shared: bool
+    ) -> ir.Value:
+        """Move an op into the outermost loop, and then down through the inner ones."""
+        if node and is_shared and node.name not in (PAD, "linalg.fill"):
+            op = self._clone_into_loop(op, len(node.results), inner)
+        for loop in (self.top, *inner):
+            op = dialect.fuse(op, loop)
+            if node and node.name == PAD:
+                # The guard is for tiles that are all padding, which the other branch also gets right.
+                dialect.create(
+                    "scf.take_assumed_branch",
+                    [dialect.select(dialect.parent(op), "scf.if")],
+                    take_else_branch=None,
+                )
+        return op
+
+    def _clone_into_loop(self, op: ir.Value, results: int, inner: Sequence[ir.Value]) -> ir.Value:
+        """Stock fusion hands the tiles of a producer to its other users, even if they do not add up to it.
+
+        A producer that the loop reads through a copy is cloned instead, and the clone has no other users.
+        """
+        mark = self.script.symbol_name("tt.shield")
+        users = dialect.merge([dialect.consumers(op, number) for number in range(results)])
+        copies = dialect.copy_operand(dialect.select(users, "tensor.extract_slice"), 0)
+        dialect.annotate(copies, GLUE)
+        dialect.annotate(copies, mark)
+        self._tidy()
+        op = dialect.fuse(op, self.top)
+        copies = dialect.match(self.top, attributes={mark: None})
+        for loop in (self.top, *inner):
+            copies = dialect.fuse(copies, loop)
+        self._tidy()
+        return op
+
+    def _fuse_as_result(self, stage: Stage, op: ir.Value) -> ir.Value:
+        op = dialect.generalize(op)
+        copy = self._copy_init(stage, op, stage.space.inputs)
+        op, self.top = structured.FuseIntoContainingOp(op, self.top).results
+        self.script.nested[self.group.root.loops[0]] = self.top
+        self.results += 1
+        dialect.fuse(copy, self.top)
+        return op
+
+    def _allocate_locally(self, op: ir.Value) -> None:
+        space = ir.Attribute.parse(self.draft.target.local_memory)
+        structured.structured_bufferize_to_allocation(op, memory_space=space, bufferize_destination_only=True)
+
+    def _build_loops(self, stage: Stage, op: ir.Value, loops: Sequence[Loop], *, takes_init: bool) -> None:
+        for band in self._bands(loops):
+            # An init that followed the op into a reduction loop would start it afresh on every trip.
+            takes_init = takes_init and not band[0].reduces
+            dims = [loop.dim for loop in band]
+            sizes = _dense({loop.dim: loop.sizes[loop.dim] for loop in band})
+            order = None if dims == sorted(dims) else [*dims, *(d for d in stage.space.dims if d not in dims)]
+            if order:
+                sizes += [0] * (len(order) - len(sizes))
+            if takes_init:
+                op, *made = structured.FuseOp(op, tile_sizes=sizes, tile_interchange=order).results
+            else:
+                op, *made = structured.TileUsingForOp(op, sizes=sizes, interchange=order).results
+            self.script.nested.update(zip(band, made))
+            self._slicing.add(band[-1])
+        self.script.nested[stage] = op
+
+    def _bands(self, loops: Sequence[Loop]) -> Iterator[list[Loop]]:
+        """The runs of perfectly nested loops, each of which one tiling op makes."""
+        band: list[Loop] = []
+        for loop, following in zip(loops, [*loops[1:], None]):
+            band.append(loop)
+            if following is None or not (following.coalesced or self._continues(band, following)):
+                yield band
+                band = []
+
+    def _continues(self, band: Sequence[Loop], loop: Loop) -> bool:
+        last, rest = band[-1], loop.owner.loops[loop.owner.loops.index(loop) + 1 :]
+        borders_coalescing = last.coalesced or (bool(rest) and rest[0].coalesced)
+        is_alike = loop.reduces == last.reduces and all(loop.dim != each.dim for each in band)
+        return is_alike and last not in self._hosts and not borders_coalescing
+
+
+def _dense(sizes: dict[int, int]) -> list[int]:
+    return [sizes.get(dim, 0) for dim in range(max(sizes) + 1)]
+
+
+def _has_several_users(node: Node | None) -> bool:
+    return node is not None and len(node.users) + len(node.escapes) > 1

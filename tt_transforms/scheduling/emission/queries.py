@@ -1,0 +1,196 @@
+"""Matching inside the script, for a schedule that has no payload.
+
+What Python would check against a payload, the matchers here check when the script runs.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from iree.compiler import ir
+from iree.compiler.dialects import transform
+from iree.compiler.dialects.transform import structured
+
+from ...program import Kind
+from ..model.graph import PAD
+from ..model.layouts import Case, Layout, Query
+from . import dialect
+from .script import Script
+
+_FIRST, _SECOND = "tt.first", "tt.second"
+_NEEDS_PAYLOAD = "emit the script with the payload at hand"
+
+
+def find_cases(script: Script, query: Query) -> dict[Case, ir.Value]:
+    """The ops of each of the query's layouts."""
+    pattern = query.pattern
+    ops = _candidates(script, query)
+    if query.paired:
+        ops = _drop_consumers(script, ops)
+    cases = {case: _with_layout(script, ops, case.layout, pattern.kind) for case in query.cases}
+    found = dialect.count(dialect.merge(list(cases.values())))
+    if not query.optional:
+        dialect.require(dialect.count(ops), 0, f"the payload has no {pattern}", "gt")
+        dialect.require(found, 0, f"no {pattern} has loops that this script knows: {_NEEDS_PAYLOAD}", "gt")
+    if pattern.tags or pattern.names:
+        dialect.require(
+            found,
+            dialect.count(ops),
+            f"one {pattern} has loops that this script does not know: {_NEEDS_PAYLOAD}",
+        )
+    return cases
+
+
+def find_consumer(script: Script, op: ir.Value, layout: Layout) -> tuple[ir.Value, ir.Value]:
+    """The pad that follows an op, if there is one, and then its only consumer."""
+    pad, users = _users_through_pad(op)
+    return pad, _only(script, users, layout, "consumer")
+
+
+def find_input_pad(op: ir.Value, operand: int) -> ir.Value:
+    return dialect.select(dialect.producer_if_any(op, operand), PAD)
+
+
+def find_producer(script: Script, op: ir.Value, pad: ir.Value, operand: int, layout: Layout) -> ir.Value:
+    sources = dialect.merge([dialect.producer_if_any(op, operand), dialect.producer_if_any(pad, 0)])
+    producer = _only(script, sources, layout, "producer")
+    _users_through_pad(producer)
+    return producer
+
+
+def _users_through_pad(op: ir.Value) -> tuple[ir.Value, ir.Value]:
+    users = dialect.consumers(op)
+    dialect.require(dialect.count(users), 1, f"an op to be fused has several users: {_NEEDS_PAYLOAD}")
+    pad = dialect.select(users, PAD)
+    beyond = dialect.consumers(pad)
+    dialect.require(dialect.count(beyond), 1, f"a pad to be fused has several users: {_NEEDS_PAYLOAD}", "le")
+    return pad, dialect.merge([users, beyond])
+
+
+def _only(script: Script, ops: ir.Value, layout: Layout, role: str) -> ir.Value:
+    found = _with_layout(script, ops, layout, None)
+    dialect.require(
+        dialect.count(found), 1, f"a match has no {role} with the loops {layout}: {_NEEDS_PAYLOAD}"
+    )
+    return found
+
+
+def _candidates(script: Script, query: Query) -> ir.Value:
+    names, linalg = query.pattern.names, structured.MatchInterfaceEnum.LinalgOp
+    spellings: list[dict[str, Any]] = [{}]
+    for name, value in query.pattern.tags:
+        options = _spellings(name, value)
+        spellings = [chosen | option for chosen in spellings for option in options]
+    return dialect.merge(
+        [dialect.match(script.module, *names, attributes=each, interface=linalg) for each in spellings]
+    )
+
+
+def _spellings(name: str, value: Any) -> list[dict[str, Any]]:
+    """The dialect can only ask for an attribute with a value, so "is set" lists the usual ones."""
+    if value is not None and value is not True:
+        return [{name: value}]
+    return [{name: True}, {name: None}, {"mhlo.frontend_attributes": {name: "true"}}]
+
+
+def _drop_consumers(script: Script, ops: ir.Value) -> ir.Value:
+    """Where every stage of a chain is tagged, keep the first, the third and so on."""
+    mark = script.symbol_name("pairs")
+    with (
+        dialect.each(ops) as op,
+        dialect.sequence(op, dialect.SUPPRESS),
+        dialect.sequence(op, dialect.PROPAGATE),
+    ):
+        transform.MatchOperationEmptyOp(dialect.match(op, attributes={_SECOND: mark}))
+        dialect.annotate(op, _FIRST, mark)
+        users = dialect.consumers(op)
+        dialect.annotate(users, _SECOND, mark)
+        dialect.annotate(dialect.consumers(dialect.select(users, PAD)), _SECOND, mark)
+    return dialect.match(script.module, attributes={_FIRST: mark})
+
+
+def _with_layout(script: Script, ops: ir.Value, layout: Layout, kind: Kind | None) -> ir.Value:
+    """Those of the ops that have these loops, and that are indexed in a way that tiles."""
+
+    def keep(subset: ir.Value, test: Any, *arguments: Any) -> ir.Value:
+        name = "_".join([test.__name__.lstrip("_"), *map(str, arguments)])
+        if name not in ir.SymbolTable(script.symbols.block.owner.operation):
+            with script.symbols, _matcher(name) as op:
+                test(op, *arguments)
+        return transform.collect_matching([dialect.op_type()], subset, name)
+
+    reducing = len(layout.axes) - layout.parallel
+    ops = keep(ops, _has_loops, layout.parallel, reducing)
+    if kind == Kind.CONTRACTION:
+        return keep(keep(ops, _reads_in_step), _multiplies_and_adds, reducing)
+    windows = [keep(ops, _slides_a_window), keep(ops, _is_named_convolution)]
+    return dialect.merge(windows if kind == Kind.CONVOLUTION else [*windows, keep(ops, _reads_in_step)])
+
+
+def _has_loops(op: ir.Value, parallel: int, reducing: int) -> None:
+    with _structured(op) as subject:
+        dialect.require(_ask(subject, "rank")[0], parallel + reducing)
+        dialect.require(_ask(subject, "num_inits")[0], 1)
+        dialect.require(
+            _ask(subject, "num_inputs")[0], 2 if reducing else 1, predicate="eq" if reducing else "ge"
+        )
+        dims = ir.DenseI64ArrayAttr.get(list(range(parallel)))
+        _ask(subject, "dim", 0, raw_dim_list=dims, parallel=None)
+        if reducing:
+            _ask(subject, "dim", 0, raw_dim_list=dims, is_inverted=None, reduction=None)
+        _ask_all(subject, "init", "projected_permutation" if reducing else "permutation")
+
+
+def _reads_in_step(op: ir.Value) -> None:
+    with _structured(op) as subject:
+        _ask_all(subject, "input", "projected_permutation")
+
+
+def _multiplies_and_adds(op: ir.Value, reducing: int) -> None:
+    with _structured(op) as subject:
+        *_, summed = _ask(subject, "classify_contraction_dims", 4)
+        dialect.require(dialect.count(summed), reducing)
+        _ask(subject, "body", 0, contraction=["arith.mulf", "arith.addf"])
+
+
+def _is_named_convolution(op: ir.Value) -> None:
+    transform.MatchOperationNameOp(op, ["linalg.conv_2d_nhwc_hwcf", "linalg.conv_2d_nhwc_fhwc"])
+
+
+def _slides_a_window(op: ir.Value) -> None:
+    """Every loop must have a role that shows how the image is indexed by it. An output channel does not."""
+    with _structured(op) as subject:
+        batch, image, _, window, summed, depth, _, _ = _ask(subject, "classify_convolution_dims", 8)
+        roles = dialect.create("merge_handles", [batch, image, window, summed, depth], [dialect.count_type()])
+        dialect.require(dialect.count(roles.result), _ask(subject, "rank")[0])
+        _ask(subject, "input", 0, raw_position_list=ir.DenseI64ArrayAttr.get([1]), projected_permutation=None)
+
+
+def _ask(subject: ir.Value, question: str, answers: int = 1, **options: Any) -> Sequence[ir.Value]:
+    return list(
+        dialect.create(
+            f"match.structured.{question}", [subject], [dialect.count_type()] * answers, **options
+        ).results
+    )
+
+
+def _ask_all(subject: ir.Value, operands: str, shape: str) -> None:
+    _ask(subject, operands, 0, **dialect.every_position(), **{shape: None})
+
+
+@contextmanager
+def _structured(op: ir.Value) -> Iterator[ir.Value]:
+    mode = ir.AttrBuilder.get("FailurePropagationMode")(dialect.PROPAGATE, op.context)
+    match = dialect.create("match.structured", [op], regions=1, failure_propagation_mode=mode)
+    with ir.InsertionPoint(match.regions[0].blocks.append(dialect.op_type())) as point:
+        yield point.block.arguments[0]
+        dialect.create("match.structured.yield")
+
+
+@contextmanager
+def _matcher(name: str) -> Iterator[ir.Value]:
+    types, effects = [dialect.op_type()], [{"transform.readonly": ir.UnitAttr.get()}]
+    matcher = transform.NamedSequenceOp(name, types, types, arg_attrs=effects)
+    with ir.InsertionPoint(matcher.body):
+        yield matcher.bodyTarget
+        transform.YieldOp([matcher.bodyTarget])

@@ -1,0 +1,140 @@
+"""The script that is being written, and the handles that steps reach the payload through."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from iree.compiler import ir
+
+from ...program import Op, Program, Value
+from ..model import Loop, Node, Stage
+from . import dialect
+from .guards import Guards
+
+_MARK = "tt.op"
+
+
+class Script:
+    """What a step's `emit` is given. The insertion point is in the main sequence."""
+
+    def __init__(self, program: Program | None, module: ir.Value, symbols: ir.InsertionPoint) -> None:
+        self.module = module
+        """The handle of the payload's module."""
+        self.symbols = symbols
+        """Where to define the functions and matchers that the script carries."""
+        self.nested: dict[Stage | Loop, ir.Value] = {}
+        """The handles of the loops built so far, and of the ops in them."""
+        self._guards = Guards(program, module) if program else None
+        self._handles: dict[Node, ir.Value] = {}
+        self._finders: dict[Node, Callable[[], ir.Value]] = {}
+        self._reading: set[Op] = set()
+        self._names: Counter[str] = Counter()
+
+    def op(self, op: Op) -> ir.Value:
+        """The handle of a payload op. The script fails unless the op, and its small constants, are the same."""
+        assert self._guards is not None
+        return self._guards.handle(op, constants=True)
+
+    def claim(self, ops: Sequence[Op]) -> None:
+        """Guard the ops that a rewrite replaces. They stay in the payload, dead, until all rewrites are done."""
+        self._reading = set(ops)
+        for op in ops:
+            self.op(op)
+
+    def value(self, value: Value) -> ir.Value:
+        """The handle of what now stands for a value that the claimed ops read."""
+        for user in value.users:
+            if user in self._reading and value in user.operands:
+                return dialect.operand(self.op(user), user.operands.index(value))
+        if value.producer and value.producer.position is not None:
+            return self.result(value)
+        user = next(user for user in value.users if user.position is not None and value in user.operands)
+        return dialect.operand(self.op(user), user.operands.index(value))
+
+    def result(self, value: Value) -> ir.Value:
+        """The handle of a payload op's result."""
+        assert value.producer is not None
+        return dialect.result(self.op(value.producer), value.number)
+
+    def symbol_name(self, stem: str) -> str:
+        """A name that no other symbol of the script has."""
+        self._names[stem] += 1
+        return f"{stem}_{self._names[stem]}"
+
+    def call(
+        self,
+        name: str,
+        inputs: Sequence[ir.Value],
+        outputs: Sequence[ir.Value],
+        *,
+        before: ir.Value | None = None,
+        after: ir.Value | None = None,
+        inline: bool = True,
+    ) -> None:
+        """Replace the `outputs` with the results of a `util.func` that the script carries."""
+        symbol, handle = ir.FlatSymbolRefAttr.get(name), [dialect.op_type()]
+        if inline:
+            function = dialect.create("util.lookup_nearest_symbol_from_self", [], handle, symbol=symbol)
+        else:
+            function = dialect.create(
+                "util.import_symbol", [self.module], handle, symbol=symbol, if_undefined=None
+            )
+        groups = [[before or after], _as_one(inputs), _as_one(outputs), [function.result]]
+        flags = [flag for flag, on in (("insert_after", after), ("inline_call", inline)) if on]
+        dialect.create(
+            "util.cast_and_call",
+            [value for group in groups for value in group],
+            [] if inline else handle,
+            regions=1,
+            operandSegmentSizes=ir.DenseI32ArrayAttr.get(list(map(len, groups))),
+            **dict.fromkeys(flags),
+        )
+
+    def handle(self, node: Node) -> ir.Value:
+        """The handle of an op where it stands outside every loop."""
+        if node not in self._handles:
+            if node in self._finders:
+                self._handles[node] = self._finders[node]()
+            else:
+                assert self._guards is not None and node.original is not None
+                self._handles[node] = self._guards.handle(node.original)
+        return self._handles[node]
+
+    def bind(self, node: Node, handle: ir.Value) -> None:
+        self._handles[node] = handle
+
+    def bind_later(self, node: Node, find: Callable[[], ir.Value]) -> None:
+        """Say how to find an op, should a later step need it."""
+        self._handles.pop(node, None)
+        self._finders[node] = find
+
+    def bind_carried(self, node: Node, carried: ir.Operation) -> None:
+        """Bind an op that an inlined function brings into the payload."""
+
+        def find() -> ir.Value:
+            mark = self._new_mark()
+            carried.attributes[_MARK] = dialect.attribute(mark)
+            return self._marked(mark)
+
+        self.bind_later(node, find)
+
+    def lend(self, node: Node) -> ir.Value:
+        """A handle for fusion to consume, of an op that stays where it is and may be needed again."""
+        handle, mark = self.handle(node), self._new_mark()
+        dialect.annotate(handle, _MARK, mark)
+        # Its fused copies bear the mark too, but they all come after it.
+        self.bind_later(node, lambda: dialect.first(self._marked(mark)))
+        return handle
+
+    def _new_mark(self) -> int:
+        self._names[_MARK] += 1
+        return self._names[_MARK]
+
+    def _marked(self, mark: int) -> ir.Value:
+        return dialect.match(self.module, attributes={_MARK: mark})
+
+
+def _as_one(values: Sequence[ir.Value]) -> list[ir.Value]:
+    """One handle for all the values, in order and with repeats; no handle if there are none."""
+    if len(values) < 2:
+        return list(values)
+    return [dialect.create("merge_handles", values, [dialect.value_type()]).result]

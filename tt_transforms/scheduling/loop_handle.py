@@ -1,0 +1,128 @@
+"""A schedule's handle on the loops that one step made."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from .model import Draft
+from .primitives import extensions, fusion, loops
+from .primitives.checks import Axis
+from .recorder import Recorder
+
+
+class LoopHandle:
+    """One or more nested loops of an op. Index it by axis or position, or unpack it, to get single loops.
+
+    As the place of `compute_at` or `fuse_into`, it means its innermost loop.
+    """
+
+    def __init__(self, recorder: Recorder, ids: tuple[int, ...]) -> None:
+        self._recorder = recorder
+        self.ids = ids
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def __iter__(self) -> Iterator["LoopHandle"]:
+        return (LoopHandle(self._recorder, (number,)) for number in self.ids)
+
+    def __getitem__(self, key: Axis) -> "LoopHandle":
+        axes = self._recorder.ask(_axes, self.ids)
+        if isinstance(key, int) and -len(axes) <= key < len(axes):
+            return list(self)[key]
+        if key not in axes:
+            raise self._recorder.error(f"none of these loops is over {key!r} alone", choices=axes)
+        return list(self)[axes.index(key)]
+
+    def __str__(self) -> str:
+        each = [self._recorder.draft.loops[number] for number in self.ids]
+        return f"loop {', '.join(axis for loop in each for axis in loop.axes)}" if each else "no loops"
+
+    def __repr__(self) -> str:
+        return f"<{self}>"
+
+    def parallel(self) -> "LoopHandle":
+        """Run a group's outermost loops on threads or cores, as one loop.
+
+        Example, on `matmul`:
+            mm.tile({"m": 32, "k": 16})["m"].parallel()
+        """
+        return LoopHandle(self._recorder, self._take("parallel", loops.parallelize))
+
+    def reorder(self, axes: str | Iterable[Axis]) -> "LoopHandle":
+        """Nest these loops in another order, outermost first. Loops that are not named stay in place.
+
+        Example, on `matmul`:
+            mm.tile({"m": 32, "k": 16}).reorder("k m")
+        """
+        self._take("reorder", loops.reorder_loops, axes if isinstance(axes, str) else tuple(axes))
+        return self
+
+    def peel(self) -> "LoopHandle":
+        """Give each ragged last trip code of its own, so that the other trips have a fixed size.
+
+        Example, on `matmul`:
+            mm.tile({"m": 24}).peel()
+        """
+        self._take("peel", loops.peel)
+        return self
+
+    def unroll(self, factor: int | None = None) -> "LoopHandle":
+        """Unroll these loops wholly, or the innermost of them by a factor.
+
+        Example, on `matmul`:
+            mm.tile({"k": 16}).unroll(2)
+        """
+        self._take("unroll", loops.unroll, factor)
+        return self
+
+    def unroll_and_jam(self, factor: int) -> "LoopHandle":
+        """Unroll an outer loop, and merge the copies of the loops inside it.
+
+        Example, on `matmul`:
+            mm.tile({"m": 8, "k": 16})["m"].unroll_and_jam(2)
+        """
+        self._take("unroll_and_jam", loops.unroll_and_jam, factor)
+        return self
+
+    def coalesce(self) -> "LoopHandle":
+        """Merge adjacent serial loops into one, which is returned. The inner ones are consumed.
+
+        Example, on `matmul`:
+            mm.tile({"m": 32, "n": 16}).coalesce()
+        """
+        return LoopHandle(self._recorder, self._take("coalesce", loops.coalesce))
+
+    def fuse_with(self, sibling: "LoopHandle") -> "LoopHandle":
+        """Merge two independent parallel loops that make the same trips, so that they are one group.
+
+        Example, on `siblings`:
+            top.tile({"y": 16}, parallel=True).fuse_with(total.tile({"x": 16}, parallel=True))
+        """
+        return LoopHandle(
+            self._recorder, self._take("fuse_with", fusion.fuse_siblings, ids_of(sibling, self._recorder))
+        )
+
+    def annotate(self, name: str, value: Any = True) -> "LoopHandle":
+        """Set an attribute on these loops, for a later pass or a back end to read.
+
+        Example, on `matmul`:
+            mm.tile({"k": 16}).annotate("buffers", 2)
+        """
+        self._take("annotate", extensions.annotate, name, value)
+        return self
+
+    def _take(self, name: str, primitive: Any, *arguments: Any) -> Any:
+        summary = ", ".join([str(self), *(repr(each) for each in arguments if each is not None)])
+        return self._recorder.take(name, summary, primitive, ids_of(self, self._recorder), *arguments)
+
+
+def ids_of(loop: object, recorder: Recorder) -> tuple[int, ...]:
+    if not isinstance(loop, LoopHandle) or loop._recorder is not recorder or not loop.ids:
+        raise recorder.error(
+            f"this step needs a loop that `tile` or `split` made in this schedule, not {loop!r}"
+        )
+    return loop.ids
+
+
+def _axes(draft: Draft, ids: tuple[int, ...]) -> list[str]:
+    return [" ".join(draft.loops[number].axes) for number in ids]

@@ -1,0 +1,22 @@
+"""The program as the steps so far have left it: a graph of ops, and the loop nests that group them."""
+
+from .draft import Draft, OpRef
+from .footprint import Extent, Tile, bounds, refresh, tiles_at
+from .graph import Node, Space, Tensor
+from .nest import Group, Loop, Stage
+
+__all__ = [
+    "Draft",
+    "Extent",
+    "Group",
+    "Loop",
+    "Node",
+    "OpRef",
+    "Space",
+    "Stage",
+    "Tensor",
+    "Tile",
+    "bounds",
+    "refresh",
+    "tiles_at",
+]

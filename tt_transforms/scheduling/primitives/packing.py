@@ -1,0 +1,172 @@
+"""Packing an op's operands into tiles."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from iree.compiler import ir
+from iree.compiler.dialects.transform import structured
+
+from ...errors import ScheduleError
+from ...program import Kind, Type
+from ..emission import Script, dialect
+from ..model import Draft, Node, OpRef, Space, Tensor
+from . import building
+from .checks import Sizes, needs_payload, rewritable, sizes_of, space_of
+from .padding import mask, neutral_padding, ragged_dims
+from .replacement import replacement
+
+_PACK, _UNPACK = "linalg.pack", "linalg.unpack"
+
+
+def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
+    node = rewritable(draft, ref)
+    tiles = dict(sorted(sizes_of(node, sizes, "pack").items()))
+    _require_packable(node, tiles)
+    ragged = ragged_dims(node, tiles)
+    # Stock packing always pads with zero.
+    if not node.case and neutral_padding(node, ragged) not in (
+        {},
+        *({n: 0} for n in range(len(node.operands))),
+    ):
+        mask(draft, node, ragged)
+    space = space_of(node)
+    starts = {number: building.fill_value(node, number) for number in space.inits}
+    draft.rewrites.append(
+        (node.case, lambda script: _emit(script, node, [tiles.get(d, 0) for d in space.dims]))
+    )
+    _pack_node(draft, node, tiles)
+    if node.case:
+        return
+    for number, start in starts.items():
+        if start is not None and _layout(space, number, tiles):
+            _fill_in_place(draft, node, number, start)
+    for user in (node, *(each for unpack in node.users for pack in unpack.users for each in pack.users)):
+        for number in range(len(user.operands)):
+            _cancel(draft, user, number)
+
+
+def _require_packable(node: Node, tiles: Mapping[int, int]) -> None:
+    space = space_of(node)
+    if node.case and (node.kind != Kind.CONTRACTION or node.users or node.sources):
+        raise needs_payload("packing anything but a lone contraction")
+    for d in tiles:
+        for each in space.maps:
+            if [index.dim for index in each if d in index.dims] not in ([], [d]):
+                free = [
+                    space.axes[e]
+                    for e in space.dims
+                    if all(i.dim == e for m in space.maps for i in m if e in i.dims)
+                ]
+                raise ScheduleError(
+                    f"{space.axes[d]} cannot be packed: an operand is indexed by a sum with it, or by it twice",
+                    op=node,
+                    choices=free,
+                )
+    if any(each.op in ("index", "outer", "opaque") for value in space.body for each in value.walk()):
+        raise ScheduleError(
+            "this op cannot be packed: its body reads a loop's counter, or a value from outside", op=node
+        )
+    reducing = [d for d in tiles if d in space.reductions]
+    if not space.combiner and reducing not in ([], [space.reductions[-1]] if space.reductions else []):
+        raise ScheduleError(
+            "the order of this reduction's steps matters, so only its last axis can be packed", op=node
+        )
+
+
+def _emit(script: Script, node: Node, sizes: list[int]) -> None:
+    op = script.handle(node)
+    if node.case:
+        message = "padding with zero is only right for a plain sum of products: emit the script with the payload at hand"
+        itself_multiply_add_yield = 4
+        dialect.require(dialect.count(dialect.match(op)), itself_multiply_add_yield, message)
+    static = ir.DenseI64ArrayAttr.get(sizes)
+    script.bind(node, structured.structured_pack(dialect.op_type(), op, [], static_packed_sizes=static))
+
+
+def _layout(space: Space, operand: int, tiles: Mapping[int, int]) -> list[tuple[int, int]]:
+    """Each dimension of an operand that is cut into tiles, with the tile's size, in the order of the loops."""
+    dims = [index.dim for index in space.maps[operand]]
+    return [(dims.index(d), size) for d, size in tiles.items() if d in dims]
+
+
+def _pack_node(draft: Draft, node: Node, tiles: dict[int, int]) -> None:
+    """Give the op a loop within each tile, and put packs before it and unpacks after it."""
+    space, packs, unpacks = space_of(node), [], []
+    operands, results = list(node.operands), list(node.results)
+    for number, tensor in enumerate(node.operands):
+        if layout := _layout(space, number, tiles):
+            operands[number] = Tensor(_packed_type(tensor.type, layout))
+            packs.append(_mover(draft, _PACK, node, tensor, operands[number], layout))
+            if number >= space.inputs:
+                result = number - space.inputs
+                results[result] = Tensor(operands[number].type)
+                unpacks.append(_mover(draft, _UNPACK, node, results[result], node.results[result], layout))
+    node.set_operands(operands)
+    node.set_results(results)
+    at = draft.order.index(node)
+    draft.order[at : at + 1] = [*packs, node, *unpacks]
+    inner = {d: len(space.axes) + i for i, d in enumerate(tiles)}
+    node.name, node.fact, node.order, node.packing = "linalg.generic", None, (), tiles
+    node.space = replace(
+        space,
+        axes=(*space.axes, *(f"{space.axes[d]}i" for d in tiles)),
+        extents=(*(_tiles(size, tiles.get(d, 1)) for d, size in enumerate(space.extents)), *tiles.values()),
+        maps=tuple(
+            (*each, *(building.dim(inner[d]) for d in tiles if building.dim(d) in each))
+            for each in space.maps
+        ),
+        reductions=(*space.reductions, *(inner[d] for d in tiles if d in space.reductions)),
+    )
+
+
+def _mover(
+    draft: Draft, name: str, node: Node, source: Tensor, result: Tensor, layout: list[tuple[int, int]]
+) -> Node:
+    mover = draft.new_node(name, Kind.OTHER, None, node.case)
+    mover.set_operands([source])
+    mover.set_results([result])
+    mover.packing = dict(layout)
+    return mover
+
+
+def _packed_type(type_: Type, layout: list[tuple[int, int]]) -> Type:
+    outer = (_tiles(size, dict(layout).get(d, 1)) for d, size in enumerate(type_.shape))
+    return Type((*outer, *(size for _, size in layout)), type_.element)
+
+
+def _tiles(size: int | None, tile: int) -> int | None:
+    return None if size is None else -(-size // tile)
+
+
+def _fill_in_place(draft: Draft, node: Node, number: int, start: object) -> None:
+    """Fill the packed init directly, so that the fill comes along when the op is tiled."""
+    with replacement(draft) as function:
+        init = function.operand(node, number)
+        function.redirect(
+            node,
+            number,
+            building.filled(building.sizes(init), building.constant(init.type.element_type, start)),
+        )
+
+
+def _cancel(draft: Draft, user: Node, number: int) -> None:
+    """Read packed tiles straight from the op that made them, rather than unpacked and packed again."""
+    pack = user.operands[number].source
+    unpack = pack.operands[0].source if pack and pack.name == _PACK and pack.packing else None
+    if not (
+        pack
+        and unpack
+        and unpack.name == _UNPACK
+        and list(unpack.packing.items()) == list(pack.packing.items())
+    ):
+        return
+    space, shape, tiles = space_of(user), pack.operands[0].type.shape, unpack.operands[0]
+    # The producer's padding holds whatever it computed there, which a reduction must not take in.
+    if any(
+        space.maps[number][d].dim in space.reductions and (shape[d] or 1) % size
+        for d, size in pack.packing.items()
+    ):
+        return
+    assert tiles.source is not None
+    with replacement(draft) as function:
+        function.redirect(user, number, function.result(tiles.source, tiles.source.results.index(tiles)))

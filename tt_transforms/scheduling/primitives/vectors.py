@@ -1,0 +1,97 @@
+"""Cutting an op down to vectors. The target turns each op of that size into vector instructions."""
+
+import math
+from collections.abc import Mapping
+
+from ...errors import ScheduleError
+from ..model import Draft, Loop, OpRef, Stage, bounds
+from .checks import Sizes, dims_of, sizes_of
+from .loops import MOST_COPIES, add_loop, body_copies, open_stage, require_few_copies, require_order, trips
+
+LARGEST_VECTOR = 1024
+"""The most points of an op that one vector step may cover."""
+_MOST_UNROLLED_TAPS = 32
+
+
+def vectorize(draft: Draft, ref: OpRef, sizes: Sizes | str | None) -> tuple[int, ...]:
+    node = draft.node(ref)
+    stage = open_stage(draft, ref)
+    lanes = draft.target.lanes(node.results[0].type.element)
+    if sizes is None:
+        shape = draft.target.vector_shape(stage)
+    elif isinstance(sizes, str):
+        shape = dict.fromkeys(dims_of(node, sizes), lanes)
+    else:
+        shape = sizes_of(node, sizes, "vectorize")
+    if sizes is not None:
+        _require_vectorizable(stage, shape)
+    return tuple(loop.id for loop in cut_to_vectors(draft, stage, shape))
+
+
+def cut_to_vectors(draft: Draft, stage: Stage, shape: Mapping[int, int]) -> list[Loop]:
+    """Loop over whatever exceeds the shape, peeling ragged ends and unrolling short windows."""
+    space, left = stage.space, bounds(stage)
+    # With the reductions innermost, the sums stay in registers.
+    order = stage.node.order or (*space.parallel, *space.reductions)
+    dims = [d for d in order if (left[d].size or math.inf) > shape.get(d, 1)]
+    made = [
+        add_loop(draft, stage, {d: shape.get(d, 1)})
+        for d in dims or order[: not stage.loops and not stage.host]
+    ]
+    taps = 1
+    for loop in reversed(made):
+        loop.peeled = True
+        taps *= (trips(loop) or (1 if stage.node.case else MOST_COPIES)) if _is_window(loop) else 1
+        if _is_window(loop) and taps <= _MOST_UNROLLED_TAPS:
+            loop.unroll = None
+        if body_copies(made[-1].path) > MOST_COPIES // 4:
+            loop.peeled, loop.unroll = False, 1
+    _bound_peeled_tiles(draft, stage, len(stage.loops) - len(made))
+    require_order(stage)
+    require_few_copies(stage)
+    stage.vectorized = True
+    return made
+
+
+def _bound_peeled_tiles(draft: Draft, stage: Stage, existing: int) -> None:
+    """Peeling hides how short a last trip is, and masks need a bound. A loop of one trip shows it again."""
+    if any(loop.peeled for loop in (*stage.enclosing, *stage.loops)):
+        for dim, extent in enumerate(bounds(stage)):
+            if not extent.exact and extent.size and extent.size > 1:
+                add_loop(draft, stage, {dim: extent.size})
+                if dim not in stage.space.reductions:  # outside the reductions, it bounds the init too
+                    place = 1 + max(
+                        (n for n, loop in enumerate(stage.loops[:-1]) if not loop.reduces), default=-1
+                    )
+                    stage.loops.insert(max(place, existing), stage.loops.pop())
+
+
+def why_not_vectorizable(stage: Stage, shape: Mapping[int, int], limit: int = LARGEST_VECTOR) -> str | None:
+    space, left = stage.space, bounds(stage)
+    sizes = {d: min(size, left[d].size or size) for d, size in shape.items()}
+    wide = {d for d, size in sizes.items() if size > 1}
+    if (points := math.prod(sizes.values())) > limit:
+        return f"that is a vector of {points} elements, and the limit is {limit}"
+    if not space.combiner and (reducing := sorted(wide & set(space.reductions))):
+        return f"the order of the steps along {space.axes[reducing[0]]} matters"
+    for index in (index for each in space.maps for index in each if len(index.dims & wide) > 1):
+        return f"{' and '.join(space.axes[d] for d in sorted(index.dims & wide))} add up in one index, so only one can be wider than 1"
+    return None
+
+
+def _require_vectorizable(stage: Stage, shape: Mapping[int, int]) -> None:
+    if reason := why_not_vectorizable(stage, shape):
+        space = stage.space
+        raise ScheduleError(
+            f"the op cannot be vectorized so: {reason}",
+            op=stage.node,
+            choices=["vectorize()", *(f"vectorize({space.axes[d]!r})" for d in space.parallel)],
+        )
+
+
+def _is_window(loop: Loop) -> bool:
+    """With no payload, the one reduction of a stencil over a plain image counts as its window."""
+    (axis,) = loop.axes
+    return axis in ("kz", "ky", "kx") or (
+        loop.owner.node.case is not None and loop.owner.space.axes == ("y", "x", axis)
+    )

@@ -1,0 +1,100 @@
+"""Fusing through slices and reshapes, by reading each as a linalg op that copies."""
+
+import math
+
+from ...errors import ScheduleError
+from ...program import Index
+from ...program.tags import plain
+from ..model import Draft, Group, Node
+from . import building
+from .replacement import identity_map, replacement
+
+
+def copy_instead_of_view(draft: Draft, node: Node, group: Group) -> list[Node]:
+    """The ops to fuse for `node`: itself, or for a view, one copy for each use of it in the group."""
+    if not node.is_view:
+        return [node]
+    uses = [
+        (user, n)
+        for user in node.users
+        if group in user.stages
+        for n, each in enumerate(user.operands)
+        if each.source is node
+    ]
+    indices = _source_indices(node)
+    return [_copy_for(draft, node, indices, user, number) for user, number in uses]
+
+
+def _copy_for(draft: Draft, view: Node, indices: list[Index], user: Node, number: int) -> Node:
+    rank = len(view.results[0].type.shape)
+    with replacement(draft) as function:
+        source, seen = function.operand(view, 0), function.result(view, 0)
+        element = source.type.element_type
+        inputs, maps = [source], [indices]
+        # The verifier takes a bare loop as an index to span its whole dimension. Adding a loop of one trip lifts that.
+        shapes = view.operands[0].type.shape, view.results[0].type.shape
+        partial = [
+            d
+            for d, each in enumerate(indices)
+            if each.dim is not None and shapes[0][d] != shapes[1][each.dim]
+        ]
+        if partial:
+            maps = [
+                [
+                    Index("+", 0, (each, building.dim(rank))) if d in partial else each
+                    for d, each in enumerate(indices)
+                ],
+                [building.dim(rank)],
+            ]
+            inputs.append(building.empty([1], element))
+        init = building.empty(building.sizes(seen), element)
+        (result,) = building.generic(
+            inputs, [init], [*maps, identity_map(rank)], (), lambda values: values[:1]
+        )
+        (copy,) = function.redirect(user, number, result)
+    return copy
+
+
+def _source_indices(view: Node) -> list[Index]:
+    """For each dimension of the view's source, its index in terms of the view's own."""
+    assert view.fact is not None
+    source, shape = view.operands[0].type.shape, view.results[0].type.shape
+    attributes = {name: plain(value) for name, value in view.fact.attributes.items()}
+    if view.name == "tensor.extract_slice":
+        return _slice_indices(
+            view, attributes["static_offsets"], attributes["static_sizes"], attributes["static_strides"]
+        )
+    groups = attributes["reassociation"]
+    if view.name == "tensor.expand_shape":
+        if any(shape[d] is None for group in groups for d in [d for d in group if shape[d] != 1][1:]):
+            raise _refusal(view, "it splits a dimension into dynamic ones")
+        return [
+            building.linear(
+                {d: math.prod(shape[e] or 1 for e in group if e > d) for d in group if shape[d] != 1}
+            )
+            for group in groups
+        ]
+    if any(sum(source[d] != 1 for d in group) > 1 for group in groups):
+        raise _refusal(view, "it merges dimensions, so a tile of it is not a box of its source")
+    kept = {d: number for number, group in enumerate(groups) for d in group if source[d] != 1}
+    return [building.linear({kept[d]: 1} if d in kept else {}) for d in range(len(source))]
+
+
+def _slice_indices(view: Node, offsets: list[int], sizes: list[int], strides: list[int]) -> list[Index]:
+    if min(offsets) < 0 or min(strides) < 1:
+        raise _refusal(view, "its offsets or strides are dynamic or negative")
+    shape, indices, kept = view.results[0].type.shape, [], 0
+    for offset, size, stride in zip(offsets, sizes, strides):
+        is_dropped = size == 1 and (kept == len(shape) or shape[kept] != 1)
+        indices.append(building.linear({} if is_dropped else {kept: stride}, offset))
+        kept += not is_dropped
+    is_partial = any(index.dim is not None and shape[index.dim] is None for index in indices)
+    if is_partial:
+        raise _refusal(view, "its size is dynamic")
+    return indices
+
+
+def _refusal(view: Node, reason: str) -> ScheduleError:
+    return ScheduleError(
+        f"nothing can be fused through this op: {reason}", op=view, choices=["start another group before it"]
+    )

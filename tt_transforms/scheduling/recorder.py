@@ -1,0 +1,60 @@
+"""Taking steps: each is applied to the draft at once, and remembered with the line that took it."""
+
+import inspect
+import os
+from collections.abc import Callable
+from types import CodeType
+from typing import Any, TypeVar
+
+from ..errors import Error, Location, ScheduleError
+from ..program import Program
+from .model import Draft
+from .target import Target
+from .trace import Step, replay
+
+Result = TypeVar("Result")
+
+_LANGUAGE = os.path.dirname(__file__) + os.sep
+_LIBRARY = os.path.dirname(os.path.dirname(__file__)) + os.sep
+
+
+class Recorder:
+    def __init__(self, program: Program | None, target: Target, entry: CodeType) -> None:
+        self.draft = Draft(program, target)
+        self.steps: list[Step] = []
+        self._entry = entry
+        """The code that calls the schedule. Frames outside it did not take the step."""
+
+    def take(self, name: str, summary: str, primitive: Callable[..., Result], *arguments: Any) -> Result:
+        """A step that is refused leaves no trace, so a schedule may catch the error and try another."""
+        step = Step(name, summary, self.line(), primitive, arguments)
+        try:
+            result = step.apply(self.draft, len(self.steps))
+        except Error:
+            self.draft = replay(self.steps, self.draft.program, self.draft.target)
+            raise
+        self.steps.append(step)
+        return result
+
+    def ask(self, question: Callable[..., Result], *arguments: Any) -> Result:
+        """Read from the draft, blaming the caller's line for an error."""
+        try:
+            return question(self.draft, *arguments)
+        except Error as error:
+            error.at = error.at or self.line()
+            raise
+
+    def error(self, reason: str, **details: Any) -> ScheduleError:
+        return ScheduleError(reason, at=self.line(), **details)
+
+    def line(self) -> Location | None:
+        """The innermost line of the user's own, or else of a built-in recipe."""
+        in_recipe, frame = None, inspect.currentframe()
+        while frame and frame.f_code is not self._entry:
+            file = frame.f_code.co_filename
+            if not file.startswith(_LIBRARY):
+                return Location(file, frame.f_lineno)
+            if in_recipe is None and not file.startswith(_LANGUAGE):
+                in_recipe = Location(file, frame.f_lineno)
+            frame = frame.f_back
+        return in_recipe

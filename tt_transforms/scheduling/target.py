@@ -1,0 +1,47 @@
+"""What a machine adds to the language: its sizes, its budgets, and how a fused group is finished."""
+
+from iree.compiler import ir
+
+from ..errors import ScheduleError
+from .emission import Script
+from .model import Draft, Group, Stage
+
+
+class Target:
+    """The defaults leave plain scheduled linalg: one top-level `scf.forall` for each group."""
+
+    name = "linalg"
+    kind = "linalg"
+    """The family of machines, for recipes that differ by it: "cpu", "tensix" or "tt-hal"."""
+    several_results = False
+    """Whether a group may return a fused producer along with its root."""
+    local_memory: str | None = None
+    """The memory space of the stages that `check_group` marks as local."""
+
+    def mapping(self, dimension: int) -> ir.Attribute:
+        """Marks one dimension of a group's loop, counted from the innermost. Unmarked, one trip folds away."""
+        return ir.Attribute.parse(f"#iree_codegen.local_mapping<{dimension}>")
+
+    def lanes(self, element: str) -> int:
+        """How many elements one vector holds."""
+        raise ScheduleError(f"the target {self.name} has no vectors to schedule")
+
+    def vector_shape(self, stage: Stage) -> dict[int, int]:
+        """The size of each loop for `vectorize()`, where it is not 1."""
+        raise ScheduleError(f"the target {self.name} has no vectors to schedule")
+
+    def complete(self, draft: Draft, group: Group) -> None:
+        """Take the steps that every group on this target needs, unless the schedule has taken them."""
+
+    def can_hold(self, stage: Stage) -> bool:
+        """Whether a stage's tiles are small enough to be fused without being asked for."""
+        return False
+
+    def check_group(self, group: Group) -> None:
+        """Refuse a group that exceeds the machine's budgets."""
+
+    def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
+        """Emit what turns a group's loop, which has that many results, into something that runs."""
+
+    def finish(self, script: Script) -> None:
+        """Emit what follows once every group is finished. It runs only if there is a group."""

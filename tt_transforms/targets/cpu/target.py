@@ -23,7 +23,7 @@ _LARGEST_OWN_TILE = 256
 """An op that the schedule has cut to this many points or fewer is one vector step as it stands."""
 
 
-class Cpu(Target):
+class CpuTarget(Target):
     name = kind = "cpu"
     several_results = True
     local_memory = "#iree_codegen.workgroup_local"
@@ -114,8 +114,8 @@ class Cpu(Target):
         dispatch.enclose(script.module)
 
 
-def target(name: str, flags: Sequence[str] = ()) -> Cpu:
-    return Cpu(flags)
+def target(name: str, flags: Sequence[str] = ()) -> CpuTarget:
+    return CpuTarget(flags)
 
 
 def _tile_bytes(stage: Stage) -> int:

@@ -8,6 +8,7 @@ from typing import Any
 from iree.compiler import ir
 
 from .. import toolchain
+from ..errors import ScheduleError
 from ..program import Program
 
 # IREE would otherwise narrow f64, and with it the function's signature.
@@ -28,6 +29,8 @@ class Job:
     iree_compile: Path | None = None
     limits: toolchain.Limits = field(default_factory=toolchain.Limits)
     script_name: str = "<script>"
+    to_run: bool = False
+    """True if the caller wants values now. A target with no runtime here may then build a stand-in."""
 
     def scheduled(self) -> Program:
         """The program as iree-compile has it right after the script, with its locations."""
@@ -39,14 +42,14 @@ class Job:
             script_name=self.script_name,
             limits=self.limits,
         )
-        return Program(ir.Module.parse(bytecode, ir.Context()), bytecode, self.program.name)
+        try:
+            return Program(ir.Module.parse(bytecode, ir.Context()), bytecode, self.program.name)
+        except ir.MLIRError as invalid:
+            reason = invalid.error_diagnostics[0].message
+            raise ScheduleError(f"{self.script_name} leaves IR that is not valid: {reason}") from None
 
     def _input_flags(self) -> list[str]:
         return [flag for flag in self.flags if flag.startswith("--iree-input-")]
-
-
-def _no_modules(instance: Any, device: Any) -> Sequence[Any]:
-    return ()
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,7 @@ class Build:
     binary: bytes = field(repr=False)
     dispatches: int
     """How many dispatches IREE made."""
-    modules: Callable[[Any, Any], Sequence[Any]] = _no_modules
+    modules: Callable[[Any, Any], Sequence[Any]] | None = None
     """Given a VM instance and a HAL device, the VM modules that the binary imports."""
     runs_on: str = "this CPU"
     timed: bool = True

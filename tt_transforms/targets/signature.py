@@ -34,6 +34,9 @@ class Signature:
         dynamic = not all(type_.is_static for type_ in inputs)
         return cls(function.symbol, inputs, outputs, _ties(function) if dynamic else ())
 
+    def __str__(self) -> str:
+        return f"@{self.name}({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.outputs))})"
+
     def accept(self, arguments: Sequence[Any]) -> list[np.ndarray]:
         """The arguments as arrays of the right types, or an error that says what is wrong with them."""
         self._check_count(arguments)
@@ -64,9 +67,8 @@ class Signature:
 
     def _check_count(self, arguments: Sequence[Any]) -> None:
         if len(arguments) != len(self.inputs):
-            types = ", ".join(map(str, self.inputs))
             raise UsageError(
-                f"@{self.name}({types}) takes {len(self.inputs)} argument{'s' * (len(self.inputs) != 1)}, "
+                f"{self} takes {len(self.inputs)} argument{'s' * (len(self.inputs) != 1)}, "
                 f"but got {len(arguments)}"
             )
 
@@ -126,7 +128,7 @@ def _size(value: Value, axis: int) -> Hashable:
 
 
 def _equal_sizes(op: Op) -> Iterator[tuple[Hashable, Hashable]]:
-    """Pairs of sizes that `op` needs equal. A size is a number, a (tensor, axis), an index value or a loop."""
+    """Pairs of sizes that `op` needs equal: each a number, a (tensor, axis), an index value or a loop."""
     if op.structured:
         for operand, indices in zip(op.operands, op.structured.maps):
             for axis, index in enumerate(indices):

@@ -2,7 +2,7 @@
 
 from .diagnostics import ChildError, Diagnostic, Outcome
 from .files import read_file, write_atomically
-from .iree import SCRIPT_FLAG, iree_compile, iree_opt, tool_path
+from .iree import SCRIPT_FLAG, iree_compile, iree_opt, tool_path, versions
 from .process import Limits, call_in_child, run_child
 from .progress import reporting_to, stage
 
@@ -20,5 +20,6 @@ __all__ = [
     "run_child",
     "stage",
     "tool_path",
+    "versions",
     "write_atomically",
 ]

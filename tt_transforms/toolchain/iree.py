@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import platform
 import tempfile
 from collections.abc import Sequence
 from functools import cache
@@ -24,6 +25,14 @@ def tool_path(tool: str) -> Path:
     if package is None or not package.submodule_search_locations:
         raise ToolError("iree-base-compiler is not installed: reinstall tt-transforms with its dependencies")
     return Path(package.submodule_search_locations[0], "_mlir_libs", tool)
+
+
+def versions() -> dict[str, str]:
+    """The installed versions of this library and of all that decides its results."""
+    from importlib.metadata import version  # slow to import
+
+    packages = ("tt-transforms", "iree-base-compiler", "iree-base-runtime", "numpy")
+    return {**{name: version(name) for name in packages}, "python": platform.python_version()}
 
 
 def iree_compile(

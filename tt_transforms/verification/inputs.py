@@ -7,6 +7,7 @@ from enum import StrEnum
 import numpy as np
 
 from ..errors import PayloadError
+from ..frontends.walking import every_op
 from ..program import Kind, Op, Type, Value
 from ..targets.signature import Signature
 
@@ -71,13 +72,7 @@ def trial_sizes(function: Op, *, thorough: bool) -> Iterator[tuple[int, ...]]:
 
 def uses_any(function: Op, names: Sequence[str]) -> bool:
     """Whether the function's program has one of these ops, also inside a linalg body."""
-    pending = [function.program.module.operation]
-    while pending:
-        operation = pending.pop()
-        if operation.name in names:
-            return True
-        pending += [view.operation for region in operation.regions for block in region for view in block]
-    return False
+    return any(op.name in names for op in every_op(function.program.module.operation))
 
 
 def _floats(random: np.random.Generator, type_: Type, sign: Sign, fan_in: int) -> np.ndarray:

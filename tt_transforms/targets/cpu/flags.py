@@ -9,6 +9,19 @@ _DEVICE = ("--iree-hal-target-device", "--iree-hal-target-backends")
 _BACKEND = "--iree-hal-local-target-device-backends"
 _TRIPLE = "--iree-llvmcpu-target-triple"
 _CPU = ("--iree-llvmcpu-target-cpu", "--iree-llvmcpu-target-cpu-features")
+# IREE's multi-use fusion computes only the part of a producer that one consumer reads through `i + 1`.
+MULTI_USE_FUSION = "--iree-dispatch-creation-fuse-multi-use"
+_ELSEWHERE = (
+    *(
+        "iree-hal-target-",
+        "iree-hal-local-",
+        "iree-llvmcpu-target-",
+        "iree-llvmcpu-link-",
+        "iree-llvmcpu-static-",
+    ),
+    *("iree-input-demote-", "iree-input-promote-", "iree-execution-model", "iree-parameter-", "iree-vm-c-"),
+    *("iree-opt-export-parameter", "compile-to", "output-format", "emit-mlir-bytecode"),
+)
 _ARCHITECTURES = {"arm64": "aarch64", "amd64": "x86_64"}
 
 
@@ -24,7 +37,7 @@ def flag_value(flags: Sequence[str], *names: str) -> str | None:
 
 def with_defaults(flags: Sequence[str]) -> list[str]:
     """The user's flags, after ours for whatever they leave open."""
-    defaults = list(KEEP_SIGNATURES)
+    defaults = [*KEEP_SIGNATURES, f"{MULTI_USE_FUSION}=false"]
     if flag_value(flags, *_DEVICE) is None:
         defaults.append(f"{_DEVICE[0]}=local")
     if flag_value(flags, _DEVICE[0]) in (None, "local") and flag_value(flags, _BACKEND, _DEVICE[1]) is None:
@@ -32,6 +45,17 @@ def with_defaults(flags: Sequence[str]) -> list[str]:
     if flag_value(flags, *_CPU) is None:
         defaults.append(f"{_CPU[0]}={'host' if flag_value(flags, _TRIPLE) is None else 'generic'}")
     return [*defaults, *flags]
+
+
+def for_this_machine(flags: Sequence[str]) -> tuple[str, ...]:
+    """The flags without those that choose another machine, another signature or another kind of output."""
+    kept, keeping = [], True
+    for flag in flags:
+        if flag.startswith("-"):  # anything else is the value of the flag before it
+            keeping = not flag.lstrip("-").startswith(_ELSEWHERE)
+        if keeping:
+            kept.append(flag)
+    return tuple(kept)
 
 
 def why_unrunnable(flags: Sequence[str]) -> str | None:

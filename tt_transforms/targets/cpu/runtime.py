@@ -13,6 +13,7 @@ from iree.runtime.dtypes import map_dtype_to_hal_element_type
 from ...errors import ToolError, UsageError
 from ...program import Type
 from ...program.types import DTYPES
+from ..job import Build
 from ..signature import Signature, as_array
 
 # Devices are kept until exit, which the bindings would report as leaks.
@@ -156,13 +157,24 @@ class Kernel:
         return arrays
 
     def __repr__(self) -> str:
-        inputs, outputs = (
-            ", ".join(map(str, each)) for each in (self.signature.inputs, self.signature.outputs)
-        )
-        return f"<Kernel @{self.signature.name}({inputs}) -> ({outputs}) on {self.driver}>"
+        return f"<Kernel {self.signature} on {self.driver}>"
 
 
 _ARRAYS = (DeviceArray, np.ndarray)
+
+
+def load(
+    build: Build, signature: Signature, *, threads: int | None = None, driver: str | None = None
+) -> Kernel:
+    """One function of a build."""
+    if build.unrunnable:
+        raise UsageError(f"the module cannot run here: {build.unrunnable}")
+    return Kernel(build.binary, signature, threads=threads, driver=driver, modules=build.modules)
+
+
+def run_each(binary: bytes, signature: Signature, calls: Sequence[Sequence[Any]]) -> list[list[np.ndarray]]:
+    """The results for each list of arguments. Every call starts from the module's first state."""
+    return [Kernel(binary, signature).results(*arguments) for arguments in calls]
 
 
 def choose_driver(threads: int | None, driver: str | None = None) -> str:

@@ -1,0 +1,207 @@
+"""The commands that import, schedule, compile and run a program."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import MismatchError, UsageError
+from . import options
+from .options import (
+    Device,
+    Json,
+    Output,
+    Payload,
+    ScheduleName,
+    Settings,
+    TargetName,
+    Threads,
+    TimeLimit,
+    TtPython,
+)
+
+
+def import_(payload: Payload, output: Output = None) -> None:
+    """Convert a program to linalg on tensors."""
+    from .. import frontends
+
+    options.check_output(output, payload)
+    options.deliver(frontends.linalg_text(frontends.load(options.source(payload))), output)
+
+
+def emit(
+    payload: Annotated[
+        str | None,
+        typer.Argument(metavar="[PAYLOAD]", help="The program, for a schedule that asks about its shapes."),
+    ] = None,
+    schedule: ScheduleName = None,
+    settings: Settings = None,
+    target: TargetName = "cpu",
+    output: Output = None,
+) -> None:
+    """Write a schedule as a transform script.
+
+    Stock iree-compile takes it with --iree-preprocessing-transform-spec-filename.
+    """
+    from .. import driver
+
+    options.check_output(output, payload, schedule)
+    source = None if payload is None else options.source(payload)
+    options.deliver(driver.emit(schedule, source, target, knobs=options.knobs(settings)), output)
+
+
+def apply(
+    payload: Payload,
+    schedule: ScheduleName = None,
+    settings: Settings = None,
+    target: TargetName = "cpu",
+    output: Output = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Leave out what the target adds: dispatches and default vectors.")
+    ] = False,
+    time_limit: TimeLimit = None,
+) -> None:
+    """Print the scheduled linalg IR."""
+    from .. import driver
+
+    options.check_output(output, payload, schedule)
+    knobs = options.knobs(settings)
+    text = driver.apply(
+        options.source(payload), schedule, target=target, knobs=knobs, plain=plain, time_limit=time_limit
+    )
+    options.deliver(text, output)
+
+
+def attach(
+    payload: Payload,
+    schedule: ScheduleName = None,
+    settings: Settings = None,
+    target: TargetName = "cpu",
+    output: Output = None,
+) -> None:
+    """Write one file that carries its schedule.
+
+    The other commands need no --schedule for it, and stock iree-opt --transform-interpreter applies it too.
+    """
+    from .. import driver
+
+    options.check_output(output, payload, schedule)
+    text = driver.attach(options.source(payload), schedule, target=target, knobs=options.knobs(settings))
+    options.deliver(text, output)
+
+
+def compile(
+    arguments: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="PAYLOAD [FLAG]...",
+            help="The program, and any flags for iree-compile.",
+            show_default=False,
+        ),
+    ],
+    output: Annotated[
+        Path, typer.Option("-o", metavar="FILE", help="The .vmfb to write.", show_default=False)
+    ],
+    schedule: ScheduleName = None,
+    settings: Settings = None,
+    target: TargetName = "cpu",
+    iree_compile: Annotated[
+        Path | None,
+        typer.Option(
+            "--iree-compile", metavar="PATH", help="Another iree-compile, such as one with a plugin."
+        ),
+    ] = None,
+    verify: Annotated[
+        bool | None,
+        typer.Option(
+            "--verify/--no-verify",
+            help="Check the values against NumPy. By default only for a transform script.",
+            show_default=False,
+        ),
+    ] = None,
+    summary: Annotated[bool, typer.Option("--summary", help="Print the number of dispatches.")] = False,
+    time_limit: TimeLimit = None,
+) -> None:
+    """Compile to an IREE module.
+
+    It is for this CPU unless flags say otherwise, and keeps the names and signatures of the functions.
+    """
+    from .. import driver
+
+    payload = next((each for each in arguments if each == "-" or not each.startswith("-")), None)
+    if payload is None:
+        raise UsageError("name a PAYLOAD to compile")
+    flags = list(arguments)
+    flags.remove(payload)
+    options.check_output(output, payload, schedule)
+    compiled = driver.compile(
+        options.source(payload),
+        schedule,
+        target=target,
+        knobs=options.knobs(settings),
+        flags=flags,
+        iree_compile=iree_compile,
+        verify=verify,
+        time_limit=time_limit,
+    )
+    options.deliver(compiled.binary, output)
+    if summary:
+        typer.echo(f"dispatches: {compiled.dispatches}", err=str(output) == "-")
+
+
+def run(
+    payload: Payload,
+    schedule: ScheduleName = None,
+    settings: Settings = None,
+    target: TargetName = "cpu",
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--input", metavar="A.npy", help="One for each argument. By default seeded random values."
+        ),
+    ] = None,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option("--output", metavar="R.npy", help="Where to save each result, in order."),
+    ] = None,
+    function: Annotated[
+        str | None,
+        typer.Option("--function", metavar="NAME", help="By default main, or else the first public one."),
+    ] = None,
+    seed: Annotated[
+        int, typer.Option("--seed", metavar="N", min=0, help="The seed of the random inputs.")
+    ] = 0,
+    threads: Threads = None,
+    device: Device = None,
+    tt_python: TtPython = None,
+    time_limit: TimeLimit = None,
+    as_json: Json = False,
+) -> None:
+    """Compile, check against the unscheduled program, and time both."""
+    from .. import driver
+
+    for output in outputs or ():
+        options.check_output(output, payload, schedule, *(inputs or ()))
+    try:
+        report = driver.run(
+            options.source(payload),
+            schedule,
+            inputs=inputs or None,
+            outputs=outputs or (),
+            function=function,
+            seed=seed,
+            target=target,
+            knobs=options.knobs(settings),
+            threads=threads,
+            device=device,
+            tt_python=tt_python,
+            time_limit=time_limit,
+        )
+    except MismatchError as mismatch:
+        if as_json and isinstance(mismatch, driver.WrongValuesError):
+            options.deliver_json(mismatch.fields())
+        raise
+    if as_json:
+        options.deliver_json(report.fields())
+    else:
+        options.deliver(str(report))

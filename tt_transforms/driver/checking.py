@@ -1,0 +1,120 @@
+"""Checking a compiled module's values against the unscheduled program's."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ..errors import MismatchError
+from ..program import Op
+from ..targets.cpu import runtime
+from ..targets.cpu.build import compile_module
+from ..targets.cpu.flags import for_this_machine
+from ..targets.job import Build
+from ..targets.signature import Signature
+from ..toolchain import ChildError, call_in_child, stage
+from ..verification import Case, Difference, Reference
+from .preparing import Prepared
+from .reproducers import with_reproducer
+
+Results = list[np.ndarray]
+Runner = Callable[[Sequence[Case]], Iterable[Results]]
+"""Gives a module's results for each case."""
+
+
+class WrongValuesError(MismatchError):
+    """A mismatch, with the worst element."""
+
+    difference: Difference
+    reference: str
+
+    def fields(self) -> dict[str, Any]:
+        return {**verdict_fields(self.difference, self.reference), "error": str(self)}
+
+
+def verdict_fields(difference: Difference, reference: str) -> dict[str, Any]:
+    """JSON has no infinity, so an error that is not finite is null."""
+    errors = {"max_abs_error": difference.error, "max_relative_error": difference.relative}
+    return {
+        "format_version": 1,
+        "matches": difference.matches,
+        "reference": reference,
+        **{name: error if np.isfinite(error) else None for name, error in errors.items()},
+        "allowed_abs_error": difference.allowed,
+    }
+
+
+def reference_for(prepared: Prepared, function: Op) -> Reference:
+    """NumPy's evaluation; or stock IREE's, for an op that NumPy's does not know."""
+
+    @cache
+    def unscheduled() -> Build:
+        job = replace(prepared.job, flags=for_this_machine(prepared.job.flags), iree_compile=None)
+        return compile_module(job.program.source, job)
+
+    return Reference(function, lambda inputs: _in_child(prepared, unscheduled(), function, [inputs])[0])
+
+
+def verify(prepared: Prepared, build: Build, inputs: Sequence[Any] | None = None) -> None:
+    """Check the entry on `inputs`, or else every public function on mixed, positive and negative values."""
+    program = prepared.job.program
+    for function in program.public_functions if inputs is None else [program.entry]:
+        with stage("verifying"):
+            reference = reference_for(prepared, function)
+            cases = list(reference.thorough()) if inputs is None else [reference.given(inputs)]
+            check(prepared, build, reference, cases, _runner(prepared, build, function))
+
+
+def check(
+    prepared: Prepared, build: Build, reference: Reference, cases: Sequence[Case], runner: Runner
+) -> tuple[Results, Difference]:
+    """Raise unless every case matches. Gives the last one's results and its worst element."""
+    for case, observed in zip(cases, runner(cases), strict=True):
+        difference = case.judge(observed, build.tolerance)
+        if not difference.matches and (other := reference.second_opinion(case)):
+            (again,) = runner([other])
+            if (second := other.judge(again, build.tolerance)).matches:
+                observed, difference = again, second
+        if not difference.matches:
+            raise _mismatch(prepared, build, case, observed, difference)
+    return observed, difference
+
+
+def _mismatch(
+    prepared: Prepared, build: Build, case: Case, observed: Results, difference: Difference
+) -> WrongValuesError:
+    reason = (
+        f"{prepared.job.script_name} gives wrong values "
+        f"for @{case.function.symbol} of {prepared.job.program.name}"
+        f"\n  on {case.label}, {difference}"
+        f"\n  reference: the unscheduled program, evaluated by {case.reference}"
+    )
+    error = WrongValuesError(
+        with_reproducer(reason, prepared, case=case, observed=observed, tolerance=build.tolerance)
+    )
+    error.difference, error.reference = difference, case.reference
+    return error
+
+
+def _runner(prepared: Prepared, build: Build, function: Op) -> Runner:
+    def on_the_target(cases: Sequence[Case]) -> Iterable[Results]:
+        for case in cases:
+            yield runtime.load(build, Signature.of(function), threads=1).results(*case.inputs)
+
+    def in_a_child(cases: Sequence[Case]) -> Iterable[Results]:
+        try:
+            return _in_child(prepared, build, function, [case.inputs for case in cases])
+        except ChildError as failure:
+            reason = f"{prepared.job.script_name} gives code that does not run: {failure.reason}"
+            failure.reason = with_reproducer(reason, prepared, failure=failure, case=cases[0])
+            raise
+
+    return on_the_target if build.modules else in_a_child
+
+
+def _in_child(prepared: Prepared, build: Build, function: Op, inputs: Sequence[Any]) -> list[Results]:
+    """Unchecked code may write out of bounds or overflow a worker's stack."""
+    arguments = (build.binary, Signature.of(function), inputs)
+    return call_in_child(runtime.run_each, *arguments, what="the compiled module", limits=prepared.job.limits)

@@ -198,6 +198,11 @@ class Program:
     def __str__(self) -> str:
         return str(self.module)
 
+    def _repr_html_(self) -> str:
+        from ..report.notebook import program_html
+
+        return program_html(self)
+
     def __repr__(self) -> str:
         return f"<Program {self.name}: {len(self.ops)} ops>"
 

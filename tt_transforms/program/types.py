@@ -78,7 +78,7 @@ def constant_value(attribute: ir.Attribute, type_: Type) -> np.ndarray | None:
     if attribute.is_splat:
         return np.broadcast_to(np.array(attribute.get_splat_value().value).astype(type_.dtype), shape)
     if type_.element == "i1":
-        return np.array([attribute[i] for i in range(len(attribute))]).reshape(shape)
+        return np.array([attribute[i] for i in range(len(attribute))], bool).reshape(shape)
     if type_.element == "bf16":
         attribute = _rewritten(attribute, "canonicalize", bits=True)
     return np.asarray(attribute).view(type_.dtype)

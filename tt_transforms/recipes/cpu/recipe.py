@@ -1,0 +1,26 @@
+"""The recipe that every group on a CPU goes through."""
+
+from collections.abc import Iterable
+from dataclasses import fields
+
+from ...errors import ScheduleError
+from ...scheduling import Builder, OpHandle
+from ...targets.cpu.codegen import Generated, Knobs
+from ...targets.cpu.target import CpuTarget
+
+
+def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> None:
+    """Compute the last of `ops` (handles or positions) with generated kernels, and the others inside them.
+
+    The knobs are `rows`, `vectors`, `columns`, `unroll`, `inline_rows`, `tasks` and `winograd`.
+    """
+    if not isinstance(s.target, CpuTarget):
+        raise ScheduleError(f"generate writes CPU kernels, but the target is {s.target.name}")
+    known = [knob.name for knob in fields(Knobs)]
+    if unknown := sorted(set(knobs) - set(known)):
+        raise ScheduleError(f"generate has no knob named {unknown[0]}", choices=known)
+    chosen = {(op if isinstance(op, OpHandle) else s.op(op)).fact for op in ops}
+    if not chosen:
+        raise ScheduleError("generate needs at least one op")
+    group = sorted(chosen, key=lambda op: op.position or 0)
+    s.substitute(group, Generated(group, s.target.machine, Knobs(**knobs)))

@@ -1,0 +1,104 @@
+"""Replacing a group of ops with a function that the script carries."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from iree.compiler import ir
+from iree.compiler.dialects import util
+
+from ..errors import ScheduleError
+from ..program import Op, Value
+from .emission import Script, dialect
+
+if TYPE_CHECKING:
+    from .builder import Builder, OpLike
+
+
+class Replacement(Protocol):
+    """Another way to compute one value of the program from some of the values before it."""
+
+    @property
+    def inputs(self) -> Sequence[Value]: ...
+
+    @property
+    def output(self) -> Value: ...
+
+    def write_symbols(self) -> Sequence[ir.Operation]:
+        """Write, at the insertion point, the symbols that the body refers to. Equal names mean equal symbols."""
+
+    def write_body(self, arguments: Sequence[ir.Value]) -> ir.Value:
+        """Write, at the insertion point, the ops that compute the output from the inputs."""
+
+
+@dataclass(frozen=True)
+class Substitution:
+    ops: tuple[Op, ...]
+    kernel: Replacement
+
+    def emit(self, script: Script) -> None:
+        script.claim(self.ops)
+        inputs = [self._handle(script, value) for value in self.kernel.inputs]
+        with script.symbols:
+            symbols = self.kernel.write_symbols()
+            name = self._write_function(script.symbol_name("group"))
+        for symbol in symbols:
+            reference = ir.FlatSymbolRefAttr.get(symbol.attributes["sym_name"].value)
+            if script.symbol_name(reference.value).endswith("_1"):
+                dialect.create(
+                    "util.import_symbol",
+                    [script.module],
+                    [dialect.op_type()],
+                    symbol=reference,
+                    if_undefined=None,
+                )
+            else:
+                symbol.erase()
+        script.call(name, inputs, [script.result(self.kernel.output)], before=script.op(self.ops[-1]))
+
+    def _write_function(self, name: str) -> str:
+        types, result = [value.ir.type for value in self.kernel.inputs], self.kernel.output.ir.type
+        signature = ir.TypeAttr.get(ir.FunctionType.get(types, [result]))
+        function = util.FuncOp(name, signature, sym_visibility="private")
+        block = function.regions[0].blocks.append(*types)
+        with ir.InsertionPoint(block):
+            util.ReturnOp([self.kernel.write_body(list(block.arguments))])
+        return name
+
+    def _handle(self, script: Script, value: Value) -> ir.Value:
+        """A value that the ops take as an operand, as the size of an empty operand, or inside a body."""
+        if any(value in op.operands for op in self.ops):
+            return script.value(value)
+        for op in self.ops:
+            for number, operand in enumerate(op.operands):
+                if (
+                    operand.producer
+                    and operand.producer.position is None
+                    and value in operand.producer.operands
+                ):
+                    return dialect.operand(
+                        dialect.producer(script.op(op), number), operand.producer.operands.index(value)
+                    )
+        op = next(op for op in self.ops if op in value.users)
+        body = [view.operation for view in op.ir.regions[0].blocks[0].operations]
+        user = next(each for each in body if value.ir in list(each.operands))
+        alike = [each for each in body if each.name == user.name]
+        found = dialect.create(
+            "split_handle", [dialect.match(script.op(op), user.name)], [dialect.op_type()] * len(alike)
+        )
+        return dialect.operand(found.results[alike.index(user)], list(user.operands).index(value.ir))
+
+    def __str__(self) -> str:
+        return f"substitute {', '.join(f'#{op.position}' for op in self.ops)}"
+
+
+def substitute(s: "Builder", group: Iterable["OpLike"], kernel: Replacement) -> None:
+    """Compute the last op's result with `kernel`. The other ops stay only if something else needs them."""
+    ops = [s.op(each).fact for each in group]
+    if not ops or kernel.output not in ops[-1].results:
+        raise ScheduleError("a replacement must compute a result of the last op that it replaces")
+    dead, taken = [ops[-1]], s.taken
+    for op in reversed(ops[:-1]):
+        if all(user in dead or user.position in taken or user.name == "tensor.dim" for user in op.consumers):
+            dead.append(op)
+    s.record(Substitution(tuple(ops), kernel), takes=dead[::-1], name="substitute")

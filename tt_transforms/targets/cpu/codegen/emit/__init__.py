@@ -1,0 +1,1 @@
+"""Writing kernels as MLIR: loops, vectors and memory accesses that IREE only has to lower."""

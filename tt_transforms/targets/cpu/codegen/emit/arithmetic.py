@@ -1,0 +1,81 @@
+"""Scalar ops on vectors. A few get cheaper forms than LLVM's, with the same NaNs and infinities."""
+
+import math
+from collections.abc import Sequence
+
+from iree.compiler import ir
+
+from .code import Code, describe
+
+# Fitted to exp on [-ln 2 / 2, ln 2 / 2], with relative error under 2e-7.
+_EXP_POLYNOMIAL = (1.0, 0.9999997, 0.49999149, 0.16667636, 0.04189793, 0.00829031)
+_LN2_HIGH = 0.693359375
+_ROUNDER = 1.5 * 2**23
+
+
+def compute(
+    code: Code, name: str, result: ir.Type, args: Sequence[ir.Value], detail: int | str | None
+) -> ir.Value:
+    element, width = describe(args[0])
+    if name == "round":
+        return code.op("arith.extf", result, code.op("arith.truncf", code.type(str(detail), width), *args))
+    if name == "math.exp" and element == "f32":
+        return _exp(code, args[0])
+    if name in ("arith.maximumf", "arith.minimumf"):
+        return _extreme(code, "ogt" if "max" in name else "olt", *args)
+    attributes = {} if detail is None else {"predicate": ir.IntegerAttr.get(code.type("i64"), detail)}
+    return code.op(name, result, *args, **attributes)
+
+
+def combine(code: Code, name: str, total: ir.Value, term: ir.Value) -> ir.Value:
+    return compute(code, name, total.type, (term, total), None)
+
+
+def fold(code: Code, name: str, vector: ir.Value) -> ir.Value:
+    """Combine a vector's lanes, by halves."""
+    element, width = describe(vector)
+    assert width is not None
+    if width == 1:
+        return lane(code, vector, 0)
+    half = width // 2
+    low, high = (code.shuffle(vector, vector, range(start, start + half)) for start in (0, half))
+    total = fold(code, name, combine(code, name, low, high))
+    return combine(code, name, total, lane(code, vector, width - 1)) if width % 2 else total
+
+
+def lane(code: Code, vector: ir.Value, position: int) -> ir.Value:
+    where = ir.DenseI64ArrayAttr.get([position])
+    return code.op("vector.extract", code.type(describe(vector)[0]), vector, static_position=where)
+
+
+def bounded(code: Code, predicate: str, value: ir.Value, bound: ir.Value) -> ir.Value:
+    """`bound` where it compares so to `value`, which is one instruction and lets a NaN in `value` through."""
+    return code.same("arith.select", code.compare(predicate, bound, value), bound, value)
+
+
+def _extreme(code: Code, predicate: str, first: ir.Value, second: ir.Value) -> ir.Value:
+    either = bounded(code, predicate, second, first)
+    return code.same("arith.select", code.compare("uno", first, first), first, either)
+
+
+def _exp(code: Code, x: ir.Value) -> ir.Value:
+    """2^n * exp(r), with x = n ln 2 + r. Results too small for a normal number are 0."""
+
+    def multiply_add(a: ir.Value, b: ir.Value, c: ir.Value) -> ir.Value:
+        return code.same("arith.addf", code.same("arith.mulf", a, b), c)
+
+    def number(value: float) -> ir.Value:
+        return code.like(value, x)
+
+    x = bounded(code, "olt", bounded(code, "ogt", x, number(-87.3)), number(89.0))
+    # Adding a large number rounds, and leaves the exponent of 2^(n - 1) in the lowest bits.
+    # n - 1, because n itself reaches 128 while exp(x) is still finite.
+    shifted = multiply_add(x, number(1 / math.log(2)), number(_ROUNDER + 126))
+    n = code.same("arith.subf", shifted, number(_ROUNDER + 126))
+    r = multiply_add(n, number(_LN2_HIGH - math.log(2)), multiply_add(n, number(-_LN2_HIGH), x))
+    total = number(2 * _EXP_POLYNOMIAL[-1])
+    for coefficient in _EXP_POLYNOMIAL[-2::-1]:
+        total = multiply_add(total, r, number(2 * coefficient))
+    bits = code.op("arith.bitcast", code.type("i32", describe(x)[1]), shifted)
+    scale = code.op("arith.bitcast", x.type, code.same("arith.shli", bits, code.like(23, bits)))
+    return code.same("arith.mulf", total, scale)

@@ -1,0 +1,167 @@
+"""The function being written: its ops, constants, index arithmetic and control flow."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from iree.compiler import ir
+from iree.compiler.dialects import arith, scf
+
+from ..affine import Affine, Atom, Minimum, Quotient, Var
+
+
+class Code:
+    """Remembers each value for as long as it is in scope, so that nothing is computed twice."""
+
+    def __init__(self) -> None:
+        self.known: dict[Any, ir.Value] = {}
+        self._types: dict[tuple[str, int | None], ir.Type] = {}
+
+    def type(self, element: str, width: int | None = None) -> ir.Type:
+        """A vector type, or with no width a scalar one."""
+        if (element, width) not in self._types:
+            scalar = ir.Type.parse(element)
+            self._types[element, width] = scalar if width is None else ir.VectorType.get([width], scalar)
+        return self._types[element, width]
+
+    def op(self, name: str, result: ir.Type, *operands: ir.Value, **attributes: ir.Attribute) -> ir.Value:
+        return ir.Operation.create(name, [result], operands, attributes).result
+
+    def same(self, name: str, *operands: ir.Value) -> ir.Value:
+        """An op whose result has its last operand's type."""
+        return self.op(name, operands[-1].type, *operands)
+
+    def once(self, key: Any, make: Callable[[], ir.Value]) -> ir.Value:
+        if key not in self.known:
+            self.known[key] = make()
+        return self.known[key]
+
+    def constant(self, value: float, element: str, width: int | None = None) -> ir.Value:
+        def make() -> ir.Value:
+            if "f" in element:
+                attribute = ir.FloatAttr.get(self.type(element), value)
+            else:
+                attribute = ir.IntegerAttr.get(
+                    self.type(element), -(int(value) & 1) if element == "i1" else value
+                )
+            if width is not None:
+                attribute = ir.DenseElementsAttr.get_splat(self.type(element, width), attribute)
+            return self.op("arith.constant", self.type(element, width), value=attribute)
+
+        return self.once((repr(value), element, width), make)
+
+    def steps(self, element: str, width: int, stride: int = 1) -> ir.Value:
+        """The vector 0, stride, 2 * stride and so on."""
+        numbers = [ir.IntegerAttr.get(self.type(element), n * stride) for n in range(width)]
+        value = ir.DenseElementsAttr.get(numbers, self.type(element, width))
+        return self.once(value, lambda: self.op("arith.constant", value.type, value=value))
+
+    def like(self, value: float, other: ir.Value) -> ir.Value:
+        """A constant of another value's type."""
+        return self.constant(value, *describe(other))
+
+    def splat(self, value: ir.Value, width: int | None) -> ir.Value:
+        element, own = describe(value)
+        if own == width:
+            return value
+        return self.once(
+            (value, width), lambda: self.op("vector.broadcast", self.type(element, width), value)
+        )
+
+    def shuffle(self, first: ir.Value, second: ir.Value, picks: Sequence[int]) -> ir.Value:
+        result = self.type(describe(first)[0], len(picks))
+        return self.op("vector.shuffle", result, first, second, mask=ir.DenseI64ArrayAttr.get(picks))
+
+    def compare(self, predicate: str, left: ir.Value, right: ir.Value) -> ir.Value:
+        if describe(left)[0].startswith("f"):
+            return arith.cmpf(arith.CmpFPredicate[predicate.upper()], left, right)
+        return arith.cmpi(arith.CmpIPredicate[predicate], left, right)
+
+    def index(self, value: Affine | int) -> ir.Value:
+        """Outer counters are added first and the constant last, so that addresses share their bases."""
+        if isinstance(value, int) or value.is_constant:
+            return self.constant(value if isinstance(value, int) else value.const, "index")
+        return self.once(value, lambda: self._sum(value))
+
+    def _sum(self, value: Affine) -> ir.Value:
+        if value.const:
+            return self.same("arith.addi", self.index(value - value.const), self.index(value.const))
+        if len(value.terms) > 1:
+            outer, last = Affine(value.terms[:-1], 0), Affine(value.terms[-1:], 0)
+            return self.same("arith.addi", self.index(outer), self.index(last))
+        atom, factor = value.terms[0]
+        own = self.once(atom, lambda: self._atom(atom))
+        return own if factor == 1 else self.same("arith.muli", own, self.index(factor))
+
+    def _atom(self, atom: Atom) -> ir.Value:
+        if isinstance(atom, Minimum):
+            return self.same("arith.minsi", self.index(atom.left), self.index(atom.right))
+        assert isinstance(atom, Quotient), f"{atom} is not in scope"
+        name = "arith.divui" if atom.dividend.low >= 0 else "arith.floordivsi"
+        return self.same(name, self.index(atom.dividend), self.index(atom.divisor))
+
+    def holds(self, conditions: Sequence[Affine]) -> ir.Value:
+        """Whether each is at least zero."""
+        result = self.constant(1, "i1")
+        for condition in conditions:
+            result = self.same(
+                "arith.andi", result, self.compare("sge", self.index(condition), self.index(0))
+            )
+        return result
+
+    def named(self, value: ir.Value, low: int, high: int) -> Affine:
+        """An index that is computed here, and known to lie between two bounds."""
+        var = Var("value", high - low + 1)
+        self.known[var] = self.same("arith.subi", value, self.index(low))
+        return var.index + low
+
+    def either(self, condition: ir.Value, first: Affine, second: Affine) -> Affine:
+        chosen = self.same("arith.select", condition, self.index(first), self.index(second))
+        return self.named(chosen, min(first.low, second.low), max(first.high, second.high))
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Forget the values made inside, once it ends."""
+        count = len(self.known)
+        yield
+        while len(self.known) > count:
+            self.known.popitem()
+
+    @contextmanager
+    def inside(self, block: ir.Block) -> Iterator[None]:
+        with self.scope(), ir.InsertionPoint(block):
+            yield
+
+    @contextmanager
+    def loop(self, var: Var, carried: list[ir.Value] | None = None) -> Iterator[None]:
+        """Run `var` through its range. The body reads and updates `carried`, which ends as the results."""
+        if var.extent == 1:
+            yield
+            return
+        carried = [] if carried is None else carried
+        op = scf.ForOp(self.index(0), self.index(var.extent), self.index(1), carried)
+        with self.inside(op.body):
+            self.known[var] = op.induction_variable
+            carried[:] = op.inner_iter_args
+            yield
+            scf.YieldOp(carried)
+        carried[:] = op.results
+
+    @contextmanager
+    def when(self, conditions: Sequence[Affine]) -> Iterator[None]:
+        """Run the body only where each condition is at least zero."""
+        open_conditions = [condition for condition in conditions if condition.low < 0]
+        if not open_conditions:
+            yield
+            return
+        with self.inside(scf.IfOp(self.holds(open_conditions)).then_block):
+            yield
+            scf.YieldOp([])
+
+
+def describe(value: ir.Value) -> tuple[str, int | None]:
+    """The element type, and the width if it is a vector."""
+    type_ = value.type
+    return (
+        (str(type_.element_type), type_.shape[0]) if isinstance(type_, ir.VectorType) else (str(type_), None)
+    )

@@ -1,0 +1,302 @@
+"""What a kernel computes at one point. Equal expressions are one object, so shared work is done once."""
+
+import math
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ....program.types import DTYPES
+from .affine import Affine, Lane, Quotient, Values, Var, affine, flatten, typical
+
+
+def widened(element: str) -> str:
+    """The type that an element is computed in."""
+    return "f32" if element in ("f16", "bf16") else element
+
+
+@dataclass(eq=False)
+class Tensor:
+    """A dense row-major array: an input of the group, or what one of its stages computes."""
+
+    name: str
+    shape: tuple[Affine, ...]
+    element: str
+    table: np.ndarray | None = field(default=None, repr=False)
+    """The contents of a small constant."""
+    is_constant: bool = False
+
+    @property
+    def size(self) -> int:
+        return math.prod(map(typical, self.shape))
+
+    @property
+    def itemsize(self) -> int:
+        return DTYPES[self.element].itemsize
+
+
+@dataclass(frozen=True, eq=False)
+class Expr:
+    element: str
+    args: tuple["Expr", ...]
+
+    def __post_init__(self) -> None:
+        _ = self.vars  # filled from the leaves up, so that deep expressions need no recursion
+
+    @cached_property
+    def vars(self) -> frozenset[Var]:
+        return frozenset().union(*[arg.vars for arg in self.args], *[i.vars for i in self.indices])
+
+    @cached_property
+    def lane(self) -> Lane | None:
+        """The lane counter of a vector; None for a scalar."""
+        return next((var for var in self.vars if isinstance(var, Lane)), None)
+
+    @property
+    def indices(self) -> tuple[Affine, ...]:
+        return ()
+
+    def rebuild(self, args: Sequence["Expr"], indices: Sequence[Affine]) -> "Expr":
+        return self
+
+
+@dataclass(frozen=True, eq=False)
+class Const(Expr):
+    text: str
+    """The number's repr, which unlike the number tells 0.0 from -0.0 and equals itself for NaN."""
+
+    @property
+    def value(self) -> float:
+        return float(self.text) if self.element.startswith("f") else int(self.text)
+
+
+@dataclass(frozen=True, eq=False)
+class Indexed(Expr):
+    at: tuple[Affine, ...]
+
+    @property
+    def indices(self) -> tuple[Affine, ...]:
+        return self.at
+
+
+@dataclass(frozen=True, eq=False)
+class Counter(Indexed):
+    """An index used as a number."""
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return counter(indices[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Load(Indexed):
+    tensor: Tensor
+
+    @cached_property
+    def address(self) -> Affine:
+        return flatten(self.at, self.tensor.shape)
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return load(self.tensor, indices)
+
+
+@dataclass(frozen=True, eq=False)
+class Guard(Indexed):
+    """The first argument where every index is at least 0, and otherwise the second."""
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return guard(indices, *args)
+
+
+@dataclass(frozen=True, eq=False)
+class Pick(Indexed):
+    """The argument that the index numbers. Unrolling must make that index a constant."""
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return pick(indices[0], args)
+
+
+@dataclass(frozen=True, eq=False)
+class Apply(Expr):
+    """An op of the arith or math dialect. `detail` is a comparison's predicate or a rounding's type."""
+
+    name: str
+    detail: int | str | None
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return apply(self.name, *args, element=self.element, detail=self.detail)
+
+
+@dataclass(frozen=True, eq=False)
+class Reduce(Expr):
+    """The argument, combined over all values of some counters."""
+
+    combiner: str
+    over: tuple[Var, ...]
+
+    @cached_property
+    def vars(self) -> frozenset[Var]:
+        return self.args[0].vars.difference(self.over)
+
+    @property
+    def count(self) -> int:
+        return math.prod(var.size for var in self.over)
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return reduce(self.combiner, self.over, args[0])
+
+
+@dataclass(frozen=True, eq=False)
+class Repair(Expr):
+    """The first argument if it is finite, and otherwise the second: a slower way to the same value."""
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return repair(*args)
+
+
+E = TypeVar("E", bound=Expr)
+_made: "weakref.WeakValueDictionary[Any, Any]" = weakref.WeakValueDictionary()
+
+
+def _make(kind: type[E], *fields: Any) -> E:
+    made = _made.get((kind, *fields))
+    if made is None:
+        made = _made[kind, *fields] = kind(*fields)
+    return made
+
+
+def const(value: float, element: str = "f32") -> Const:
+    return _make(Const, widened(element), (), repr(float(value) if "f" in element else int(value)))
+
+
+def counter(index: Affine) -> Expr:
+    return const(index.const, "index") if index.is_constant else _make(Counter, "index", (), (index,))
+
+
+def load(tensor: Tensor, index: Sequence[Affine]) -> Expr:
+    at = tuple(affine(0) if size == 1 else i for i, size in zip(index, tensor.shape))
+    if tensor.table is not None:
+        # An index that does not change the value is dropped, which frees the loops around it.
+        at = tuple(affine(0) if size == 1 else i for i, size in zip(at, tensor.table.shape))
+        if all(i.is_constant and 0 <= i.const < size for i, size in zip(at, tensor.table.shape)):
+            return const(tensor.table[tuple(i.const for i in at)], tensor.element)
+    return _make(Load, widened(tensor.element), (), at, tensor)
+
+
+def guard(conditions: Iterable[Affine], inside: Expr, outside: Expr) -> Expr:
+    open_conditions = tuple(dict.fromkeys(_without_division(c) for c in conditions if c.low < 0))
+    if any(condition.high < 0 for condition in open_conditions):
+        return outside
+    if not open_conditions or inside is outside:
+        return inside
+    return _make(Guard, inside.element, (inside, outside), open_conditions)
+
+
+def _without_division(condition: Affine) -> Affine:
+    (atom, factor), *others = condition.terms or [(None, 0)]
+    if others or not isinstance(atom, Quotient) or abs(factor) != 1:
+        return condition
+    if factor == 1:
+        return atom.dividend + condition.const * atom.divisor
+    return (condition.const + 1) * atom.divisor - 1 - atom.dividend
+
+
+def pick(index: Affine, options: Sequence[Expr]) -> Expr:
+    if index.is_constant:
+        return options[index.const]
+    return _make(Pick, options[0].element, tuple(options), (index,))
+
+
+def apply(name: str, *args: Expr, element: str | None = None, detail: int | str | None = None) -> Expr:
+    if name in ("arith.addf", "arith.addi", "arith.mulf", "arith.muli"):
+        for neutral, other in (args, args[::-1]):
+            if isinstance(neutral, Const) and neutral.value == (1 if "mul" in name else 0):
+                return other
+    return _make(Apply, element or args[0].element, args, name, detail)
+
+
+def reduce(combiner: str, over: Sequence[Var], term: Expr) -> Expr:
+    if any(var.extent == 0 for var in over):
+        return identity(combiner, term.element)
+    loops = tuple(var for var in over if var.extent != 1)
+    return _make(Reduce, term.element, (term,), combiner, loops) if loops else term
+
+
+def repair(fast: Expr, exact: Expr) -> Expr:
+    return _make(Repair, fast.element, (fast, exact))
+
+
+def identity(combiner: str, element: str) -> Const:
+    """The value that `combiner` leaves any other unchanged by."""
+    half = 1 << (0 if element == "i1" else 8 * DTYPES[element].itemsize - 1)
+    values = {
+        **{"mulf": 1, "maximumf": -math.inf, "minimumf": math.inf, "maxnumf": math.nan, "minnumf": math.nan},
+        **{"muli": 1, "maxsi": -half, "minsi": half - 1, "minui": -1, "andi": -1},
+    }
+    return const(values.get(combiner.removeprefix("arith."), 0), element)
+
+
+def walk(
+    roots: Iterable[Expr], inside: Callable[[Expr], Iterable[Expr]] = lambda e: e.args
+) -> Iterator[Expr]:
+    """Each expression once, after those that `inside` gives for it."""
+    seen: set[Expr] = set()
+    stack = [(root, False) for root in roots][::-1]
+    while stack:
+        node, finished = stack.pop()
+        if finished:
+            yield node
+        elif node not in seen:
+            seen.add(node)
+            stack.append((node, True))
+            stack += [(arg, False) for arg in inside(node) if arg not in seen][::-1]
+
+
+def find(kind: type[E], *roots: Expr) -> list[E]:
+    return [node for node in walk(roots) if isinstance(node, kind)]
+
+
+def rewrite(root: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """Apply `change` to each expression, after its arguments."""
+    new: dict[Expr, Expr] = {}
+    for node in walk([root]):
+        args = tuple(new[arg] for arg in node.args)
+        new[node] = change(node if args == node.args else node.rebuild(args, node.indices))
+    return new[root]
+
+
+def swap(root: Expr, old: Expr, new: Expr) -> Expr:
+    return rewrite(root, lambda node: new if node is old else node)
+
+
+def substitute(root: Expr, values: Values) -> Expr:
+    """The expression with other indices in place of some counters."""
+
+    def changing(node: Expr) -> list[Expr]:
+        if isinstance(node, Pick) and (index := node.at[0].substitute(values)).is_constant:
+            return [node.args[index.const]]
+        return [] if node.vars.isdisjoint(values) else list(node.args)
+
+    new: dict[Expr, Expr] = {}
+    for node in walk([root], changing):
+        if not node.vars.isdisjoint(values):
+            indices = [index.substitute(values) for index in node.indices]
+            new[node] = node.rebuild([new.get(arg, arg) for arg in node.args], indices)
+    return new.get(root, root)
+
+
+def cost(*roots: Expr) -> float:
+    """Roughly how many instructions the expressions take at one point."""
+    total = 0.0
+    for node in walk(
+        roots, lambda e: () if isinstance(e, Reduce) else e.args[: 1 if type(e) is Repair else None]
+    ):
+        if isinstance(node, Reduce):
+            total += node.count * (cost(node.args[0]) + 1)
+        elif isinstance(node, Apply):
+            total += 12 if node.name.startswith("math.") and node.name != "math.absf" else 1
+        else:
+            total += isinstance(node, Load)
+    return total

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import accumulate
 
 from iree.compiler import ir
 
-from ..program.tags import _parts
+from ..program.tags import location_parts
 from .walking import every_op
 
 _METADATA = "mhlo.frontend_attributes"
@@ -38,7 +39,7 @@ def carry_jax_tags(module: ir.Module) -> None:
     with module.context:
         for op in every_op(module.operation):
             if is_from_jax and not isinstance(op.location, ir.FileLineColLoc):
-                parts = list(_parts(op.location))
+                parts = list(location_parts(op.location))
                 place = next((part for part in parts if isinstance(part, ir.FileLineColLoc)), None)
                 op.location = named(_scopes(parts), place or ir.Location.unknown())
             if _METADATA in op.attributes:
@@ -64,5 +65,10 @@ def has_tags(module: ir.Module) -> bool:
     return any(
         isinstance(part, ir.NameLoc) or (isinstance(part, ir.FusedLoc) and part.metadata is not None)
         for op in every_op(module.operation)
-        for part in _parts(op.location)
+        for part in location_parts(op.location)
     )
+
+
+def paths_to(module_path: str) -> list[str]:
+    """An op in PyTorch's "layer1.0.conv1" is also in "layer1.0" and in "layer1"."""
+    return list(accumulate(module_path.split("."), lambda outer, inner: f"{outer}.{inner}"))

@@ -8,7 +8,7 @@ from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop, structured
 
 from ..program import Program
-from ..program.tags import _INHERENT
+from ..program.tags import INHERENT
 
 Tag = tuple[str, str]
 """An attribute's name, and its value in MLIR's spelling: `("separable_blur", "true")`."""
@@ -51,7 +51,7 @@ def tags_of(op: ir.Operation) -> list[Tag]:
     """The op's attributes that the prologue would otherwise drop."""
     if op.name not in ("linalg.generic", *_LAYOUT_OPS, *_COMPOSITE_OPS):
         return []
-    return [(name, str(op.attributes[name])) for name in op.attributes if name not in _INHERENT]
+    return [(name, str(op.attributes[name])) for name in op.attributes if name not in INHERENT]
 
 
 def _tidy(module: ir.Value, tags: Sequence[ir.DictAttr]) -> ir.Value:
@@ -63,9 +63,9 @@ def _tidy(module: ir.Value, tags: Sequence[ir.DictAttr]) -> ir.Value:
         function = point.block.arguments[0]
         for tag in tags:  # merging would drop the attribute
             _shelter(_match(function, ("linalg.generic", *_LAYOUT_OPS), tag))
-        function = _merge_chains(function)
+        function = _run(_merge_chains(function), "canonicalize")
         _constants_to_fills(function)
-        _run(_run(function, "canonicalize"), "iree-dispatch-creation-sink-reshapes")
+        _run(function, "iree-dispatch-creation-sink-reshapes")
         transform.YieldOp()
     return _inline(module)
 

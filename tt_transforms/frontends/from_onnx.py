@@ -1,0 +1,134 @@
+"""ONNX models to the ONNX ops of the Torch dialect, through IREE's importer."""
+
+import ast
+import contextlib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from iree.compiler import ir
+
+from ..errors import PayloadError, UsageError, require_extra
+from ..program.types import DTYPES
+from .blame import blaming
+from .building.tensors import LARGEST_INLINE_BYTES, elements
+from .locations import named, paths_to
+from .screening import MOST_OPS
+from .sources import write_module
+from .walking import every_op
+
+# IREE's lowerings know many ops only as they have been since this version.
+_OLDEST_OPSET = 17
+_MODULE_PATHS = "pkg.torch.onnx.name_scopes"
+
+
+def is_onnx(head: bytes, name: str) -> bool:
+    """A model starts with its IR version, which is protobuf's field 1."""
+    return name.lower().endswith(".onnx") or head.startswith(b"\x08") and head[1:2] != b"\0"
+
+
+def write_torch_dialect(
+    source: bytes | Path, shapes: Sequence[tuple[int, ...]], name: str, file: Path
+) -> None:
+    """Write the model as bytecode, for inputs of `shapes` if there are any.
+
+    Meant for a child process: ONNX's native code can crash on a bad model, and gives no memory back.
+    """
+    onnx = require_extra("onnx", "onnx")
+    with blaming(f"cannot read {name} as an ONNX model"), ir.Context(), ir.Location.unknown():
+        if isinstance(source, Path):
+            model, folder = onnx.load_model(source, "protobuf", load_external_data=False), str(source.parent)
+        else:
+            model, folder = onnx.load_model_from_string(source), "."
+        if not model.graph.output:
+            raise PayloadError(f"{name} is not an ONNX model with outputs")
+        if len(model.graph.node) > MOST_OPS:
+            raise PayloadError(f"{name} has more than {MOST_OPS:,} nodes")
+        weights = _take_weights(model, folder, onnx)
+        _fix_shapes(model.graph, shapes)
+        model = _prepared(model, onnx)
+        write_module(_imported(model, weights, onnx), file)
+
+
+def _take_weights(model: Any, folder: str, onnx: Any) -> dict[str, np.ndarray]:
+    """Move the large tensors out of the model, which ONNX copies several times over as it works."""
+    weights = {}
+    for tensor in model.graph.initializer:
+        dtype = onnx.helper.tensor_dtype_to_np_dtype(tensor.data_type)
+        # Shape inference may need integers.
+        if (
+            np.prod(tensor.dims) * dtype.itemsize > LARGEST_INLINE_BYTES
+            and "float" in dtype.name
+            and dtype.itemsize > 1
+        ):
+            weights[tensor.name] = _values(tensor, folder, onnx)
+            tensor.CopyFrom(onnx.TensorProto(name=tensor.name, dims=tensor.dims, data_type=tensor.data_type))
+    onnx.load_external_data_for_model(model, folder)
+    return weights
+
+
+def _values(tensor: Any, folder: str, onnx: Any) -> np.ndarray:
+    if onnx.external_data_helper.uses_external_data(tensor):
+        # ONNX reads the data into the message. A message of its own frees it again.
+        tensor = onnx.TensorProto.FromString(tensor.SerializeToString())
+    return onnx.numpy_helper.to_array(tensor, folder)
+
+
+def _fix_shapes(graph: Any, shapes: Sequence[tuple[int, ...]]) -> None:
+    constants = {tensor.name for tensor in graph.initializer}
+    inputs = [value for value in graph.input if value.name not in constants]
+    if shapes and len(shapes) != len(inputs):
+        raise UsageError(f"the model has {len(inputs)} inputs, but got {len(shapes)} examples")
+    for value, shape in zip(inputs, shapes):
+        dims = value.type.tensor_type.shape.dim
+        if len(dims) != len(shape) or any(dim.dim_value not in (0, size) for dim, size in zip(dims, shape)):
+            wanted = tuple(dim.dim_value or dim.dim_param or "?" for dim in dims)
+            raise UsageError(
+                f"the model's input {value.name!r} has shape {wanted}, but its example has {shape}"
+            )
+        for dim, size in zip(dims, shape):
+            dim.dim_value = size
+    if shapes:
+        del graph.value_info[:]
+
+
+def _prepared(model: Any, onnx: Any) -> Any:
+    if model.functions:
+        model = require_extra("onnx.inliner", "onnx").inline_local_functions(model)
+    if any(each.domain in ("", "ai.onnx") and each.version < _OLDEST_OPSET for each in model.opset_import):
+        # Where ONNX has no adapter, IREE may still know the op as it was.
+        with contextlib.suppress(RuntimeError, onnx.version_converter.ConvertError):
+            model = onnx.version_converter.convert_version(model, _OLDEST_OPSET)
+    model.graph.name = model.graph.name or "main"
+    for number, node in enumerate(model.graph.node):
+        node.name = node.name or f"{node.op_type}_{number}"
+    return onnx.shape_inference.infer_shapes(model, data_prop=True)
+
+
+def _imported(model: Any, weights: dict[str, np.ndarray], onnx: Any) -> ir.Module:
+    from iree.compiler.extras import onnx_importer
+
+    class Constants(onnx_importer.ContextCache):  # type: ignore[misc]
+        def tensor_proto_to_attr(self, tensor: Any) -> ir.Attribute:
+            array = weights[tensor.name] if tensor.name in weights else onnx.numpy_helper.to_array(tensor)
+            if array.dtype not in DTYPES.values() or not array.size:
+                return super().tensor_proto_to_attr(tensor)
+            return elements(array, self.tensor_proto_to_builtin_type(tensor))
+
+    info, module = onnx_importer.ModelInfo(model), ir.Module.create()
+    constants = Constants(module.context)
+    onnx_importer.NodeImporter.define_function(info.main_graph, module.operation, constants).import_all()
+    scopes = {node.name: _module_path(node) for node in model.graph.node}
+    for op in every_op(module.operation):
+        name = op.location.name_str if isinstance(op.location, ir.NameLoc) else None
+        op.location = named(paths_to(scopes[name]), op.location) if name in scopes else ir.Location.unknown()
+    return module
+
+
+def _module_path(node: Any) -> str:
+    """PyTorch's exporter notes the modules around a node, outermost first, and then the node itself."""
+    paths = next(
+        (ast.literal_eval(each.value) for each in node.metadata_props if each.key == _MODULE_PATHS), []
+    )
+    return paths[-2] if len(paths) > 1 else ""

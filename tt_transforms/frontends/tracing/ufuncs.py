@@ -1,0 +1,112 @@
+"""Ufuncs, and so Python's operators, on traced arrays."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from iree.compiler.dialects import arith
+
+from ...errors import PayloadError
+from ..building import loops
+from ..building.scalars import DType, kind, scalar_op
+from .array import Traced, common_type, implements, lift, operand, without_stray_doubles
+from .contractions import matmul
+from .reductions import reduce_with
+
+# Beyond this, products round worse than one `pow`.
+_LARGEST_UNROLLED_POWER = 8
+
+
+@implements(np.ufunc)
+def _dispatch(ufunc: np.ufunc, method: str, *inputs: Any, out: Any = None, **options: Any) -> Traced:
+    if method == "reduce":
+        result = reduce_with(ufunc.__name__, *inputs, **{"axis": 0, **options})
+    elif method != "__call__":
+        raise PayloadError(f"np.{ufunc.__name__}.{method} cannot be traced")
+    elif unknown := sorted(set(options) - {"dtype"}):
+        raise PayloadError(f"the option {unknown[0]}= of np.{ufunc.__name__} cannot be traced")
+    else:
+        if options.get("dtype") is not None:
+            inputs = tuple(Traced(lift(x, np.dtype(options["dtype"]))) for x in inputs)
+        result = _COMPOSED[ufunc.__name__](*inputs) if ufunc.__name__ in _COMPOSED else _apply(ufunc, *inputs)
+    return _store(result, out[0]) if out else result
+
+
+def _store(result: Traced, out: Any) -> Traced:
+    if not np.can_cast(result.dtype, out.dtype, "same_kind"):
+        raise PayloadError(
+            f"a result of {result.dtype} cannot be written in place to an array of {out.dtype}"
+        )
+    if isinstance(out, Traced):
+        out.assign(result)
+        return out
+    stand_in = Traced(loops.broadcast_to(lift(result, without_stray_doubles(out.dtype, result)), out.shape))
+    stand_in.supersede(out)
+    return stand_in
+
+
+def _apply(ufunc: np.ufunc, *inputs: Any) -> Traced:
+    *given, result = _loop_types(ufunc, inputs)
+    if ufunc.__name__.startswith("logical_"):
+        given = [result] * len(given)
+    if ufunc.nout > 1 or len(set(given)) > 1:
+        raise PayloadError(f"np.{ufunc.__name__} cannot be traced on {' and '.join(map(str, given))}")
+    body = scalar_op(ufunc.__name__, given[0])
+    return Traced(loops.elementwise(body, [operand(x, given[0]) for x in inputs], result))
+
+
+def _loop_types(ufunc: np.ufunc, inputs: tuple[Any, ...]) -> list[DType]:
+    """The types in which NumPy would compute, with the result's last."""
+
+    def type_of(x: Any) -> Any:
+        return (
+            type(x) if type(x) in (int, float) else x.dtype if isinstance(x, Traced) else np.asarray(x).dtype
+        )
+
+    types = ufunc.resolve_dtypes((*map(type_of, inputs), *[None] * ufunc.nout))
+    return [without_stray_doubles(dtype, *inputs) for dtype in types]
+
+
+def _power(base: Any, exponent: Any) -> Traced:
+    if isinstance(base, Traced) and isinstance(exponent, int | float | np.number):
+        x = base.astype(_loop_types(np.power, (base, exponent))[-1])
+        if exponent == 0.5:
+            return _apply(np.sqrt, x)
+        lowest = -_LARGEST_UNROLLED_POWER if kind(x.dtype) == "f" else 0
+        if exponent in range(lowest, _LARGEST_UNROLLED_POWER + 1):
+            multiply, count = scalar_op("multiply", x.dtype), abs(int(exponent))
+            one = x.dtype.type(1)
+            power = loops.elementwise(
+                lambda v, one: reduce(multiply, [v] * count or [one]), [x.tensor, one], x.dtype
+            )
+            return _apply(np.reciprocal, Traced(power)) if exponent < 0 else Traced(power)
+    return _apply(np.power, base, exponent)
+
+
+@implements(np.where)
+def where(condition: Any, x: Any = None, y: Any = None) -> Traced:
+    if x is None or y is None:
+        raise PayloadError("np.where with one argument cannot be traced: its shape depends on the values")
+    dtype = common_type(x, y)
+    operands = [operand(condition, np.dtype(bool)), operand(x, dtype), operand(y, dtype)]
+    return Traced(loops.elementwise(arith.select, operands, dtype))
+
+
+def _logaddexp(a: Any, b: Any) -> Any:
+    return np.where(a == b, a + float(np.log(2)), np.maximum(a, b) + np.log1p(np.exp(-np.abs(a - b))))
+
+
+def _hypot(a: Any, b: Any) -> Any:
+    large, small = np.fmax(np.abs(a), np.abs(b)), np.minimum(np.abs(a), np.abs(b))
+    ratio = small / np.where(large == 0, 1, large)  # the squares themselves could overflow
+    return np.where(np.isinf(large), large, large * np.sqrt(1 + ratio * ratio))
+
+
+_COMPOSED: dict[str, Callable[..., Any]] = {
+    "matmul": matmul,
+    "power": _power,
+    "logaddexp": _logaddexp,
+    "hypot": _hypot,
+    "expit": lambda x: 1 / (1 + np.exp(-x)),
+}

@@ -1,8 +1,11 @@
 """Checking a compiled module's values against the unscheduled program's."""
 
-from collections.abc import Callable, Iterable, Sequence
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,16 +15,16 @@ from ..program import Op
 from ..targets.cpu import runtime
 from ..targets.cpu.build import compile_module
 from ..targets.cpu.flags import for_this_machine
+from ..targets.cpu.isolated import call_isolated
 from ..targets.job import Build
 from ..targets.signature import Signature
-from ..toolchain import ChildError, call_in_child, stage
+from ..toolchain import ChildError, stage
 from ..verification import Case, Difference, Reference
 from .preparing import Prepared
 from .reproducers import with_reproducer
 
 Results = list[np.ndarray]
-Runner = Callable[[Sequence[Case]], Iterable[Results]]
-"""Gives a module's results for each case."""
+Runner = Callable[[Case], Results]
 
 
 class WrongValuesError(MismatchError):
@@ -54,37 +57,33 @@ def reference_for(prepared: Prepared, function: Op) -> Reference:
         job = replace(prepared.job, flags=for_this_machine(prepared.job.flags), iree_compile=None)
         return compile_module(job.program.source, job)
 
-    return Reference(function, lambda inputs: _in_child(prepared, unscheduled(), function, [inputs])[0])
+    return Reference(
+        function, lambda inputs: runtime.load(unscheduled(), Signature.of(function)).results(*inputs)
+    )
 
 
 def verify(prepared: Prepared, build: Build, inputs: Sequence[Any] | None = None) -> None:
     """Check the entry on `inputs`, or else every public function on mixed, positive and negative values."""
     program = prepared.job.program
     for function in program.public_functions if inputs is None else [program.entry]:
-        with stage("verifying"):
-            reference = reference_for(prepared, function)
-            cases = list(reference.thorough()) if inputs is None else [reference.given(inputs)]
-            check(prepared, build, reference, cases, _runner(prepared, build, function))
+        reference = reference_for(prepared, function)
+        with stage("verifying"), _runner(prepared, build, Signature.of(function)) as runner:
+            for case in reference.thorough() if inputs is None else [reference.given(inputs)]:
+                check(prepared, build, reference, case, runner)
 
 
 def check(
-    prepared: Prepared, build: Build, reference: Reference, cases: Sequence[Case], runner: Runner
+    prepared: Prepared, build: Build, reference: Reference, case: Case, runner: Runner
 ) -> tuple[Results, Difference]:
-    """Raise unless every case matches. Gives the last one's results and its worst element."""
-    for case, observed in zip(cases, runner(cases), strict=True):
-        difference = case.judge(observed, build.tolerance)
-        if not difference.matches and (other := reference.second_opinion(case)):
-            (again,) = runner([other])
-            if (second := other.judge(again, build.tolerance)).matches:
-                observed, difference = again, second
-        if not difference.matches:
-            raise _mismatch(prepared, build, case, observed, difference)
-    return observed, difference
-
-
-def _mismatch(
-    prepared: Prepared, build: Build, case: Case, observed: Results, difference: Difference
-) -> WrongValuesError:
+    """The module's results and their worst element, which is within tolerance or else raises."""
+    observed = runner(case)
+    difference = case.judge(observed, build.tolerance)
+    if difference.matches:
+        return observed, difference
+    if other := reference.second_opinion(case):
+        again = runner(other)
+        if (second := other.judge(again, build.tolerance)).matches:
+            return again, second
     reason = (
         f"{prepared.job.script_name} gives wrong values "
         f"for @{case.function.symbol} of {prepared.job.program.name}"
@@ -95,26 +94,26 @@ def _mismatch(
         with_reproducer(reason, prepared, case=case, observed=observed, tolerance=build.tolerance)
     )
     error.difference, error.reference = difference, case.reference
-    return error
+    raise error
 
 
-def _runner(prepared: Prepared, build: Build, function: Op) -> Runner:
-    def on_the_target(cases: Sequence[Case]) -> Iterable[Results]:
-        for case in cases:
-            yield runtime.load(build, Signature.of(function), threads=1).results(*case.inputs)
+@contextmanager
+def _runner(prepared: Prepared, build: Build, signature: Signature) -> Iterator[Runner]:
+    """Each case starts from the module's first state, and in a child unless the module calls into Python."""
+    if build.modules:
+        yield lambda case: runtime.load(build, signature, threads=1).results(*case.inputs)
+        return
 
-    def in_a_child(cases: Sequence[Case]) -> Iterable[Results]:
+    def in_a_child(case: Case) -> Results:
+        shapes = [each.shape for each in case.expected]
         try:
-            return _in_child(prepared, build, function, [case.inputs for case in cases])
+            return call_isolated(Path(module.name), signature, case.inputs, shapes, prepared.job.limits)
         except ChildError as failure:
-            reason = f"{prepared.job.script_name} gives code that does not run: {failure.reason}"
-            failure.reason = with_reproducer(reason, prepared, failure=failure, case=cases[0])
+            reason = f"{prepared.job.script_name} gives code that fails on {case.label}: {failure.reason}"
+            failure.reason = with_reproducer(reason, prepared, failure=failure, case=case)
             raise
 
-    return on_the_target if build.modules else in_a_child
-
-
-def _in_child(prepared: Prepared, build: Build, function: Op, inputs: Sequence[Any]) -> list[Results]:
-    """Unchecked code may write out of bounds or overflow a worker's stack."""
-    arguments = (build.binary, Signature.of(function), inputs)
-    return call_in_child(runtime.run_each, *arguments, what="the compiled module", limits=prepared.job.limits)
+    with tempfile.NamedTemporaryFile(suffix=".vmfb") as module:
+        module.write(build.binary)
+        module.flush()
+        yield in_a_child

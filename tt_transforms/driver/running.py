@@ -126,14 +126,13 @@ def run(
     scheduled = Measurement(time.perf_counter() - start, build.dispatches)
     kernel = runtime.load(build, signature, threads=threads, driver=driver)
     if not prepared.is_checked:
-        # A simulator's report is about its first call, so the checks get a build of their own.
-        verify_job(prepared, build_job(prepared) if build.modules else build)
+        verify_job(prepared, build)
 
     reference = checking.reference_for(prepared, entry)
     case = reference.typical(seed) if given is None else reference.given(given)
     with stage("running"):
         results, difference = checking.check(
-            prepared, build, reference, [case], lambda cases: [kernel.results(*each.inputs) for each in cases]
+            prepared, build, reference, case, lambda each: kernel.results(*each.inputs)
         )
     details, notes, stock = build.report(), list(build.summary()), None
     if case.finite_share < 1:

@@ -10,8 +10,9 @@ from .. import frontends, targets
 from ..errors import UsageError
 from ..frontends.locations import has_tags
 from ..frontends.walking import every_op
+from ..program import Program
 from .applying import scheduled_program
-from .preparing import Options, prepare, trace_script
+from .preparing import Options, Prepared, prepare, trace_script
 from .schedules import ENTRY, resolve_schedule
 
 _PAYLOAD_MARK = "tt.payload"
@@ -32,10 +33,8 @@ def emit(
     Without a payload, the script serves any program with the tags that the schedule matches.
     """
     if payload is not None:
-        script = prepare(
-            payload, schedule, target=target, knobs=knobs, examples=examples, flags=flags
-        ).job.script
-        return script or ""
+        prepared = prepare(payload, schedule, target=target, knobs=knobs, examples=examples, flags=flags)
+        return _vetted(prepared)
     if schedule is None:
         raise UsageError("name a schedule to emit, or a payload for the default schedule")
     return trace_script(resolve_schedule(schedule, knobs), schedule, None, targets.resolve(target, flags))[1]
@@ -47,20 +46,29 @@ def apply(payload: Any, schedule: Any = None, *, plain: bool = False, **options:
     `plain` leaves out what the target adds to the schedule's own steps: dispatches and default vectors.
     """
     prepared = prepare(payload, schedule, **options)
-    scheduled = scheduled_program(prepared.plain() if plain else prepared)
-    if not plain and (check := getattr(prepared.job.target, "check", None)):
+    return str(scheduled_program(prepared.plain()) if plain else _applied(prepared))
+
+
+def _applied(prepared: Prepared) -> Program:
+    scheduled = scheduled_program(prepared)
+    if check := getattr(prepared.job.target, "check", None):
         check(scheduled)
-    return str(scheduled)
+    return scheduled
+
+
+def _vetted(prepared: Prepared) -> str:
+    """The script, applied once if that can show more than tracing it did."""
+    if not prepared.is_checked or hasattr(prepared.job.target, "check"):
+        _applied(prepared)
+    return prepared.job.script or ""
 
 
 def attach(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> str:
     """One module that holds the payload, as linalg, and its script."""
     prepared = prepare(payload, schedule, **options)
-    if not prepared.is_checked:
-        scheduled_program(prepared)
     with ir.Context(), ir.Location.unknown():
         program = ir.Module.parse(frontends.linalg_text(prepared.job.program))
-        script = ir.Module.parse(prepared.job.script)
+        script = ir.Module.parse(_vetted(prepared))
         version = {_PAYLOAD_MARK: ir.IntegerAttr.get(ir.IntegerType.get_signless(64), _FORMAT_VERSION)}
         program.operation.attributes[_PAYLOAD_MARK] = version[_PAYLOAD_MARK]
         _start_from_payload(script, version)

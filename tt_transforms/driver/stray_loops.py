@@ -12,7 +12,7 @@ from iree.compiler.dialects import arith, flow, scf, tensor
 
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
-from ..targets.cpu.dispatch import _compilation_info as compilation_info
+from ..targets.cpu.dispatch import compilation_info as compilation_info
 
 _LOOPS = ("scf.for", "scf.forall")
 _DISPATCHES = ("flow.dispatch.region", "flow.dispatch.workgroups", "flow.executable", "stream.executable")
@@ -38,6 +38,7 @@ def rehoused(scheduled: Program, original: Program, *, as_dispatches: bool) -> b
     """The scheduled program with every stray loop serial, and in a dispatch if asked, as bytecode."""
     program = Program(ir.Module.parse(scheduled.source, ir.Context()))
     with program.module.context:
+        _replace_poison(program.module)
         for stray in [op.ir for op in strays(program, original)]:
             with stray.location:
                 # Innermost first, so that the stray itself is the last to be replaced.
@@ -113,27 +114,38 @@ def _make_dispatch(stray: ir.Operation) -> None:
     body.append(stray)
     with ir.InsertionPoint(body):
         flow.ReturnOp(list(stray.results))
-    _bring_vectors(region.operation)
+    _bring_vectors(stray)
     stray.attributes["compilation_info"] = compilation_info()
 
 
-def _bring_vectors(region: ir.Operation) -> None:
+def _bring_vectors(stray: ir.Operation) -> None:
     """Only tensors and scalars can enter a dispatch, so copy in the ops that make its vectors."""
-    inside = set(every_op(region))
-    copies: dict[ir.Operation, ir.Operation] = {}
+    copies: dict[ir.Value, ir.Value] = {}
 
-    def bring(user: ir.Operation, first: ir.Operation) -> None:
-        for op in every_op(user):
+    def bring(user: ir.Operation) -> None:
+        ops = every_op(user)
+        own = {result for op in ops for result in op.results}
+        for op in ops:
             for number, value in enumerate(op.operands):
-                maker = value.owner.operation if isinstance(value, ir.OpResult) else None
-                if maker is None or maker in inside:
-                    continue
-                if isinstance(value.type, ir.VectorType) or maker.name == "ub.poison":
-                    if maker not in copies:
-                        copies[maker] = maker.clone(ir.InsertionPoint(first)).operation
-                        inside.update(every_op(copies[maker]))
-                        bring(copies[maker], copies[maker])
-                    op.operands[number] = copies[maker].results[value.result_number]
+                if (
+                    isinstance(value, ir.OpResult)
+                    and isinstance(value.type, ir.VectorType)
+                    and value not in own
+                ):
+                    if value not in copies:
+                        copy = value.owner.clone(ir.InsertionPoint(user)).operation
+                        copies.update(zip(value.owner.results, copy.results))
+                        bring(copy)
+                    op.operands[number] = copies[value]
 
-    stray = children(region)[0]
-    bring(stray, stray)
+    bring(stray)
+
+
+def _replace_poison(module: ir.Module) -> None:
+    """IREE moves a vector read's unused padding value to the host, which has no poison. Zero serves as well."""
+    for op in every_op(module.operation):
+        if op.name == "ub.poison" and not isinstance(type_ := op.result.type, ir.ShapedType):
+            with ir.InsertionPoint(op), op.location:
+                op.result.replace_all_uses_with(
+                    arith.constant(type_, 0.0 if isinstance(type_, ir.FloatType) else 0)
+                )

@@ -41,7 +41,6 @@ def build_unchecked(prepared: Prepared) -> Build:
         except ChildError as failure:
             if failure.outcome is Outcome.OUT_OF_TIME:
                 raise
-            raise
             return _build_rehoused(prepared, scheduled, as_dispatches=False)
 
 

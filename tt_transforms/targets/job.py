@@ -67,8 +67,10 @@ class Build:
     tolerance: float | None = None
     """The error allowed, over the largest value, if the target is less exact than the element type."""
     report: Callable[[], Mapping[str, Any]] = dict
-    """More fields for the report of `run`, about the first call."""
+    """More fields for the report of `run`, about the latest call."""
     summary: Callable[[], Sequence[str]] = tuple
     """The same, as lines to print."""
+    redo: Callable[[], bytes | None] | None = None
+    """Asked after every call, even a failed one. It may raise, or give a module that repeats the call."""
     unrunnable: str | None = None
     """Why the binary cannot run on this machine, if so."""

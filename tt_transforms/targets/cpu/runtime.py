@@ -82,10 +82,12 @@ class Kernel:
         threads: int | None = None,
         driver: str | None = None,
         modules: Callable[[rt.VmInstance, rt.HalDevice], Sequence[rt.VmModule]] | None = None,
+        redo: Callable[[], bytes | None] | None = None,
     ) -> None:
         self.binary = binary
         self.signature = signature
         self.driver = choose_driver(threads, driver)
+        self._threads, self._redo = threads, redo
         self._device = _open_device(self.driver, threads)
         instance = _instance()
         try:
@@ -131,11 +133,17 @@ class Kernel:
             else:
                 given.push_ref(to_device(self._device, argument))
         returned = rt.VmVariantList(len(self._outputs))
-        try:
-            with self._lock:
+        with self._lock:
+            try:
                 self._context.invoke(self._function, given, returned)
-        except (RuntimeError, ValueError, IndexError) as problem:
-            raise ToolError(f"@{self.signature.name} failed: {_status(problem)}") from None
+            except (RuntimeError, ValueError, IndexError) as problem:
+                raise ToolError(f"@{self.signature.name} failed: {_status(problem)}") from None
+            finally:
+                other = self._redo() if self._redo else None
+        if other:
+            return Kernel(other, self.signature, threads=self._threads, driver=self.driver).results(
+                *arguments
+            )
         results: list[Any] = []
         for number, (is_tensor, dtype) in enumerate(self._outputs):
             if is_tensor:
@@ -169,12 +177,9 @@ def load(
     """One function of a build."""
     if build.unrunnable:
         raise UsageError(f"the module cannot run here: {build.unrunnable}")
-    return Kernel(build.binary, signature, threads=threads, driver=driver, modules=build.modules)
-
-
-def run_each(binary: bytes, signature: Signature, calls: Sequence[Sequence[Any]]) -> list[list[np.ndarray]]:
-    """The results for each list of arguments. Every call starts from the module's first state."""
-    return [Kernel(binary, signature).results(*arguments) for arguments in calls]
+    return Kernel(
+        build.binary, signature, threads=threads, driver=driver, modules=build.modules, redo=build.redo
+    )
 
 
 def choose_driver(threads: int | None, driver: str | None = None) -> str:

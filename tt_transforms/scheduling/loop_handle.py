@@ -46,7 +46,8 @@ class LoopHandle:
         Example, on `matmul`:
             mm.tile({"m": 32, "k": 16})["m"].parallel()
         """
-        return LoopHandle(self._recorder, self._take("parallel", loops.parallelize))
+        self.ids = self._take("parallel", loops.parallelize)
+        return self
 
     def reorder(self, axes: str | Iterable[Axis]) -> "LoopHandle":
         """Nest these loops in another order, outermost first. Loops that are not named stay in place.
@@ -85,12 +86,13 @@ class LoopHandle:
         return self
 
     def coalesce(self) -> "LoopHandle":
-        """Merge adjacent serial loops into one, which is returned. The inner ones are consumed.
+        """Merge adjacent serial loops into one. Handles on the inner ones alone are dead afterwards.
 
         Example, on `matmul`:
             mm.tile({"m": 32, "n": 16}).coalesce()
         """
-        return LoopHandle(self._recorder, self._take("coalesce", loops.coalesce))
+        self.ids = self._take("coalesce", loops.coalesce)
+        return self
 
     def fuse_with(self, sibling: "LoopHandle") -> "LoopHandle":
         """Merge two independent parallel loops that make the same trips, so that they are one group.

@@ -43,5 +43,8 @@ class Target:
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         """Emit what turns a group's loop, which has that many results, into something that runs."""
 
-    def finish(self, script: Script) -> None:
-        """Emit what follows once every group is finished. It runs only if there is a group."""
+    def finish(self, script: Script, *, seal: bool) -> None:
+        """Emit what follows once every group is finished. It runs only if there is a group.
+
+        `seal` asks that the compiler's later passes be kept out of the groups, even if that is harder to read.
+        """

@@ -71,15 +71,16 @@ class Trace:
         """False if a raw op was used, so that nothing vouches for the values."""
         return self._finished.checked
 
-    def script(self, steps: int | None = None, *, finish: bool = True) -> str:
+    def script(self, steps: int | None = None, *, finish: bool = True, seal: bool = True) -> str:
         """The transform script for all the steps, or for the first few.
 
         With `finish` false, groups stay plain loops: the target adds no vectors and makes no dispatches.
+        With only `seal` false, dispatches stay in their functions as regions: good to read, not to compile.
         """
         if not finish:
             return write_script(self._draft(steps), finish=False)
         whole = self if steps is None else Trace(self.steps[:steps], self.program, self.target)
-        return write_script(whole._finished, finish=True)
+        return write_script(whole._finished, finish=True, seal=seal)
 
     def _draft(self, steps: int | None) -> Draft:
         draft = replay(self.steps[:steps], self.program, self.target)

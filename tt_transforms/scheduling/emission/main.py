@@ -23,7 +23,7 @@ CLEAN_UP = (
 )
 
 
-def write_script(draft: Draft, *, finish: bool) -> str:
+def write_script(draft: Draft, *, finish: bool, seal: bool = False) -> str:
     program = draft.program
     with program.module.context if program else ir.Context(), ir.Location.unknown():
         module = ir.Module.create()
@@ -36,7 +36,10 @@ def write_script(draft: Draft, *, finish: bool) -> str:
             payload = main.bodyTarget
             if program:
                 payload = frontends.normalise(payload, frontends.attribute_tags(program))
-            _emit(Script(program, payload, ir.InsertionPoint(main)), draft, finish)
+            script = Script(program, payload, ir.InsertionPoint(main))
+            _emit(script, draft, finish)
+            if draft.groups and finish:
+                draft.target.finish(script, seal=seal)
             transform.YieldOp()
         return str(module)
 
@@ -52,8 +55,6 @@ def _emit(script: Script, draft: Draft, finish: bool) -> None:
         _emit_case(script, draft, None, finish)
     if draft.groups or draft.rewrites:
         dialect.create("apply_dce", [script.module])
-    if draft.groups and finish:
-        draft.target.finish(script)
 
 
 def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) -> None:

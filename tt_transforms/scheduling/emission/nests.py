@@ -59,7 +59,8 @@ class Nest:
             dialect.fuse(copy, self.top)
         for node, init in inits:
             self._fuse(node, init, [], is_shared=bool(copies) and _has_several_users(node))
-        self._build_loops(stage, op, stage.loops[bool(sizes) :], takes_init=bool(inits or copies))
+        takes_init = bool(inits or copies) and not self._is_exposed(stage, inits)
+        self._build_loops(stage, op, stage.loops[bool(sizes) :], takes_init=takes_init)
 
     def _build_producer(self, stage: Stage) -> None:
         node = stage.node
@@ -74,10 +75,16 @@ class Nest:
         fused = [self._fuse(each, init, inner, is_shared=_has_several_users(each)) for each, init in inits]
         if stage.is_local:
             self._allocate_locally(fused[0] if len(fused) == len(node.results) and not node.case else op)
-        # Resolving sizes also folds away the slice of a static tensor that is needed whole. The op is then
-        # cloned with its operands in plain sight.
-        is_exposed = self._is_dynamic and node.results[0].type.is_static
-        self._build_loops(stage, op, stage.loops, takes_init=bool(inits) and not is_exposed)
+        self._build_loops(
+            stage, op, stage.loops, takes_init=bool(inits) and not self._is_exposed(stage, inits)
+        )
+
+    def _is_exposed(self, stage: Stage, inits: Sequence[tuple[Node | None, ir.Value]]) -> bool:
+        """Resolving sizes also folds away the slice of a static tensor that is needed whole, baring its op."""
+        companions = [node for node, _ in inits if node]
+        operands = [tensor for node in (stage.node, *companions) for tensor in node.operands]
+        made = [tensor for tensor in operands if tensor.source and tensor.source not in companions]
+        return self._is_dynamic and any(tensor.type.is_static for tensor in made)
 
     def _inits(self, stage: Stage, op: ir.Value) -> list[tuple[Node | None, ir.Value]]:
         """The ops that make the stage's inits and come along with it."""
@@ -116,14 +123,11 @@ class Nest:
         if node and is_shared and node.name not in (PAD, "linalg.fill"):
             op = self._clone_into_loop(op, len(node.results), inner)
         for loop in (self.top, *inner):
+            if self._is_dynamic or self.draft.program is None:
+                self._tidy()
             op = dialect.fuse(op, loop)
             if node and node.name == PAD:
-                # The guard is for tiles that are all padding, which the other branch also gets right.
-                dialect.create(
-                    "scf.take_assumed_branch",
-                    [dialect.select(dialect.parent(op), "scf.if")],
-                    take_else_branch=None,
-                )
+                _drop_guard(op)
         return op
 
     def _clone_into_loop(self, op: ir.Value, results: int, inner: Sequence[ir.Value]) -> ir.Value:
@@ -188,6 +192,14 @@ class Nest:
         borders_coalescing = last.coalesced or (bool(rest) and rest[0].coalesced)
         is_alike = loop.reduces == last.reduces and all(loop.dim != each.dim for each in band)
         return is_alike and last not in self._hosts and not borders_coalescing
+
+
+def _drop_guard(pad: ir.Value) -> None:
+    """A tile of a pad comes inside a test for being all padding, a case that its other branch gets right too."""
+    guard = dialect.select(dialect.parent(pad), "scf.if")
+    # This folds away a cast of the pad's result, which would hide it from the slices of an inner loop.
+    dialect.apply_patterns(guard, "linalg.tiling_canonicalization")
+    dialect.create("scf.take_assumed_branch", [guard], take_else_branch=None)
 
 
 def _dense(sizes: dict[int, int]) -> list[int]:

@@ -68,6 +68,10 @@ def constant(element: ir.Type, value: Any) -> ir.Value:
     )
 
 
+def counter(loop: int) -> ir.Value:
+    return linalg.IndexOp(loop).result
+
+
 def sizes(value: ir.Value) -> list[Size]:
     shape = value.type.shape if isinstance(value.type, ir.RankedTensorType) else []
     return [
@@ -171,7 +175,7 @@ def rebuilt(node: Node, operands: Sequence[ir.Value]) -> list[ir.Value]:
 
 
 def scalars(
-    body: Sequence[Scalar], arguments: Sequence[ir.Value], index: Callable[[int], ir.Value] = linalg.index
+    body: Sequence[Scalar], arguments: Sequence[ir.Value], index: Callable[[int], ir.Value] = counter
 ) -> list[ir.Value]:
     """Build a body again, given its operands' values and a way to read each loop's counter."""
     built: dict[Scalar, ir.Value] = {}

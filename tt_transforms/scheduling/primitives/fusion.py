@@ -14,7 +14,7 @@ from .checks import count, needs_payload, space_of
 from .loops import innermost, require_few_copies
 from .matching import assume_input_pad
 from .replacement import identity_map
-from .views import copy_instead_of_view
+from .views import copy_instead_of_view, index_every_dimension
 
 MOST_TILES = 32
 """How many different tiles of one op a trip may compute."""
@@ -29,11 +29,6 @@ def compute_at(draft: Draft, ref: OpRef, ids: Sequence[int], as_result: bool) ->
         )
     if stage := group.stages.get(node):
         _move(stage, host)
-    elif node.root_stage and not ref.group and node.root_stage.at != draft.at:
-        raise ScheduleError(
-            f"the op has loops of its own from {node.root_stage.at}: call `compute_at` first, and `tile` after it",
-            op=node,
-        )
     elif _comes_along(node, group):
         return ref
     else:
@@ -45,6 +40,12 @@ def compute_at(draft: Draft, ref: OpRef, ids: Sequence[int], as_result: bool) ->
 
 
 def place(draft: Draft, node: Node, host: Loop) -> Stage:
+    if node.root_stage:
+        raise ScheduleError(
+            f"the op has loops of its own from {node.root_stage.at}: `compute_at` comes first, and `tile` after it",
+            op=node,
+        )
+    index_every_dimension(draft, node)
     if reason := why_not_fusable(node) or (node.consumed and f"`{node.consumed[0]}` consumed it"):
         raise ScheduleError(f"this op cannot be computed a tile at a time: {reason}", op=node)
     stage = host.owner.group.add(node, host, draft.at)
@@ -77,10 +78,8 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
     """The consumer takes over the loops, and their old owner is computed at the innermost of them."""
     node, host = draft.node(ref), _host(draft, ids)
     producer, group = host.owner, host.owner.group
-    if (
-        producer is not group.root
-        or (producer.node not in node.sources
-        and not _reads_through_pad(node, producer.node))
+    if producer is not group.root or (
+        producer.node not in node.sources and not _reads_through_pad(node, producer.node)
     ):
         raise ScheduleError(
             "`fuse_into` needs a loop of an op that this one reads, and that is the last of its group",
@@ -91,6 +90,7 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
         raise ScheduleError(
             "`fuse_into` must come before the op is tiled or fused, and before loops are merged", op=node
         )
+    index_every_dimension(draft, producer.node)
     if reason := why_not_tileable(node) or why_not_fusable(producer.node):
         raise ScheduleError(f"the two ops cannot share a loop: {reason}", op=node)
     moved = host.path

@@ -1,5 +1,6 @@
 """Turning a convolution into a matmul, by copying each window into a row."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -66,7 +67,7 @@ def im2col(draft: Draft, ref: OpRef, flatten: bool) -> OpRef:
             if is_flat
             else product
         )
-        columns, *_ = function.replace(node, [result], product, keep_names=False)
+        columns, *_ = function.replace(node, [result], product, axes=None)
     return OpRef(columns.id)
 
 
@@ -77,7 +78,7 @@ def _runs(space: Space, loops: Sequence[Sequence[int]]) -> list[list[int]]:
         is_static = None not in (space.extents[first], space.extents[second])
         is_alike = (first in space.reductions) == (second in space.reductions)
         having = [each for each in loops if first in each or second in each]
-        return is_static and is_alike and all((first, second) in zip(each, each[1:]) for each in having)
+        return is_static and is_alike and all((first, second) in itertools.pairwise(each) for each in having)
 
     successor = {a: b for a in space.dims for b in space.dims if follows(a, b)}
     runs = [[d] for d in space.dims if d not in successor.values()]

@@ -88,5 +88,5 @@ def _inline_into(draft: Draft, node: Node, user: Node) -> None:
 
 
 def _counter(index: Index, dims: int) -> ir.Value:
-    value = building.evaluated(index, [building.linalg.index(d) for d in range(dims)])
+    value = building.evaluated(index, [building.counter(d) for d in range(dims)])
     return building.constant(ir.IndexType.get(), value) if isinstance(value, int) else value

@@ -36,7 +36,7 @@ def split_reduction(draft: Draft, ref: OpRef, axis: Axis, parts: int, interleave
         cut = [_cut(value, each, split, pair) for value, each in zip(inputs, space.maps)]
 
         def index(dim: int) -> ir.Value:
-            counters = [building.linalg.index(d) for d in range(part + 1)]
+            counters = [building.counter(d) for d in range(part + 1)]
             return building.evaluated(counter, counters) if dim == split else counters[dim]
 
         def accumulate(values: Sequence[ir.Value]) -> list[ir.Value]:
@@ -60,7 +60,7 @@ def split_reduction(draft: Draft, ref: OpRef, axis: Axis, parts: int, interleave
         (result,) = building.generic(
             [partial], [init], [identity_map(len(shape)), total], [len(kept)], combine
         )
-        *_, partials, _ = function.replace(node, [result], result, keep_names=False)
+        *_, partials, _ = function.replace(node, [result], result, axes=None)
     partials.space = replace(space_of(partials), axes=(*space.axes, "part"))
     node.space = replace(space_of(node), axes=(*(space.axes[written[d].value] for d in kept), "part"))
     return OpRef(partials.id)

@@ -53,15 +53,17 @@ class Replacement:
         return self.body.add_argument(mlir_type(tensor.type), ir.Location.unknown())
 
     def replace(
-        self, node: Node, results: Sequence[ir.Value], successor: ir.Value, *, keep_names: bool = True
+        self, node: Node, results: Sequence[ir.Value], successor: ir.Value, *, axes: Sequence[str] | None = ()
     ) -> list[Node]:
-        """Put the function in an op's place. The op's handles follow the op that makes `successor`."""
-        count, sources, kind, axes = len(node.results), node.sources, node.kind, space_of(node).axes
+        """Put the function in an op's place. The op's handles follow the op that makes `successor`.
+
+        That op keeps the old one's kind and, unless given others, its axes. With None, it is named afresh.
+        """
+        count, sources, kind, old = len(node.results), node.sources, node.kind, space_of(node).axes
         made = self._graft(results, node.results, node, successor)
-        if keep_names:
-            node.kind, node.space = kind, dataclasses.replace(space_of(node), axes=axes)
-        else:
-            node.order = ()
+        if axes is not None:
+            node.kind, node.space = kind, dataclasses.replace(space_of(node), axes=tuple(axes or old))
+        node.order = () if axes is None or not node.order else (*node.order, *range(len(old), len(axes)))
 
         def outputs(script: Script) -> tuple[ir.Value, list[ir.Value]]:
             return script.handle(node), [dialect.result(script.handle(node), n) for n in range(count)]

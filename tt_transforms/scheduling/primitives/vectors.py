@@ -46,24 +46,23 @@ def cut_to_vectors(draft: Draft, stage: Stage, shape: Mapping[int, int]) -> list
             loop.unroll = None
         if body_copies(made[-1].path) > MOST_COPIES // 4:
             loop.peeled, loop.unroll = False, 1
-    _bound_peeled_tiles(draft, stage, len(stage.loops) - len(made))
+    _show_bounds(draft, stage, len(stage.loops) - len(made))
     require_order(stage)
     require_few_copies(stage)
     stage.vectorized = True
     return made
 
 
-def _bound_peeled_tiles(draft: Draft, stage: Stage, existing: int) -> None:
-    """Peeling hides how short a last trip is, and masks need a bound. A loop of one trip shows it again."""
-    if any(loop.peeled for loop in (*stage.enclosing, *stage.loops)):
-        for dim, extent in enumerate(bounds(stage)):
-            if not extent.exact and extent.size and extent.size > 1:
-                add_loop(draft, stage, {dim: extent.size})
-                if dim not in stage.space.reductions:  # outside the reductions, it bounds the init too
-                    place = 1 + max(
-                        (n for n, loop in enumerate(stage.loops[:-1]) if not loop.reduces), default=-1
-                    )
-                    stage.loops.insert(max(place, existing), stage.loops.pop())
+def _show_bounds(draft: Draft, stage: Stage, existing: int) -> None:
+    """Masks need a bound on each size, which peeling and pads hide. A loop of one trip shows it again."""
+    for dim, extent in enumerate(bounds(stage)):
+        own = [loop for loop in stage.loops if dim in loop.sizes]
+        if extent.exact or extent.size is None or (own and not own[-1].peeled):
+            continue
+        add_loop(draft, stage, {dim: extent.size})
+        if dim not in stage.space.reductions:  # outside the reductions, it bounds the init too
+            place = 1 + max((n for n, loop in enumerate(stage.loops[:-1]) if not loop.reduces), default=-1)
+            stage.loops.insert(max(place, existing), stage.loops.pop())
 
 
 def why_not_vectorizable(stage: Stage, shape: Mapping[int, int], limit: int = LARGEST_VECTOR) -> str | None:

@@ -1,11 +1,13 @@
 """Fusing through slices and reshapes, by reading each as a linalg op that copies."""
 
+import itertools
 import math
 
 from ...errors import ScheduleError
 from ...program import Index
 from ...program.tags import plain
 from ..model import Draft, Group, Node
+from ..model.legality import why_not_tileable
 from . import building
 from .replacement import identity_map, replacement
 
@@ -23,6 +25,27 @@ def copy_instead_of_view(draft: Draft, node: Node, group: Group) -> list[Node]:
     ]
     indices = _source_indices(node)
     return [_copy_for(draft, node, indices, user, number) for user, number in uses]
+
+
+def index_every_dimension(draft: Draft, node: Node) -> None:
+    """Stock fusion needs a loop for each dimension of a result. Give one to those that a reduction kept."""
+    space = node.space
+    if space is None or node.consumed or why_not_tileable(node):
+        return
+    added = itertools.count(len(space.axes))
+    written = [
+        [index if index.dims else building.dim(next(added)) for index in space.maps[n]] for n in space.inits
+    ]
+    units = tuple(f"unit{d}" for d in range(len(space.axes), next(added)))
+    if not units:
+        return
+    with replacement(draft, node) as function:
+        operands, maps = function.operands(node), [*space.maps[: space.inputs], *written]
+        inputs, inits = operands[: space.inputs], operands[space.inputs :]
+        results = building.generic(
+            inputs, inits, maps, space.reductions, lambda values: building.scalars(space.body, values)
+        )
+        function.replace(node, results, results[0], axes=(*space.axes, *units))
 
 
 def _copy_for(draft: Draft, view: Node, indices: list[Index], user: Node, number: int) -> Node:

@@ -6,14 +6,22 @@ own strategy with: vectorize what is small, bufferize, lower.
 """
 
 from iree.compiler import ir
+from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
 from ...scheduling.emission import Script, dialect
 from ...scheduling.emission.main import CLEAN_UP
+from ...scheduling.emission.nests import RESOLVE_SIZES
 from ...scheduling.primitives.vectors import LARGEST_VECTOR
 
-_SEED = "tt.seed"
+_SEED, _SHELTER = "tt.seed", "tt.shelter"
+_TO_WORKGROUPS = (
+    "iree-dispatch-creation-convert-dispatch-regions-to-workgroups",
+    "iree-flow-canonicalize",
+    "iree-dispatch-creation-materialize-default-workgroup-count-region",
+    "iree-flow-capture-dynamic-dims",
+)
 _PIPELINE = (
     "iree-codegen-generic-vectorization{enable-vector-masking=true use-configured-vector-sizes=false "
     f"max-vector-size={LARGEST_VECTOR + 1}}}",
@@ -25,6 +33,9 @@ _PIPELINE = (
     "iree-codegen-llvmcpu-bufferization-pipeline",
     "iree-codegen-remove-single-iteration-loop",
     "iree-codegen-llvmcpu-vector-lowering-pipeline",
+    # Only range analysis, on plain arithmetic, can bound the buffer of a tile that a pad reads.
+    "lower-affine",
+    "iree-codegen-pad-dynamic-alloc",
 )
 
 
@@ -36,7 +47,8 @@ def workgroup_mapping(dimension: int) -> ir.Attribute:
 def prepare(script: Script, loop: ir.Value, results: int) -> None:
     """Ready a group's ops for the vectorizer, and form a dispatch that copies its results."""
     _drop_unit_loops(loop)
-    function = _outline(script, loop)
+    dialect.annotate(loop, "compilation_info", compilation_info())
+    function, call = _outline(script, loop)
     end = dialect.match(function, "func.return")
     copies = [dialect.copy_operand(end, number) for number in range(results)]
     dialect.annotate(copies[0], _SEED)
@@ -44,28 +56,56 @@ def prepare(script: Script, loop: ir.Value, results: int) -> None:
         dialect.run_pass(function, "iree-preprocessing-make-single-dispatch-for-function")
     else:
         # Unlike the other pass, this one takes dynamic shapes. It must not see the ops in the loop.
-        dialect.run_pass(_outline(script, copies[0]), "iree-dispatch-creation-form-dispatch-regions")
+        dialect.run_pass(_outline(script, copies[0])[0], "iree-dispatch-creation-form-dispatch-regions")
+    # An executable is named after its function, so made in the payload's own it would clash with IREE's.
+    wrapper = dialect.parent(call)
+    for name in ("tensor.empty", "arith.constant"):
+        dialect.fuse(dialect.select(_producers(call), name), wrapper)
+    shelter, _ = _outline(script, wrapper)
+    dialect.annotate(shelter, "no_inline")
+    dialect.annotate(shelter, _SHELTER)
 
 
-def enclose(module: ir.Value) -> None:
-    """Move each group into its dispatch."""
-    module = dialect.run_pass(module, "inline")
+def enclose(script: Script, *, seal: bool) -> None:
+    """Move each group into its dispatch.
+
+    IREE goes on to rewrite what is in a dispatch region, and not always rightly. Sealing makes each region an
+    executable, which it leaves alone.
+    """
+    module = dialect.run_pass(script.module, "inline")
     with dialect.each(dialect.match(module, attributes={_SEED: None})) as seed:
-        region = dialect.parent(seed, "flow.dispatch.region")
-        loop = dialect.producer(seed, 0)
-        # Outside the dispatch, the empty tensors that it writes into would become buffers to copy from.
-        operands = dialect.create("get_operand", [loop], [dialect.value_type()], **dialect.every_position())
-        empties = dialect.select(
-            dialect.create("get_defining_op", operands.results, [dialect.op_type()]).result, "tensor.empty"
-        )
-        dialect.annotate(loop, "compilation_info", _compilation_info())
-        copies = dialect.match(region, "linalg.copy")
-        dialect.fuse(loop, region)
-        dialect.generalize(copies)
-        dialect.create("apply_cse", [region])
-        dialect.fuse(dialect.merge([empties]), region)
-    dialect.apply_patterns(module, "canonicalization", CLEAN_UP[-1])
-    dialect.run_pass(module, "symbol-dce")
+        _move_into_dispatch(seed)
+    shelters = dialect.match(module, attributes={_SHELTER: None})
+    dialect.apply_patterns(shelters, "canonicalization", RESOLVE_SIZES)
+    dialect.annotate(shelters, "no_inline", False)
+    if seal:
+        for name in _TO_WORKGROUPS:
+            shelters = dialect.run_pass(shelters, name)
+        module = dialect.run_pass(module, "iree-flow-outline-dispatch-regions")
+    dialect.apply_patterns(module, "canonicalization", RESOLVE_SIZES)
+    dialect.run_pass(dialect.run_pass(module, "inline"), "symbol-dce")
+
+
+def _move_into_dispatch(seed: ir.Value) -> None:
+    region = dialect.parent(seed, "flow.dispatch.region")
+    copies = dialect.match(region, "linalg.copy")
+    dialect.fuse(dialect.producer(seed, 0), region)
+    dialect.generalize(copies)
+    dialect.create("apply_cse", [region])
+    # Left outside, the empty tensors that the loop writes into would become buffers to copy from.
+    dialect.fuse(dialect.select(_producers(dialect.match(region, "scf.forall")), "tensor.empty"), region)
+
+
+def _producers(op: ir.Value) -> ir.Value:
+    """The ops that make an op's operands."""
+    operands = dialect.create("get_operand", [op], [dialect.value_type()], **dialect.every_position())
+    every = transform.ForeachOp([dialect.op_type()], [operands.result])
+    with ir.InsertionPoint(every.body):
+        attempt = transform.SequenceOp(dialect.SUPPRESS, [dialect.op_type()], op)
+        with ir.InsertionPoint(attempt.body):
+            transform.YieldOp([transform.get_defining_op(dialect.op_type(), every.body.arguments[0])])
+        transform.YieldOp(attempt.results)
+    return dialect.merge(every.results)
 
 
 def _drop_unit_loops(loop: ir.Value) -> None:
@@ -90,15 +130,15 @@ def _drop_unit_loops(loop: ir.Value) -> None:
     )
 
 
-def _outline(script: Script, op: ir.Value) -> ir.Value:
-    function = loop_ops.LoopOutlineOp(
-        dialect.op_type(), dialect.op_type(), op, func_name=script.symbol_name("tt.group")
-    ).results[0]
+def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:
+    """The new function, and the call of it."""
+    name = script.symbol_name("tt.group")
+    function, call = loop_ops.LoopOutlineOp(dialect.op_type(), dialect.op_type(), op, func_name=name).results
     dialect.annotate(function, "sym_visibility", "private")
-    return function
+    return function, call
 
 
-def _compilation_info() -> ir.Attribute:
+def compilation_info() -> ir.Attribute:
     pipeline = f"#iree_codegen.pass_pipeline<{ir.StringAttr.get(','.join(_PIPELINE))}>"
     return ir.Attribute.parse(
         "#iree_codegen.compilation_info<lowering_config = #iree_codegen.lowering_config<tile_sizes = []>, "

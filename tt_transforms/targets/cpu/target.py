@@ -110,8 +110,8 @@ class CpuTarget(Target):
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         dispatch.prepare(script, loop, results)
 
-    def finish(self, script: Script) -> None:
-        dispatch.enclose(script.module)
+    def finish(self, script: Script, *, seal: bool) -> None:
+        dispatch.enclose(script, seal=seal)
 
 
 def target(name: str, flags: Sequence[str] = ()) -> CpuTarget:

@@ -6,13 +6,22 @@ tiny dispatches. Here each becomes one dispatch. It runs on one thread, so its r
 
 import io
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from iree.compiler import ir
-from iree.compiler.dialects import arith, flow, scf, tensor
+from iree.compiler.dialects import arith, flow, linalg, scf, tensor
 
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
 from ..targets.cpu.dispatch import compilation_info as compilation_info
+
+RESUME = (
+    "--compile-from=abi",
+    # Left outside, the fill or the empty tensor that a loop starts from would be copied through the stack.
+    "--iree-preprocessing-pass-pipeline="
+    "builtin.module(util.func(iree-dispatch-creation-clone-producers-into-dispatch-regions))",
+)
+"""The flags with which iree-compile takes what `rehoused` gives."""
 
 _LOOPS = ("scf.for", "scf.forall")
 _DISPATCHES = ("flow.dispatch.region", "flow.dispatch.workgroups", "flow.executable", "stream.executable")
@@ -97,25 +106,31 @@ def _index(number: int) -> ir.Value:
 
 def _make_dispatch(stray: ir.Operation) -> None:
     writer = children(stray)[0] if stray.name == "vector.mask" else stray
-    destinations = (
-        list(stray.operands)[-len(stray.results) :] if stray.name in _LOOPS else [writer.operands[1]]
-    )
+    places = range(len(stray.operands))[-len(stray.results) :] if stray.name in _LOOPS else [1]
     with ir.InsertionPoint(stray):
-        sizes = [
-            tensor.dim(value, _index(axis))
-            for value in destinations
-            for axis in range(value.type.rank)
-            if value.type.is_dynamic_dim(axis)
-        ]
-        region = flow.DispatchRegionOp([result.type for result in stray.results], sizes, [])
+        sizes = [_dynamic_sizes(writer.operands[place]) for place in places]
+        region = flow.DispatchRegionOp([result.type for result in stray.results], [*chain(*sizes)], [])
     for old, new in zip(stray.results, region.results):
         old.replace_all_uses_with(new)
     body = region.regions[0].blocks.append()
-    body.append(stray)
     with ir.InsertionPoint(body):
+        for place, dynamic in zip(places, sizes):
+            writer.operands[place] = _writable(writer.operands[place], dynamic)
+        body.append(stray)
         flow.ReturnOp(list(stray.results))
     _bring_vectors(stray)
     stray.attributes["compilation_info"] = compilation_info()
+
+
+def _dynamic_sizes(value: ir.Value) -> list[ir.Value]:
+    return [tensor.dim(value, _index(axis)) for axis in range(value.type.rank) if value.type.is_dynamic_dim(axis)]
+
+
+def _writable(start: ir.Value, sizes: Sequence[ir.Value]) -> ir.Value:
+    """A dispatch cannot write into its inputs, so start from a copy unless IREE will clone the maker."""
+    if isinstance(start, ir.OpResult) and start.owner.name in ("tensor.empty", "linalg.fill"):
+        return start
+    return linalg.copy(start, outs=[ir.Operation.create("tensor.empty", [start.type], sizes).result])
 
 
 def _bring_vectors(stray: ir.Operation) -> None:

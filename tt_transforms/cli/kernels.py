@@ -1,0 +1,51 @@
+"""`tt-schedule kernels`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import Error, UsageError
+from . import options
+
+
+def kernels(
+    payload: options.Payload,
+    schedule: options.ScheduleName = None,
+    settings: options.Settings = None,
+    target: Annotated[str, typer.Option("--target", metavar="T", help="n150, n300, p100 or p150.")] = "n150",
+    folder: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", metavar="DIR", help="Write the kernels and their host module here. By default, print."
+        ),
+    ] = None,
+    tt_python: Annotated[
+        Path | None,
+        typer.Option("--tt-python", metavar="PATH", help="Compile each kernel with this Python's TT-Lang."),
+    ] = None,
+    time_limit: options.TimeLimit = None,
+) -> None:
+    """Generate the TT-Lang kernels of a scheduled program."""
+    from ..driver.kernels import kernels as generate
+
+    if folder and folder.exists() and not folder.is_dir():
+        raise UsageError(f"-o names a folder, and {folder} is a file")
+    generation = generate(
+        options.source(payload), schedule, target=target, knobs=options.knobs(settings), time_limit=time_limit
+    )
+    if tt_python:
+        generation.check(tt_python)
+    if folder is None:
+        options.deliver("\n\n".join(each.source for each in generation.kernels) or "# No op became a kernel.")
+        return
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as problem:
+        raise Error(f"cannot make the folder {folder}: {problem.strerror}") from None
+    files = {folder / name: text for name, text in generation.files().items()}
+    for path in files:
+        options.check_output(path, payload, schedule)
+    for path, text in files.items():
+        options.deliver(text, path)
+    options.deliver("\n".join(generation.summary(folder)))

@@ -1,0 +1,166 @@
+"""Which ops share a kernel: epilogues join their anchors, then groups merge while the cost model gains."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+
+from ...errors import ScheduleError
+from ...program import Kind, Op, Program
+from ...scheduling import Builder, Target
+from ...targets.tensix.accounting import flops
+from ...targets.tensix.lowering import RESHAPES, is_uniform
+from ...targets.tensix.options import Options
+from .kernels import device_of, fused_kernel
+from .sizing import Sizing, size
+
+MOST_OPS = 40
+"""In one kernel."""
+
+_VIEWS = (*RESHAPES, "tensor.extract_slice", "tensor.pad")
+
+
+class Grouping:
+    def __init__(
+        self, program: Program, target: Target, options: Options, taken: Collection[int] = ()
+    ) -> None:
+        self.program, self.target, self.options = program, target, options
+        self.free = {op for op in program.ops if op.position not in taken}
+        self.left: dict[Op, str] = {}
+        """Why an op is in no kernel."""
+
+    def kernels(self, *, fuse: bool = True) -> list[Sizing]:
+        """In program order. Without `fuse`, each op that computes is a kernel of its own."""
+        groups: dict[Op, Sizing] = {}
+        placed: set[Op] = set()
+        for root in reversed(self.program.ops):
+            if root in self.free and root not in placed and _computes(root):
+                group = (fuse and self.fit(self._with_anchor(root))) or self.fit({root})
+                if group:
+                    groups[root] = group
+                    placed |= set(group.ops)
+        for root in list(groups) if fuse else ():
+            refused: set[Op] = set()
+            while root in groups and (
+                other := next(self._feeding(groups[root], groups.keys() - refused), None)
+            ):
+                if merged := self.merge(groups[other], groups[root]):
+                    groups[root] = merged
+                    del groups[other]
+                refused.add(other)
+        return list(reversed(groups.values()))
+
+    def fit(self, ops: Collection[Op]) -> Sizing | None:
+        """The kernel for some ops and the views that they read through, if there is one."""
+        root = max(ops, key=lambda op: op.position or 0)
+        views = self._with_views(ops)
+        # A view that the builder cannot fuse can still stay on the host, unless it joins two of the ops.
+        between = {op for op in views if op in ops or not _sources(op, views).isdisjoint(ops)}
+        for members in [views, between][: 1 + (views != between)]:
+            try:
+                self._rehearse(members)
+                sizing = size(members, device_of(self.target), self.options)
+            except ScheduleError as refusal:
+                self.left[root] = refusal.reason
+                continue
+            if not sizing.kernel.overflow:
+                return sizing
+            self.left[root] = "no block of it fits in a core's L1 and circular buffers"
+        return None
+
+    def merge(self, producer: Sizing, consumer: Sizing) -> Sizing | None:
+        """One kernel for both, if that is faster than two."""
+        ops = {op for op in (*producer.ops, *consumer.ops) if _computes(op)}
+        merged = self.fit(ops) if len(ops) <= MOST_OPS and not _repeats(producer, consumer) else None
+        return merged if merged and merged.cost < producer.cost + consumer.cost else None
+
+    def feeds_only(self, op: Op, group: Collection[Op]) -> bool:
+        """Whether the group is all that reads the op, directly or through views."""
+        return bool(op.consumers) and all(
+            self.feeds_only(user, group) if self._is_view(user) else user in group for user in op.consumers
+        )
+
+    def _feeding(self, group: Sizing, roots: Collection[Op]) -> Iterator[Op]:
+        members = set(group.ops)
+        sources = {source for op in members for source in _sources(op, self._with_views(members))}
+        for op in sorted(sources - members, key=lambda op: -(op.position or 0)):
+            if op in roots and op.parent is group.ops[-1].parent and self.feeds_only(op, members):
+                yield op
+
+    def _with_anchor(self, root: Op) -> set[Op]:
+        """An elementwise op, those of its size that feed only it, and one op with a reduction before them."""
+        group, elementwise = {root}, {root} if root.kind == Kind.ELEMENTWISE else set()
+        for op in reversed(self.program.ops[: root.position] if elementwise else []):
+            is_alike = (
+                op in self.free
+                and op.parent is root.parent
+                and op.results[0].type.size == root.results[0].type.size
+            )
+            if is_alike and _computes(op) and len(group) < MOST_OPS and self.feeds_only(op, elementwise):
+                if op.kind == Kind.ELEMENTWISE:
+                    elementwise.add(op)
+                elif group != elementwise:
+                    continue
+                group.add(op)
+        return group
+
+    def _is_view(self, op: Op) -> bool:
+        """Whether an op only moves data, so that each kernel that reads it may have a copy."""
+        is_copy = op.kind in (Kind.ELEMENTWISE, Kind.FILL) and not flops(op)
+        return op in self.free and (is_copy or op.name in _VIEWS)
+
+    def _with_views(self, ops: Collection[Op]) -> set[Op]:
+        members, pending = set(ops), list(ops)
+        while pending:
+            user = pending.pop()
+            for op in user.producers:
+                if (
+                    op not in members
+                    and op.parent is user.parent
+                    and self._is_view(op)
+                    and not is_uniform(op)
+                ):
+                    members.add(op)
+                    pending.append(op)
+        return members
+
+    def _rehearse(self, ops: Collection[Op]) -> None:
+        """Let the builder refuse now what it would refuse later."""
+        root = max(ops, key=lambda op: op.position or 0)
+        if not all(value.type.is_static for op in ops for value in (*op.operands, *op.results)):
+            raise ScheduleError("Tensix kernels need static shapes")
+        if root.structured is None:
+            raise ScheduleError(f"{root.name} is not a linalg loop nest")
+        if len(set(root.structured.maps[len(root.structured.inputs) :])) > 1:
+            raise ScheduleError("its results are indexed in different ways")
+        if not root.structured.iterators:
+            raise ScheduleError("it computes a single number")
+        block = [1] * len(root.results[0].type.shape)
+        fused_kernel(Builder(self.program, self.target), ops, block, **asdict(self.options))
+
+
+def _computes(op: Op) -> bool:
+    return flops(op) > 0 and not is_uniform(op)
+
+
+def _sources(op: Op, views: Collection[Op]) -> set[Op]:
+    """The ops that compute what an op reads, through those `views` that compute nothing."""
+    found = set()
+    for producer in op.producers:
+        found |= _sources(producer, views) if producer in views and not flops(producer) else {producer}
+    return found
+
+
+def _repeats(producer: Sizing, consumer: Sizing) -> bool:
+    """Whether merging would surely lose: a window that is not a band computes its input once for each tap."""
+    is_banded = any(layout.role == "band" for layout in consumer.kernel.inputs)
+    members = set(consumer.ops)
+    return not is_banded and any(
+        op.kind in (Kind.CONVOLUTION, Kind.POOLING)
+        and producer.ops[-1] in _sources(op, members)
+        and _taps(op) > 1
+        for op in members
+    )
+
+
+def _taps(op: Op) -> int:
+    extents = op.structured.extents if op.structured else ()
+    return max((size or 1 for axis, size in zip(op.axes, extents) if axis in ("kx", "ky", "kz")), default=1)

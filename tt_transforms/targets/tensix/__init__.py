@@ -1,0 +1,1 @@
+"""Tenstorrent's Tensix cores: scheduled loops become TT-Lang kernels, which an IREE module calls."""

@@ -1,0 +1,225 @@
+"""A kernel's arithmetic, as a graph of operations on whole blocks of tiles.
+
+TT-Lang has no select, so choices and masks are products with 0 and 1, and 0 times NaN or infinity is NaN.
+A node that may be NaN where the program is not is `doubtful`. Such a NaN always reaches the kernel's result,
+where the runtime sees it: no other value is ever wrong.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ...errors import ScheduleError
+from .coordinates import SIDES, Frame, Guard, Loop, sides_of
+from .devices import TILE
+from .layout import Layout, Table
+
+MOST_DEPTH = 200
+"""The longest chain of operations in one kernel."""
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(np, name) for name in ("abs", "ceil", "floor", "trunc", "sign", "square", "sqrt")},
+    **{name: getattr(np, name) for name in ("exp", "exp2", "expm1", "log", "sin", "cos", "tan", "tanh")},
+    **{f"a{name}": getattr(np, f"arc{name}") for name in ("sin", "cos", "tan")},
+    **{"add": np.add, "sub": np.subtract, "mul": np.multiply, "div": np.divide, "neg": np.negative},
+    **{"max": np.maximum, "min": np.minimum, "gt": np.greater, "lt": np.less, "eq": np.equal},
+    **{"ne": np.not_equal, "recip": np.reciprocal},
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "relu": lambda x: np.maximum(x, 0),
+}
+"""The elementwise functions that both the compiler and the simulator have, with their meaning."""
+
+NEUTRAL = {"add": 0.0, "mul": 1.0, "max": -math.inf, "min": math.inf}
+
+Extent = tuple[int, int]
+
+
+class Unsupported(ScheduleError):
+    """Something that no Tensix kernel can do."""
+
+
+@dataclass(frozen=True, eq=False)
+class Node:
+    """A block of values.
+
+    `kind` is one of FUNCTIONS, or "constant" (`detail` is the number), "load" (a Layout), "broadcast",
+    "matmul", "reduce_sum" or "reduce_max" (the side), "fold" (its loops; the arguments are the first value,
+    the carry and the next value) and "carry" (a fold's value so far).
+    """
+
+    kind: str
+    args: tuple["Node", ...]
+    detail: Any
+    extent: Extent
+    """Tiles along each side. 0 means one value for the whole side, held in the first lane of one tile."""
+    loops: frozenset[Loop]
+    """The loops that it changes with."""
+    doubtful: bool
+    depth: int
+
+    @property
+    def shape(self) -> Extent:
+        return self.extent[0] or 1, self.extent[1] or 1
+
+    @property
+    def number(self) -> float | None:
+        return self.detail if self.kind == "constant" else None
+
+
+class Graph:
+    """Makes nodes: equal ones only once, with constants folded."""
+
+    def __init__(self) -> None:
+        self._nodes: dict[tuple[Any, ...], Node] = {}
+
+    def constant(self, number: float, extent: Extent = (0, 0)) -> Node:
+        return self._node("constant", (), float(number), extent)
+
+    def load(self, layout: Layout) -> Node:
+        if (
+            isinstance(layout.source, Table)
+            and not layout.indices
+            and not layout.guards
+            and not layout.closed
+        ):
+            return self.constant(layout.source.numbers[0])
+        loops = [variable for variable in layout.variables if isinstance(variable, Loop)]
+        return self._node("load", (), replace(layout, frame=layout.used), layout.used.extent, loops=loops)
+
+    def apply(self, function: str, *operands: Node | float, doubtful: bool = False) -> Node:
+        args = [each if isinstance(each, Node) else self.constant(each) for each in operands]
+        if all(arg.number is not None for arg in args):
+            with np.errstate(all="ignore"):
+                return self.constant(FUNCTIONS[function](*(np.float32(arg.detail) for arg in args)))
+        if function in NEUTRAL:
+            for one, other in (args, args[::-1]):
+                if one.number == NEUTRAL[function]:
+                    return other
+                if function == "max" and one.number == 0:
+                    function, args = "relu", [other]
+            if function == "mul" and args[0] is args[1]:
+                function, args = "square", args[:1]
+        elif function == "div" and args[0].number == 1:
+            function, args = "recip", args[1:]
+        elif function == "div" and _is_worth_inverting(*args):
+            return self.apply("mul", args[0], self.apply("recip", args[1]), doubtful=doubtful)
+        rows, columns = (max(arg.extent[side] for arg in args) for side in SIDES)
+        spread = [self.spread(arg, (rows, columns)) for arg in args]
+        return self._node(function, spread, None, (rows, columns), doubtful)
+
+    def spread(self, node: Node, extent: Extent) -> Node:
+        """`node`, broadcast along each side that `extent` has and it lacks."""
+        extent = node.extent[0] or extent[0], node.extent[1] or extent[1]
+        if extent == node.extent:
+            return node
+        if node.number is not None:
+            return self.constant(node.number, extent)
+        return self._node("broadcast", node.args if node.kind == "broadcast" else [node], None, extent)
+
+    def matmul(self, left: Node, right: Node, doubtful: bool = False) -> Node:
+        return self._node("matmul", (left, right), None, (left.extent[0], right.extent[1]), doubtful)
+
+    def reduce(self, combine: str, node: Node, side: int) -> Node:
+        if combine == "min":
+            return self.apply("neg", self.reduce("max", self.apply("neg", node), side))
+        extent = (node.extent[0], 0) if side else (0, node.extent[1])
+        return self._node("reduce_sum" if combine == "add" else "reduce_max", [node], side, extent)
+
+    def fold(self, loops: Sequence[Loop], first: Node, extent: Extent, step: Callable[[Node], Node]) -> Node:
+        """`value = first`, then `value = step(value)` on each trip of the loops."""
+        loops = tuple(loop for loop in loops if loop.size > 1)
+        if not loops:
+            return step(first)
+        carry = self._node("carry", (), loops, extent, loops=loops)
+        following = self.spread(step(carry), extent)
+        if following.kind == "fold" and following.args[0] is carry:  # a nest of loops is one fold
+            loops += following.detail
+            _, carry, following = following.args
+        return self._node("fold", (self.spread(first, extent), carry, following), loops, extent)
+
+    def compare(self, function: str, left: Node, right: Node) -> Node:
+        """1 or 0; or NaN for a doubtful NaN, which a comparison would otherwise hide."""
+        result = self.apply(function, left, right)
+        for arg in dict.fromkeys((left, right)):
+            if arg.doubtful:
+                result = self.apply("add", result, self.apply("min", self.apply("relu", arg), 0))
+        return result
+
+    def select(self, condition: Node, chosen: Node, otherwise: Node) -> Node:
+        if condition.number is not None:
+            return chosen if condition.number else otherwise
+        opposite = self.apply("sub", 1, condition)
+        for keep, kept, other in ((condition, chosen, otherwise), (opposite, otherwise, chosen)):
+            if other.number is not None and math.isinf(other.number):
+                gate = self.apply("mul", self.apply("sub", 0.5, keep), other.number)
+                return self.apply("max" if other.number > 0 else "min", kept, gate, doubtful=True)
+        terms = [
+            self.apply("mul", keep, kept, doubtful=kept.number is None or math.isnan(kept.number))
+            for keep, kept in ((condition, chosen), (opposite, otherwise))
+            if kept.number != 0
+        ]
+        return reduce(lambda a, b: self.apply("add", a, b), terms, self.constant(0))
+
+    def mask(
+        self,
+        node: Node,
+        frame: Frame,
+        guards: Iterable[Guard],
+        fill: float,
+        *,
+        close: int | None = None,
+        on_host: bool = True,
+    ) -> Node:
+        """`node` with `fill` where a guard fails, and in the spare lanes of the side `close`.
+
+        With `on_host`, a block that comes straight from DRAM gets there already filled.
+        """
+        guards = tuple(guard for guard in guards if not guard.always)
+        closed = frozenset([close] if close is not None and frame.length(close) % TILE else [])
+        if not guards and not closed:
+            return node
+        layout = node.detail if node.kind == "load" and on_host else None
+        if node.number is not None:
+            layout = Layout(Table.of(node.number), (), frame, role="mask")
+        if layout and (layout.fill == fill or not (layout.guards or layout.closed)):
+            guards, closed = layout.guards + guards, layout.closed | closed
+            return self.load(replace(layout, frame=frame, guards=guards, fill=fill, closed=closed))
+        # A mask for each side is one tile thick, where a mask for both would be as large as the data.
+        for sides in sorted({sides_of(guard) for guard in guards} | {closed} - {frozenset()}, key=sorted):
+            mask = Layout(
+                Table.of(1), (), frame, role="mask", closed=closed if sides == closed else frozenset()
+            )
+            mask = replace(mask, guards=tuple(guard for guard in guards if sides_of(guard) == sides))
+            node = self.select(self.load(mask), node, self.constant(fill))
+        return node
+
+    def _node(
+        self,
+        kind: str,
+        args: Sequence[Node],
+        detail: Any,
+        extent: Extent,
+        doubtful: bool = False,
+        loops: Iterable[Loop] = (),
+    ) -> Node:
+        key = kind, tuple(args), detail, extent, doubtful
+        if key not in self._nodes:
+            depth = 1 + max((arg.depth for arg in args), default=0)
+            if depth > MOST_DEPTH:
+                raise Unsupported(f"a kernel takes a chain of at most {MOST_DEPTH} operations")
+            changes = frozenset(loops).union(*(arg.loops for arg in args))
+            changes -= set(detail) if kind == "fold" else set()
+            doubtful = doubtful or any(arg.doubtful for arg in args)
+            self._nodes[key] = Node(kind, tuple(args), detail, extent, changes, doubtful, depth)
+        return self._nodes[key]
+
+
+def _is_worth_inverting(dividend: Node, divisor: Node) -> bool:
+    """A core divides by multiplying with a reciprocal, which is best taken before a broadcast."""
+    if divisor.number is not None:
+        return abs(math.frexp(divisor.number)[0]) == 0.5  # exact
+    return math.prod(divisor.shape) < math.prod(dividend.shape)

@@ -1,0 +1,215 @@
+"""One kernel, laid out for a device: its statements and buffers, their cost, and whether they fit."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from ...errors import ScheduleError
+from ...program import Value
+from .blocks import Node, Unsupported
+from .coordinates import Loop
+from .cost import Estimate, Work, estimate
+from .dealing import Dealing, dealings
+from .devices import TILE, TILE_BYTES, Device, tiles
+from .layout import Layout
+from .options import Options
+from .statements import Buffer, Statement, Store, Wait, fused, statements, walk
+from .tiling import Split, Tiling, splits
+
+_TRANSCENDENTAL = frozenset(
+    [
+        *("exp", "exp2", "expm1", "log", "div", "recip", "sqrt", "rsqrt"),
+        *("sin", "cos", "tan", "tanh", "asin", "acos", "atan"),
+    ]
+)
+_TRAFFIC_WEIGHT = 4
+"""DRAM time counts again even where compute hides it, since the host lays out and transfers those tensors."""
+
+_SCALER_TILES = 2
+"""The compiler adds a buffer of its own to each reduction."""
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    device: Device
+    options: Options
+    block: tuple[int, ...]
+    """The shape of a block of the first result, in elements."""
+    dealing: Dealing
+    results: dict[Layout, Node]
+    body: list[Statement]
+
+    @property
+    def data_format(self) -> str:
+        return self.options.data_format or "f32"
+
+    @cached_property
+    def runs(self) -> list[tuple[Statement, int]]:
+        return list(walk(self.body))
+
+    @cached_property
+    def buffers(self) -> list[Buffer]:
+        holders = (each.block if isinstance(each, Wait) else each for each, _ in self.runs)
+        return list(dict.fromkeys(each.buffer for each in holders if hasattr(each, "buffer")))
+
+    @cached_property
+    def inputs(self) -> list[Layout]:
+        streamed = (buffer.tensor for buffer in self.buffers if buffer.tensor)
+        return list(dict.fromkeys(layout for layout in streamed if layout not in self.results))
+
+    @property
+    def operands(self) -> list[Value]:
+        """The tensors of the program that it reads."""
+        return list(dict.fromkeys(each.source for each in self.inputs if isinstance(each.source, Value)))
+
+    @property
+    def doubtful(self) -> bool:
+        """Whether a NaN in its results may be of its own making."""
+        return any(node.doubtful for node in self.results.values())
+
+    def __str__(self) -> str:
+        return (
+            f"{_times(self.dealing.grid)} cores, blocks of {_times(self.block) or 1}, "
+            f"{self.dealing.rounds} to a core, {self.l1_bytes:,} bytes of L1"
+        )
+
+    def multicast(self, layout: Layout) -> str:
+        """The axes of the grid along which an input's blocks are multicast."""
+        loops = [variable for variable in layout.variables if isinstance(variable, Loop)]
+        return self.dealing.shared_along(loops) if self.options.multicast else ""
+
+    def bytes_of(self, buffer: Buffer) -> int:
+        return math.prod(buffer.shape) * buffer.count * TILE_BYTES[self.data_format]
+
+    @cached_property
+    def _reductions(self) -> int:
+        return sum(isinstance(each, Store) and _is_reduction(each) for each, _ in self.runs)
+
+    @cached_property
+    def l1_bytes(self) -> int:
+        scalers = self._reductions * _SCALER_TILES * TILE_BYTES[self.data_format]
+        return sum(map(self.bytes_of, self.buffers)) + scalers
+
+    @property
+    def buffer_count(self) -> int:
+        return len(self.buffers) + self._reductions
+
+    @property
+    def overflow(self) -> float:
+        """How many times it fills L1 or the circular buffers, whichever is more; 0 if it fits."""
+        chip = self.device.architecture
+        worst = max(self.l1_bytes / chip.usable_l1_bytes, self.buffer_count / chip.circular_buffers)
+        return worst if worst > 1 else 0
+
+    @cached_property
+    def work(self) -> Work:
+        counts: Counter[str] = Counter()
+        grid = dict(zip("xy", self.dealing.grid))
+        for statement, trips in self.runs:
+            if isinstance(statement, Wait) and (layout := statement.block.buffer.tensor):
+                moved, axes = trips * math.prod(layout.block), self.multicast(layout)
+                counts["read"] += moved * self.dealing.cores // math.prod(grid[axis] for axis in axes)
+                counts["noc"] += moved * (2 if axes else 1)
+                counts["overlapped"] += moved * (1 if statement.block.buffer.count > 1 else -1)
+            elif isinstance(statement, Store):
+                size = trips * math.prod(statement.buffer.shape)
+                counts["written"] += size * self.dealing.cores if statement.buffer.tensor else 0
+                counts["simple"] += size
+                for node in fused(statement):
+                    read = trips * math.prod(node.args[0].shape if node.args else node.shape)
+                    if node.kind == "matmul":
+                        counts["products"] += read * node.shape[1]
+                    else:
+                        costly = node.kind in _TRANSCENDENTAL
+                        counts["costly" if costly else "simple"] += max(read, trips * math.prod(node.shape))
+        tile_bytes = TILE_BYTES[self.data_format]
+        return Work(
+            tile_products=counts["products"],
+            elementwise_tiles=counts["simple"],
+            transcendental_tiles=counts["costly"],
+            noc_bytes=counts["noc"] * tile_bytes,
+            blocks=self.dealing.rounds,
+            dram_read_bytes=counts["read"] * tile_bytes,
+            dram_write_bytes=counts["written"] * tile_bytes,
+            data_format=self.data_format,
+            double_buffered=counts["overlapped"] > 0,
+        )
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return estimate(self.device, self.work)
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        """Lower is better."""
+        traffic = self.work.dram_read_bytes + self.work.dram_write_bytes
+        return self.overflow, self.estimate.us + _TRAFFIC_WEIGHT * traffic / (self.device.dram_gb_per_s * 1e3)
+
+
+def _is_reduction(store: Store) -> bool:
+    return any(node.kind.startswith("reduce_") for node in fused(store))
+
+
+def lay_out(tiling: Tiling, device: Device, options: Options, split: Split | None = None) -> Kernel:
+    """The best kernel for a tiling, or the one for a given `split`. It may still overflow."""
+    if options.data_format is None:
+        values = [value for op in tiling.ops for value in (*op.operands, *op.results) if value.type.is_tensor]
+        is_bf16 = {value.type.element for value in values} - {"i1"} == {"bf16"}
+        options = replace(options, data_format="bf16" if is_bf16 else "f32")
+    kernels = []
+    for each in [split] if split else splits(tiling.parts[0].shape):
+        loops, results = tiling.lower(each)
+        for dealing in dealings(loops, options.grid or device.grid):
+            body = statements(results, dealing, options)
+            kernels.append(Kernel(device, options, tiling.parts[0].shape, dealing, results, body))
+    return min(kernels, key=lambda kernel: kernel.merit)
+
+
+def fit(tiling: Tiling, device: Device, options: Options) -> Kernel:
+    """The kernel for a tiling, or a refusal with sizes that would fit."""
+    kernel, chip = lay_out(tiling, device, options), device.architecture
+    if kernel.buffer_count > chip.circular_buffers:
+        raise ScheduleError(
+            f"the kernel needs {kernel.buffer_count} circular buffers ({kernel.l1_bytes:,} bytes), "
+            f"and a core of {device.name} has {chip.circular_buffers}",
+            choices=[
+                f"fuse fewer ops: it reads {len(kernel.inputs)} tensors, each through a buffer of its own"
+            ],
+        )
+    if kernel.overflow:
+        raise ScheduleError(
+            f"blocks of {_times(kernel.block)} need {kernel.l1_bytes:,} bytes of L1, "
+            f"and a core of {device.name} has {chip.usable_l1_bytes:,}",
+            choices=[_smaller(tiling, kernel)],
+        )
+    return kernel
+
+
+def _smaller(tiling: Tiling, kernel: Kernel) -> str:
+    """Halve whichever of the block's sizes and the reductions' step saves most, until the kernel fits."""
+    facts = [op.structured for op in tiling.ops if op.structured]
+    whole = max((math.prod(each.extents[d] or 1 for d in each.reductions) for each in facts), default=1)
+    sizes = (*kernel.block, whole)
+    while kernel.overflow:
+        halved = [
+            (*sizes[:d], tiles(size // 2) * TILE if size > TILE else size // 2, *sizes[d + 1 :])
+            for d, size in enumerate(sizes)
+            if size > (TILE if d >= len(sizes) - 3 else 1)
+        ]
+        try:
+            trials = {
+                each: lay_out(tiling.shrunk(each[:-1], each[-1]), kernel.device, kernel.options)
+                for each in halved
+            }
+        except Unsupported:
+            trials = {}
+        if not trials:
+            return "fuse fewer ops"
+        sizes, kernel = min(trials.items(), key=lambda trial: trial[1].l1_bytes)
+    steps = f", with reductions tiled by {sizes[-1]}," if sizes[-1] < whole else ""
+    return f"blocks of {_times(sizes[:-1])}{steps} would fit, in {kernel.l1_bytes:,} bytes"
+
+
+def _times(shape: tuple[int, ...]) -> str:
+    return "x".join(map(str, shape))

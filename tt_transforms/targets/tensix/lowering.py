@@ -1,0 +1,317 @@
+"""From tensors to blocks: asked for a value at some coordinates, follow its producers back to DRAM."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from iree.compiler import ir
+
+from ...program import Kind, Op, Structured, Value
+from .accounting import describe_op
+from .blocks import Graph, Node, Unsupported
+from .coordinates import ZERO, Coordinate, Frame, Guard, Loop, flatten, sides_of, variables_of
+from .layout import Layout, Table
+from .reductions import Range, reduction
+from .scalars import ELEMENTS, Body, integer
+
+Place = tuple[Coordinate, ...]
+
+MOST_TABLE = 1024
+"""Constants of up to this many elements are looked into; larger ones are operands like any other."""
+
+RESHAPES = ("tensor.expand_shape", "tensor.collapse_shape")
+INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
+_DYNAMIC = ir.ShapedType.get_dynamic_size()
+
+
+class Lowering:
+    """The blocks of one kernel, which consists of the ops for which `inside` holds.
+
+    It reads scheduled IR, and also ops that are not tiled yet, so that a recipe can weigh sizes before it
+    schedules; `steps` then stands for the tiling of reductions: for an op, one size a loop, 0 for whole.
+    """
+
+    def __init__(self, inside: Callable[[Op], bool], steps: Mapping[Op, Sequence[int]] | None = None) -> None:
+        self.graph = Graph()
+        self.inside = inside
+        self.steps = steps or {}
+        self.counters: dict[Value, Coordinate] = {}
+        """The induction variables of the loops entered so far."""
+        self.carried: dict[Value, Value | Node] = {}
+        """For the tensor that a loop carries, what it stands for."""
+        self.block_loops: set[Op] = set()
+        """The loops and insertions through which the kernel's blocks reach its results."""
+        self._blocks: dict[tuple[Value, Place, Frame], Node] = {}
+
+    def block(self, value: Value, place: Place, frame: Frame) -> Node:
+        """The block whose lanes hold `value[place]`."""
+        key = value, place, frame.only(sides_of(place))
+        if key not in self._blocks:
+            try:
+                self._blocks[key] = self._lower(*key)
+            except Unsupported as refusal:
+                refusal.op = refusal.op or (describe_op(value.producer) if value.producer else None)
+                raise
+        return self._blocks[key]
+
+    def scalar(self, value: Value) -> Node:
+        """A number from outside an op's body."""
+        if value.constant is not None:
+            return self.graph.constant(value.constant.item())
+        if value.producer is None or value.producer.name != "tensor.extract":
+            raise Unsupported("a kernel takes tensors, and no scalars that are only known at run time")
+        tensor, *place = value.producer.operands
+        return self.block(tensor, tuple(map(self.index, place)), Frame())
+
+    def index(self, value: Value) -> Coordinate:
+        """The value of an integer, in terms of the loops."""
+        if value in self.counters:
+            return self.counters[value]
+        if value.constant is not None:
+            return Coordinate.of(int(value.constant))
+        op = value.producer
+        if op is None:
+            raise Unsupported("a size or an offset is only known at run time")
+        if op.name == "tensor.dim":
+            return self.sizes(op.operands[0])[self.index(op.operands[1]).offset]
+        return integer(op.name, op.attributes, [self.index(operand) for operand in op.operands])
+
+    def mixed(self, op: Op, attribute: str, segment: int) -> Place:
+        """A list of offsets or sizes, of which some are in an attribute and the others are operands."""
+        dynamic = iter(op.operands[sum(list(op.attributes["operandSegmentSizes"])[:segment]) :])
+        numbers = op.attributes[attribute]
+        return tuple(self.index(next(dynamic)) if n == _DYNAMIC else Coordinate.of(n) for n in numbers)
+
+    def window(self, op: Op) -> tuple[Place, Place, list[int]]:
+        """A slice's offsets and sizes, and which of these dimensions the smaller tensor keeps."""
+        first = 2 if op.name in INSERTS else 1
+        offsets, sizes = self.mixed(op, "static_offsets", first), self.mixed(op, "static_sizes", first + 1)
+        small = (op.operands[0] if op.name in INSERTS else op.results[0]).type.shape
+        kept: list[int] = []
+        for dimension, size in enumerate(op.attributes["static_sizes"]):
+            if len(kept) < len(small) and small[len(kept)] == (None if size == _DYNAMIC else size):
+                kept.append(dimension)
+        return offsets, sizes, kept
+
+    def sizes(self, value: Value) -> Place:
+        """A tensor's shape, which in the last tile of a loop may be smaller than in the others."""
+        op, shape = value.producer, value.type.shape
+        if value.type.is_static:
+            return tuple(Coordinate.of(size or 0) for size in shape)
+        if op is None:
+            loop = _owner(value)
+            if loop is not None:
+                return self.sizes(loop.operands[value.number - len(loop.arguments)])
+        elif op.structured:
+            return self.sizes(op.structured.inits[value.number])
+        elif op.name == "scf.for":
+            return self.sizes(op.operands[3 + value.number])
+        elif op.name in ("tensor.cast", "tensor.insert_slice"):
+            return self.sizes(op.operands[op.name != "tensor.cast"])
+        elif op.name == "tensor.extract_slice":
+            _, sizes, kept = self.window(op)
+            return tuple(sizes[dimension] for dimension in kept)
+        elif op.name == "tensor.empty":
+            dynamic = iter(op.operands)
+            return tuple(self.index(next(dynamic)) if n is None else Coordinate.of(n) for n in shape)
+        elif op.name == "tensor.pad":
+            parts = (
+                self.sizes(op.operands[0]),
+                self.mixed(op, "static_low", 1),
+                self.mixed(op, "static_high", 2),
+            )
+            return tuple(size + low + high for size, low, high in zip(*parts))
+        raise Unsupported("Tensix kernels need static shapes")
+
+    def enter(self, loop: Op, name: str) -> Loop:
+        """Make a counter for an `scf.for`."""
+        low, high, step = map(self.index, loop.operands[:3])
+        if step.terms:
+            raise Unsupported("a loop's step is only known at run time")
+        counter = Loop(name, -(-(high - low).bounds[1] // step.offset))
+        self.counters[loop.arguments[0]] = low + Coordinate.of(counter) * step
+        return counter
+
+    def operand(self, op: Structured, number: int, point: Sequence[Coordinate], frame: Frame) -> Node:
+        """The block of a linalg op's operand, at a point of the op's loops."""
+        value = op.operands[number]
+        if not value.type.is_tensor:
+            return self.scalar(value)
+        return self.block(value, tuple(Coordinate.of(index(point)) for index in op.maps[number]), frame)
+
+    def body(self, op: Structured, point: Sequence[Coordinate], frame: Frame) -> Body:
+        return Body(self, point, frame, lambda number: self.operand(op, number, point, frame))
+
+    def _lower(self, value: Value, place: Place, frame: Frame) -> Node:
+        op = value.producer
+        if value.type.element not in ELEMENTS:
+            raise Unsupported(f"Tensix kernels do not compute in {value.type.element}")
+        if value in self.carried:
+            known = self.carried[value]
+            return known if isinstance(known, Node) else self.block(known, place, frame)
+        if op is None or op.name == "arith.constant" or not (self.inside(op) or is_uniform(op)):
+            return self._load(value, place, frame)
+        if op.structured:
+            return self._structured(op, op.structured, value.number, place, frame)
+        if op.name == "tensor.cast":
+            return self.block(op.operands[0], place, frame)
+        if op.name in RESHAPES:
+            return self.block(op.operands[0], self._reshaped(op, place), frame)
+        readers: dict[str, Callable[[Op, Place, Frame], Node]] = {
+            "tensor.extract_slice": self._extract,
+            "tensor.insert_slice": self._insert,
+            "tensor.pad": self._pad,
+            "scf.for": self._loop,
+        }
+        if op.name not in readers or len(op.results) > 1:
+            raise Unsupported(f"a Tensix kernel cannot hold this {op.name}")
+        return readers[op.name](op, place, frame)
+
+    def _load(self, value: Value, place: Place, frame: Frame) -> Node:
+        if not value.type.is_static or not value.type.size:
+            raise Unsupported("Tensix kernels need static shapes with at least one element")
+        array = value.constant if value.producer and _is_small_or_splat(value) else None
+        if array is None:
+            return self.graph.load(Layout(value, place, frame))
+        # Taps that are the same for every channel need not change with the block.
+        varying = [d for d in range(array.ndim) if array.strides[d] and np.any(array != array.take([0], d))]
+        table = Table.of(array[tuple(slice(None) if d in varying else 0 for d in range(array.ndim))])
+        return self.graph.load(Layout(table, tuple(place[d] for d in varying), frame, role="table"))
+
+    def _structured(self, op: Op, facts: Structured, result: int, place: Place, frame: Frame) -> Node:
+        written = facts.maps[len(facts.inputs) + result]
+        point = [ZERO] * len(facts.iterators)
+        for index, coordinate, size in zip(written, place, facts.inits[result].type.shape):
+            if index.dim is not None:
+                point[index.dim] = coordinate if size != 1 else ZERO
+            elif index.dims or size != 1:
+                raise Unsupported("the op does not write each element of its result in turn")
+        loops = [index.dim for index in written if index.dim is not None]
+        unwritten = [d for d in facts.parallel if d not in loops and facts.extents[d] != 1]
+        if unwritten or len(set(loops)) < len(loops) or set(loops) & set(facts.reductions):
+            raise Unsupported("the op does not write each element of its result in turn")
+        if not facts.reductions:
+            return self.body(facts, point, frame).block(facts.body[result])
+
+        counters, ranges = [], {}
+        for d in facts.reductions:
+            limit, step = self._extent(facts, d), self.steps[op][d] if op in self.steps else 0
+            most = limit.bounds[1]
+            if most < 1:
+                raise Unsupported("Tensix kernels need static shapes with at least one element")
+            size = min(step or most, most)
+            counters.append(Loop(op.axes[d], -(-most // size)))
+            ranges[d] = Range(op.axes[d], Coordinate.of(counters[-1]) * size, size, limit)
+        first = self.block(facts.inits[0], place, frame)
+        return self.graph.fold(
+            counters, first, frame.extent, lambda so_far: reduction(self, facts, point, ranges, frame, so_far)
+        )
+
+    def _extent(self, op: Structured, loop: int) -> Coordinate:
+        if (static := op.extents[loop]) is not None:
+            return Coordinate.of(static)
+        for value, indices in zip(op.operands, op.maps):
+            for dimension, index in enumerate(indices):
+                if index.dim == loop:
+                    return self.sizes(value)[dimension]
+        raise Unsupported("Tensix kernels need static shapes")
+
+    def _reshaped(self, op: Op, place: Place) -> Place:
+        groups = [[index.value for index in group] for group in op.attributes["reassociation"]]
+        expands = op.name == "tensor.expand_shape"
+        shape = (op.results[0] if expands else op.operands[0]).type.shape
+        source: list[Coordinate] = [] if expands else [ZERO] * len(shape)
+        for number, group in enumerate(groups):
+            group = [d for d in group if shape[d] != 1]
+            sizes: list[Any] = [shape[d] for d in group]
+            if None in sizes[1:]:
+                raise Unsupported("Tensix kernels need static shapes")
+            if expands:
+                source.append(flatten((place[d] for d in group), [1, *sizes[1:]]))
+            for n, d in enumerate(() if expands else group):
+                inner = place[number] // math.prod(sizes[n + 1 :])
+                source[d] = inner % sizes[n] if n else inner
+        return tuple(source)
+
+    def _extract(self, op: Op, place: Place, frame: Frame) -> Node:
+        offsets, _, kept = self.window(op)
+        local, strides = dict(zip(kept, place)), self.mixed(op, "static_strides", 3)
+        whole = tuple(offset + local.get(d, ZERO) * strides[d] for d, offset in enumerate(offsets))
+        return self.block(op.operands[0], whole, frame)
+
+    def _insert(self, op: Op, place: Place, frame: Frame) -> Node:
+        offsets, sizes, kept = self.window(op)
+        if op not in self.block_loops and (set(offsets) - {ZERO} or sizes != self.sizes(op.operands[1])):
+            raise Unsupported(
+                "TT-Lang computes a block whole, so only a kernel's last op may have loops over its result",
+                choices=["tile only the reductions of the ops before it"],
+            )
+        return self.block(op.operands[0], tuple(place[d] - offsets[d] for d in kept), frame)
+
+    def _pad(self, op: Op, place: Place, frame: Frame) -> Node:
+        if op.pad_value.op != "constant":
+            raise Unsupported("the padding is not one constant")
+        source, lows, highs = (
+            op.operands[0],
+            self.mixed(op, "static_low", 1),
+            self.mixed(op, "static_high", 2),
+        )
+        inner = tuple(coordinate - low for coordinate, low in zip(place, lows))
+        padded = [d for d, pair in enumerate(zip(lows, highs)) if pair != (ZERO, ZERO)]
+        guards = [Guard(inner[d], self.sizes(source)[d]) for d in padded]
+        return self.graph.mask(self.block(source, inner, frame), frame, guards, float(op.pad_value.value))
+
+    def _loop(self, op: Op, place: Place, frame: Frame) -> Node:
+        first, carried, following = op.operands[3], op.arguments[1], op.children[-1].operands[0]
+        if op in self.block_loops:
+            self.carried[carried] = first
+            return self.block(following, place, frame)
+
+        def step(so_far: Node) -> Node:
+            self.carried[carried] = so_far
+            outer = self._blocks
+            # The body may be entered again for another place, with another counter.
+            self._blocks = {key: node for key, node in outer.items() if not _within(key[0], op)}
+            node = self.block(following, place, frame)
+            self._blocks = outer | {
+                key: each for key, each in self._blocks.items() if not _within(key[0], op)
+            }
+            return node
+
+        if variables_of(map(self.index, op.operands[:2])):
+            raise Unsupported("the loops of a reduction must have constant bounds")
+        return self.graph.fold([self.enter(op, "k")], self.block(first, place, frame), frame.extent, step)
+
+
+def _owner(argument: Value) -> Op | None:
+    """The loop whose body takes this argument."""
+    op: Op | None = argument.users[0] if argument.users else None
+    while op is not None and argument not in op.arguments:
+        op = op.parent
+    return op if op is not None and op.name.startswith("scf.") else None
+
+
+def _within(value: Value, loop: Op) -> bool:
+    op = value.producer.parent if value.producer else _owner(value)
+    while op is not None and op is not loop:
+        op = op.parent
+    return op is loop
+
+
+def _is_small_or_splat(value: Value) -> bool:
+    attribute = value.producer.attributes.get("value") if value.producer else None
+    return value.type.size <= MOST_TABLE or getattr(attribute, "is_splat", False)
+
+
+def is_uniform(op: Op) -> bool:
+    """Whether an op only spreads or combines constant scalars, so that a kernel need not read its result."""
+    if op.kind not in (Kind.FILL, Kind.ELEMENTWISE) or op.structured is None:
+        return False
+    scalars = [each for value in op.structured.body for each in value.walk()]
+    read = [op.structured.operands[each.value] for each in scalars if each.op == "operand"]
+    return all(each.element in ELEMENTS and each.op not in ("outer", "opaque") for each in scalars) and all(
+        value.type.size == 1
+        and (value.constant is not None or (value.producer is not None and is_uniform(value.producer)))
+        for value in read
+    )

@@ -1,0 +1,74 @@
+"""What a schedule says about a kernel besides its loops. It travels as attributes of those loops."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, fields
+from typing import Any, Self
+
+from ...errors import ScheduleError
+from ...program import Op
+from .devices import DST_BYTES, TILE_BYTES, Device, dst_tiles
+
+DATA_FORMATS = ("f32", "bf16")
+_PREFIX = "tensix."
+
+
+@dataclass(frozen=True)
+class Options:
+    grid: Sequence[int] | None = None
+    """The most cores to use, as (x, y); by default the device's."""
+    buffers: int = 2
+    """Blocks that a stream from or to DRAM holds at once: with 2, one moves while another is computed on."""
+    multicast: bool = True
+    """Whether one core reads a block that a row or column of the grid shares, and sends it to the others."""
+    data_format: str | None = None
+    """By default the payload's own."""
+    dst: int = dst_tiles("f32")
+    """Tiles of DST that one fused expression may take. With more than half of DST, packing cannot overlap."""
+
+    def check(self, device: Device) -> None:
+        def is_count(value: object) -> bool:
+            return type(value) is int and value > 0
+
+        grid = device.grid if self.grid is None else self.grid
+        if not isinstance(grid, tuple | list) or len(grid) != 2 or not all(map(is_count, grid)):
+            raise ScheduleError(f"grid is two positive numbers (x, y), not {self.grid!r}")
+        if grid[0] > device.grid[0] or grid[1] > device.grid[1]:
+            x, y = device.grid
+            raise ScheduleError(
+                f"a grid of {grid[0]}x{grid[1]} does not fit the {x}x{y} cores of {device.name}"
+            )
+        if not is_count(self.buffers):
+            raise ScheduleError(f"buffers is a positive number, not {self.buffers!r}")
+        if not isinstance(self.multicast, bool):
+            raise ScheduleError(f"multicast is True or False, not {self.multicast!r}")
+        if self.data_format is not None and self.data_format not in DATA_FORMATS:
+            raise ScheduleError(f"there is no data format {self.data_format!r}", choices=DATA_FORMATS)
+        if not is_count(self.dst) or self.dst < 2:
+            raise ScheduleError(f"dst is a number of tiles, at least 2, not {self.dst!r}")
+        # The compiler keeps DST in f32 for matmuls and reductions in any format.
+        if self.dst > (most := dst_tiles("f32", full_sync=True)):
+            raise ScheduleError(
+                f"{self.dst} tiles take {self.dst * TILE_BYTES['f32']:,} bytes, and DST has {DST_BYTES:,}",
+                choices=[f"dst={most} would fit"],
+            )
+
+    def attributes(self) -> dict[str, Any]:
+        """The options that differ from the defaults."""
+        defaults = asdict(Options())
+        return {
+            _PREFIX + name: list(value) if name == "grid" else value
+            for name, value in asdict(self).items()
+            if value != defaults[name]
+        }
+
+    @classmethod
+    def of(cls, loop: Op) -> Self:
+        """The options on a kernel's loop, or on any loop inside it."""
+        tags = [item for op in loop.walk() if op.name.startswith("scf.") for item in op.tags.items()]
+        given: dict[str, Any] = {
+            name.removeprefix(_PREFIX): v for name, v in tags if name.startswith(_PREFIX)
+        }
+        known = [field.name for field in fields(cls)]
+        for name in given.keys() - known:
+            raise ScheduleError(f"there is no Tensix option {name!r}", choices=known)
+        return cls(**given)

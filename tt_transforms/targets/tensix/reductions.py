@@ -1,0 +1,239 @@
+"""Reductions on a block: as a matmul, as banded matmuls, along a side, or else step by step."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from ...program import Scalar, Structured
+from .blocks import NEUTRAL, Node, Unsupported
+from .coordinates import COLUMNS, ROWS, SIDES, ZERO, Coordinate, Frame, Guard, Lane, Loop, sides_of
+from .devices import TILE, tiles
+from .layout import Layout, Table
+from .scalars import CASTS, COMBINERS
+
+if TYPE_CHECKING:
+    from .lowering import Lowering
+
+_ONE = Coordinate.of(1)
+
+
+class Range(NamedTuple):
+    """The part of one reduction loop that a step covers: `size` indices from `start`, if below `limit`."""
+
+    name: str
+    start: Coordinate
+    size: int
+    limit: Coordinate
+
+
+class _Window(NamedTuple):
+    """`image[..., start + stride * lane + dilation * loop, ...]`."""
+
+    loop: int
+    dimension: int
+    lane: Lane
+    stride: int
+    dilation: int
+
+
+def reduction(
+    lowering: "Lowering",
+    op: Structured,
+    point: Sequence[Coordinate],
+    ranges: Mapping[int, Range],
+    frame: Frame,
+    so_far: Node,
+) -> Node:
+    """`so_far`, combined with the op's terms over `ranges`; `point` gives its parallel loops."""
+    if op.accumulation is None or op.accumulation[0] not in COMBINERS:
+        raise Unsupported("Tensix kernels reduce only one float by sum, product, max or min")
+    combine, term = COMBINERS[op.accumulation[0]], op.accumulation[1]
+    this = _Reduction(lowering, op, point, ranges, frame, combine, term)
+    if any(each.size > 1 for each in ranges.values()):
+        if banded := combine == "add" and this.banded(so_far):
+            return banded
+        if whole := (combine == "add" and this.matmul()) or (combine != "mul" and this.along_side()):
+            return lowering.graph.apply(combine, so_far, whole)
+    return this.stepwise(so_far)
+
+
+@dataclass(frozen=True)
+class _Reduction:
+    lowering: "Lowering"
+    op: Structured
+    point: Sequence[Coordinate]
+    ranges: Mapping[int, Range]
+    frame: Frame
+    combine: str
+    term: Scalar
+
+    def matmul(self) -> Node | None:
+        """A sum of products whose factors change either with the rows or with the columns."""
+        factors = {factor: self._sides(factor) for factor in _factors(self.term)}
+        if set(factors.values()) - {frozenset()} != {frozenset([ROWS]), frozenset([COLUMNS])}:
+            return None
+        graph, operands = self.lowering.graph, []
+        for summed in (COLUMNS, ROWS):
+            frame, point, guards = self._along(summed)
+            mine = [each for each in _factors(self.term) if (COLUMNS in factors[each]) == (summed == ROWS)]
+            block = self._product(mine, point, frame)
+            block = graph.mask(block, frame, guards, 0.0, close=summed)
+            operands.append(graph.spread(block, frame.only([summed]).extent))
+        return graph.matmul(operands[0], operands[1])
+
+    def along_side(self) -> Node | None:
+        """A result that changes along one side at most leaves the other for the terms."""
+        side = next((side for side in (COLUMNS, ROWS) if not self.frame[side]), None)
+        if side is None:
+            return None
+        graph = self.lowering.graph
+        frame, point, guards = self._along(side)
+        block = self.lowering.body(self.op, point, frame).block(self.term)
+        # Masked here, not by the host, so that other readers of the same block share one copy from DRAM.
+        block = graph.mask(block, frame, guards, NEUTRAL[self.combine], close=side, on_host=False)
+        return graph.reduce(self.combine, graph.spread(block, frame.only([side]).extent), side)
+
+    def stepwise(self, so_far: Node) -> Node:
+        """One term at a time, such as each tap of a pooling."""
+        graph = self.lowering.graph
+        loops = {d: Loop(each.name, each.size) for d, each in self.ranges.items()}
+        point, guards = self._at({d: Coordinate.of(loop) for d, loop in loops.items()})
+        term = self.lowering.body(self.op, point, self.frame).block(self.term)
+        term = graph.mask(term, self.frame, guards, NEUTRAL[self.combine])
+        return graph.fold(
+            list(loops.values()), so_far, self.frame.extent, lambda x: graph.apply(self.combine, x, term)
+        )
+
+    def banded(self, so_far: Node) -> Node | None:
+        """A stencil, as `down @ (image @ across)`: blocks cannot be shifted by less than a tile."""
+        moving = [factor for factor in _factors(self.term) if self._sides(factor)]
+        if len(moving) != 1 or moving[0].op != "operand":
+            return None
+        number, weights = moving[0].value, [factor for factor in _factors(self.term) if factor not in moving]
+        windows = {side: window for side in SIDES if (window := self._window(number, side))}
+        if not windows:
+            return None
+        # Of a 2-D window, each row of taps is one product, unless the taps are an outer product.
+        loops = {d: Loop(each.name, each.size) for d, each in self.ranges.items()}
+        steps = {d: Coordinate.of(loop) for d, loop in loops.items()}
+        separate = self._separate(weights, windows, loops) if len(windows) == 2 else None
+        banding = [windows[side].loop for side in (windows if separate else [max(windows)])]
+        graph, bands = self.lowering.graph, {}
+        for side, window in windows.items():
+            frame, tap, guards = self._band(window, side)
+            if separate:
+                band = graph.load(Layout(separate[side], (tap,), frame))
+            elif window.loop in banding:
+                point, inside = self._at(steps | {window.loop: tap})
+                band, guards = self._product(weights, point, frame), guards + inside
+            else:
+                band, guards = graph.constant(1), [*guards, Guard(tap - steps[window.loop], _ONE)]
+            band = graph.spread(graph.mask(band, frame, guards, 0.0), frame.extent)
+            bands[side] = graph.load(replace(band.detail, role="band")) if band.kind == "load" else band
+
+        product = self._with_halo(number, windows, steps)
+        if COLUMNS in bands:
+            product = graph.matmul(product, bands[COLUMNS], doubtful=True)
+        if ROWS in bands:
+            product = graph.matmul(bands[ROWS], product, doubtful=True)
+        serial = [loop for d, loop in loops.items() if d not in banding]
+        return graph.fold(serial, so_far, self.frame.extent, lambda x: graph.apply("add", x, product))
+
+    def _window(self, operand: int, side: int) -> _Window | None:
+        """How the operand slides along a side, if that is all that the side does."""
+        indices = self.op.maps[operand]
+        place = [Coordinate.of(index(self._at({})[0])) for index in indices]
+        dimensions = [d for d, coordinate in enumerate(place) if side in sides_of([coordinate])]
+        if len(self.frame[side]) != 1 or len(dimensions) != 1:
+            return None
+        (lane,), (dimension,) = self.frame[side], dimensions
+        stride, linear = place[dimension].factor(lane), indices[dimension].linear
+        if not stride or stride < 0 or linear is None or len(sides_of([place[dimension]])) > 1:
+            return None
+        for loop, dilation in linear[0].items():
+            only_here = sum(loop in index.dims for index in indices) == 1
+            if loop in self.ranges and self.ranges[loop].size > 1 and dilation > 0 and only_here:
+                return _Window(loop, dimension, lane, stride, dilation)
+        return None
+
+    def _reach(self, window: _Window) -> int:
+        """How many elements of the image one block of the result reads."""
+        taps = self.ranges[window.loop].size
+        return (window.lane.size - 1) * window.stride + (taps - 1) * window.dilation + 1
+
+    def _band(self, window: _Window, side: int) -> tuple[Frame, Coordinate, list[Guard]]:
+        """A banded matrix: its frame, the tap that each element holds, and where it holds one."""
+        # Whole tiles, since a spare lane would repeat the last tap.
+        frame, (read,) = self.frame.lay(1 - side, [tiles(self._reach(window)) * TILE])
+        distance = read - Coordinate.of(window.lane) * window.stride
+        tap, taps = distance // window.dilation, Coordinate.of(self.ranges[window.loop].size)
+        return frame, tap, [Guard(tap, taps), Guard(distance % window.dilation, _ONE)]
+
+    def _with_halo(self, operand: int, windows: Mapping[int, _Window], steps: dict[int, Coordinate]) -> Node:
+        point, _ = self._at(steps | {window.loop: ZERO for window in windows.values()})
+        place, frame = [Coordinate.of(index(point)) for index in self.op.maps[operand]], self.frame
+        for side, window in windows.items():
+            frame, (read,) = frame.lay(side, [self._reach(window)])
+            place[window.dimension] += read - Coordinate.of(window.lane) * window.stride
+        block = self.lowering.block(self.op.operands[operand], tuple(place), frame)
+        return self.lowering.graph.spread(block, frame.extent)
+
+    def _separate(
+        self, weights: Sequence[Scalar], windows: Mapping[int, _Window], loops: Mapping[int, Loop]
+    ) -> tuple[Table, Table] | None:
+        """Constant taps as a column times a row, if that is exact to rounding."""
+        down, across = (loops[windows[side].loop] for side in SIDES)
+        point, guards = self._at({d: Coordinate.of(loop) for d, loop in loops.items()})
+        node = self._product(weights, point, Frame())
+        if not node.loops <= {down, across} or not all(guard.always for guard in guards):
+            return None
+        if node.number is not None:
+            taps = np.float32(node.number)
+        elif node.kind == "load" and isinstance(node.detail.source, Table) and not node.detail.guards:
+            grid = dict(zip((down, across), np.indices((down.size, across.size))))
+            taps = node.detail.source.array[tuple(index.at(grid) for index in node.detail.indices)]
+        else:
+            return None
+        matrix = np.broadcast_to(taps, (down.size, across.size)).astype(np.float64)
+        row, column = np.unravel_index(np.argmax(np.abs(matrix)), matrix.shape)
+        if not 0 < abs(matrix[row, column]) < np.inf:
+            return None
+        pair = matrix[:, column] / matrix[row, column], matrix[row]
+        exact = np.allclose(np.outer(*pair), matrix, rtol=4 * np.finfo(np.float32).eps, atol=0)
+        return (Table.of(pair[0]), Table.of(pair[1])) if exact else None
+
+    def _at(self, steps: Mapping[int, Coordinate]) -> tuple[list[Coordinate], list[Guard]]:
+        """The point with each reduction loop so many steps into its range, and whether it exists."""
+        point = list(self.point)
+        for d, each in self.ranges.items():
+            point[d] = each.start + steps.get(d, ZERO)
+        return point, [Guard(point[d], each.limit) for d, each in self.ranges.items()]
+
+    def _along(self, side: int) -> tuple[Frame, list[Coordinate], list[Guard]]:
+        """The reduction's loops, flattened along one side."""
+        frame, lanes = self.frame.lay(side, [each.size for each in self.ranges.values()])
+        return frame, *self._at(dict(zip(self.ranges, lanes)))
+
+    def _product(self, factors: Iterable[Scalar], point: Sequence[Coordinate], frame: Frame) -> Node:
+        graph, body = self.lowering.graph, self.lowering.body(self.op, point, frame)
+        return reduce(lambda a, b: graph.apply("mul", a, b), map(body.block, factors), graph.constant(1))
+
+    def _sides(self, scalar: Scalar) -> frozenset[int]:
+        """The sides of the result along which a scalar of the body changes."""
+        loops = [
+            self.op.loops_of(each.value) if each.op == "operand" else {each.value}
+            for each in scalar.walk()
+            if each.op in ("operand", "index")
+        ]
+        return sides_of(self.point[d] for used in loops for d in used)
+
+
+def _factors(term: Scalar) -> list[Scalar]:
+    if term.op in CASTS:
+        return _factors(term.args[0])
+    if term.op == "arith.mulf" and term.args[0] is not term.args[1]:
+        return [factor for arg in term.args for factor in _factors(arg)]
+    return [term]

@@ -1,0 +1,200 @@
+"""The body of a linalg op, scalar by scalar, as operations on blocks."""
+
+import math
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from typing import TYPE_CHECKING, Any
+
+from iree.compiler.dialects.arith import CmpFPredicate, CmpIPredicate
+
+from ...program import Index, Scalar
+from .blocks import FUNCTIONS, Graph, Node, Unsupported
+from .coordinates import Coordinate, Frame, Guard, greatest, least
+
+if TYPE_CHECKING:
+    from .lowering import Lowering
+
+ELEMENTS = ("f32", "bf16", "f16", "i1")
+"""Truth values are held as 0 and 1."""
+
+COMBINERS = {
+    **{"arith.addf": "add", "arith.mulf": "mul", "arith.maximumf": "max", "arith.minimumf": "min"},
+    **{"arith.ori": "max", "arith.andi": "min"},
+}
+_DIRECT = {
+    **COMBINERS,
+    **{"arith.subf": "sub", "arith.divf": "div", "arith.negf": "neg", "math.absf": "abs"},
+    **{f"math.{name}": name for name in FUNCTIONS},
+}
+CASTS = ("arith.extf", "arith.truncf", "arith.uitofp")
+_INTEGER: dict[str, Callable[..., Coordinate]] = {
+    **{"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul},
+    **dict.fromkeys(("arith.index_cast", "arith.extsi"), lambda x: x),
+    **dict.fromkeys(("arith.minsi", "affine.min"), lambda *choices: least(choices)),
+    **dict.fromkeys(("arith.maxsi", "affine.max"), lambda *choices: greatest(choices)),
+    "affine.apply": lambda x: x,
+}
+_MOST_POWER = 8
+# Abramowitz and Stegun, formula 7.1.26: within 1.5e-7.
+_ERF_SCALE = 0.3275911
+_ERF_TERMS = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592)
+
+
+def integer(name: str, attributes: Mapping[str, Any], operands: Sequence[Coordinate]) -> Coordinate:
+    """The result of one op of index arithmetic."""
+    if name not in _INTEGER:
+        raise Unsupported(f"Tensix kernels have no integer arithmetic ({name})")
+    try:
+        if name.startswith("affine."):
+            operands = [Coordinate.of(each(operands)) for each in Index.results(attributes["map"].value)]
+        return _INTEGER[name](*operands)
+    except (TypeError, ValueError):
+        raise Unsupported(f"this {name} is not affine") from None
+
+
+class Body:
+    """One op's body at a `point` of its loops. `operand(n)` gives the block of its operand number n."""
+
+    def __init__(
+        self, lowering: "Lowering", point: Sequence[Coordinate], frame: Frame, operand: Callable[[int], Node]
+    ) -> None:
+        self.lowering, self.point, self.frame, self.operand = lowering, point, frame, operand
+        self.graph = lowering.graph
+        self._blocks: dict[Scalar, Node] = {}
+
+    def block(self, scalar: Scalar) -> Node:
+        if scalar not in self._blocks:
+            if scalar.element not in ELEMENTS:
+                raise Unsupported(f"Tensix kernels do not compute in {scalar.element}")
+            self._blocks[scalar] = self._translate(scalar)
+        return self._blocks[scalar]
+
+    def _translate(self, scalar: Scalar) -> Node:
+        graph, args = self.graph, scalar.args
+        match scalar.op:
+            case "operand":
+                return self.operand(scalar.value)
+            case "constant":
+                return graph.constant(bool(scalar.value) if scalar.element == "i1" else scalar.value)
+            case "outer":
+                return self.lowering.scalar(scalar.value)
+            case "tensor.extract":
+                return self.lowering.block(args[0].value, tuple(map(self._index, args[1:])), self.frame)
+            case "arith.cmpi":
+                return self._compare_indices(scalar)
+            case "arith.cmpf":
+                predicate = CmpFPredicate(scalar.attributes["predicate"].value).name
+                return _compare(graph, predicate, *map(self.block, args))
+            case "arith.select" if extreme := self._extreme(scalar):
+                return extreme
+            case name if name in (*CASTS, "arith.sitofp") and args[0].op == "constant":
+                return graph.constant(args[0].value)
+            case name if name in CASTS:
+                return self.block(args[0])
+            case name if name in _DIRECT:
+                return graph.apply(_DIRECT[name], *map(self.block, args))
+            case "math.fpowi" if args[1].op == "constant":
+                return _power(graph, self.block(args[0]), graph.constant(args[1].value))
+            case name if name in _COMPOSED:
+                return _COMPOSED[name](graph, *map(self.block, args))
+        raise Unsupported(f"TT-Lang has no {scalar.op}")
+
+    def _index(self, scalar: Scalar) -> Coordinate:
+        match scalar.op:
+            case "index":
+                return self.point[scalar.value]
+            case "constant":
+                return Coordinate.of(int(scalar.value))
+            case "outer":
+                return self.lowering.index(scalar.value)
+            case "operand":
+                raise Unsupported(f"Tensix kernels do not compute in {scalar.element}")
+        return integer(scalar.op, scalar.attributes, [self._index(arg) for arg in scalar.args])
+
+    def _compare_indices(self, scalar: Scalar) -> Node:
+        """A comparison of positions, such as a causal mask, is a constant that the host makes."""
+        left, right = map(self._index, scalar.args)
+        predicate = CmpIPredicate(scalar.attributes["predicate"].value).name
+        if predicate.startswith("u") and min(left.bounds + right.bounds) < 0:
+            raise Unsupported("an unsigned comparison of positions that may be negative")
+        gaps = {"gt": left - right - 1, "ge": left - right, "lt": right - left - 1, "le": right - left}
+        gap = gaps.get(predicate[1:], left - right)
+        limit = 1 if predicate in ("eq", "ne") else gap.bounds[1] + 1
+        holds = self.graph.constant(predicate != "ne")
+        return self.graph.mask(holds, self.frame, [Guard(gap, Coordinate.of(limit))], predicate == "ne")
+
+    def _extreme(self, select: Scalar) -> Node | None:
+        """`a > b ? a : b` and its like, which is how PyTorch and ONNX spell relu and clip."""
+        test, *arms = select.args
+        if test.op != "arith.cmpf":
+            return None
+        order = CmpFPredicate(test.attributes["predicate"].value).name[1:]
+        compared, chosen = [self.block(arg) for arg in test.args], [self.block(arm) for arm in arms]
+        if order not in ("GT", "GE", "LT", "LE") or set(compared) != set(chosen):
+            return None
+        larger = order.startswith("G") == (compared == chosen)
+        return self.graph.apply("max" if larger else "min", *chosen, doubtful=True)
+
+
+def _compare(graph: Graph, predicate: str, left: Node, right: Node) -> Node:
+    """Each predicate is a union of "below", "equal" and "above", or else the complement of one."""
+    ordered = {
+        **{"OEQ": ["eq"], "OGT": ["gt"], "OLT": ["lt"], "ONE": ["gt", "lt"], "AlwaysFalse": []},
+        **{"OGE": ["gt", "eq"], "OLE": ["lt", "eq"], "ORD": ["gt", "lt", "eq"]},
+    }
+    complements = {
+        **{"UNE": "OEQ", "ULE": "OGT", "UGE": "OLT", "UEQ": "ONE"},
+        **{"ULT": "OGE", "UGT": "OLE", "UNO": "ORD", "AlwaysTrue": "AlwaysFalse"},
+    }
+    if predicate in complements:
+        return graph.apply("sub", 1, _compare(graph, complements[predicate], left, right))
+    parts = [graph.compare(function, left, right) for function in ordered[predicate]]
+    return reduce(lambda a, b: graph.apply("add", a, b), parts, graph.constant(0))
+
+
+def _power(graph: Graph, base: Node, exponent: Node) -> Node:
+    power = exponent.number
+    if base.number is not None and 0 < base.number < math.inf:
+        return graph.apply("exp", graph.apply("mul", exponent, math.log(base.number)), doubtful=True)
+    if power in (0.5, -0.5):
+        return graph.apply("sqrt" if power > 0 else "rsqrt", base, doubtful=True)
+    if power is None or not power.is_integer() or abs(power) > _MOST_POWER:
+        raise Unsupported(f"TT-Lang has no powers but square roots and whole ones up to {_MOST_POWER}")
+    product = reduce(lambda a, b: graph.apply("mul", a, b), [base] * int(abs(power)), graph.constant(1))
+    return graph.apply("recip", product) if power < 0 else product
+
+
+def _complementary_erf(graph: Graph, x: Node) -> Node:
+    """erfc(|x|)."""
+    t = graph.apply("recip", graph.apply("add", graph.apply("mul", graph.apply("abs", x), _ERF_SCALE), 1))
+    series = graph.constant(0)
+    for term in _ERF_TERMS:
+        series = graph.apply("mul", graph.apply("add", series, term), t)
+    return graph.apply("mul", series, graph.apply("exp", graph.apply("neg", graph.apply("square", x))))
+
+
+def _erf(graph: Graph, x: Node) -> Node:
+    return graph.apply("mul", graph.apply("sign", x), graph.apply("sub", 1, _complementary_erf(graph, x)))
+
+
+def _log1p(graph: Graph, x: Node) -> Node:
+    """The second term puts back what rounding 1 + x lost."""
+    rounded = graph.apply("add", x, 1)
+    lost = graph.apply("div", graph.apply("sub", x, graph.apply("sub", rounded, 1)), rounded)
+    return graph.apply("add", graph.apply("log", rounded), lost, doubtful=True)
+
+
+_COMPOSED: dict[str, Callable[..., Node]] = {
+    "arith.select": Graph.select,
+    "arith.maxnumf": lambda graph, a, b: graph.apply("max", a, b, doubtful=True),
+    "arith.minnumf": lambda graph, a, b: graph.apply("min", a, b, doubtful=True),
+    "arith.xori": lambda graph, a, b: graph.apply("abs", graph.apply("sub", a, b)),
+    "math.fma": lambda graph, a, b, c: graph.apply("add", graph.apply("mul", a, b), c),
+    "math.log2": lambda graph, x: graph.apply("mul", graph.apply("log", x), 1 / math.log(2)),
+    "math.log10": lambda graph, x: graph.apply("mul", graph.apply("log", x), 1 / math.log(10)),
+    "math.erfc": lambda graph, x: graph.apply("sub", 1, _erf(graph, x)),
+    "math.log1p": _log1p,
+    "math.powf": _power,
+    "math.erf": _erf,
+}

@@ -1,0 +1,259 @@
+"""A graph of blocks as one core's statements: what is read, stored and freed, in which loop and buffer."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from .blocks import FUNCTIONS, Extent, Node
+from .coordinates import Loop
+from .dealing import Deal, Dealing
+from .layout import Layout
+from .options import Options
+
+
+class Unit(Enum):
+    """The part of the core that reads a buffer. The compiler refuses an f32 buffer that both read."""
+
+    VECTOR = auto()
+    MATRIX = auto()
+
+
+@dataclass(eq=False)
+class Buffer:
+    """A circular buffer in L1, of `count` blocks."""
+
+    shape: Extent
+    count: int
+    unit: Unit
+    tensor: Layout | None = None
+    """What it streams from or to DRAM, if anything."""
+
+
+@dataclass(eq=False)
+class Held:
+    """A block that the compute thread has waited for."""
+
+    node: Node
+    buffer: Buffer
+
+
+@dataclass(frozen=True)
+class Wait:
+    """If the buffer streams a tensor, this is also where the reading thread fetches the block."""
+
+    block: Held
+
+
+@dataclass(eq=False)
+class Store:
+    """Push `node` into a buffer: one expression, fused in DST, over the blocks in `operands`."""
+
+    buffer: Buffer
+    node: Node
+    operands: dict[tuple[Node, Unit | None], Held]
+
+
+@dataclass(frozen=True)
+class Pop:
+    block: Held
+
+
+@dataclass(eq=False)
+class Repeat:
+    """The rounds of a deal, or the loops of a fold."""
+
+    over: Deal | tuple[Loop, ...]
+    body: list["Statement"] = field(default_factory=list)
+
+    @property
+    def loops(self) -> tuple[Loop, ...]:
+        return self.over.loops if isinstance(self.over, Deal) else self.over
+
+    @property
+    def trips(self) -> int:
+        return self.over.rounds if isinstance(self.over, Deal) else Deal("", self.over, 1).blocks
+
+
+Statement = Wait | Store | Pop | Repeat
+
+
+def walk(body: list[Statement], trips: int = 1) -> Iterator[tuple[Statement, int]]:
+    """Each statement, with the number of times that it runs."""
+    for statement in body:
+        yield statement, trips
+        if isinstance(statement, Repeat):
+            yield from walk(statement.body, trips * statement.trips)
+
+
+def accumulates(node: Node) -> bool:
+    """`carry + a @ b`, which the matrix unit does as one step."""
+    return node.kind == "add" and [arg.kind for arg in node.args] == ["carry", "matmul"]
+
+
+def unit_of(node: Node) -> Unit:
+    """The unit that reads the node's arguments."""
+    return Unit.VECTOR if node.kind in FUNCTIONS and not accumulates(node) else Unit.MATRIX
+
+
+def statements(results: Mapping[Layout, Node], dealing: Dealing, options: Options) -> list[Statement]:
+    writer = _Writer(results, options)
+    writer.scopes += [Repeat(deal) for deal in dealing.deals if deal.rounds > 1]
+    for layout, node in results.items():
+        count = options.buffers if dealing.rounds > 1 else 1
+        writer.store(Buffer(layout.block, count, Unit.VECTOR, layout), node, writer.scopes[-1])
+    while len(writer.scopes) > 1:
+        writer.close()
+    body = writer.scopes[0].body
+    _free(body)
+    _share_buffers(body)
+    return body
+
+
+class _Writer:
+    def __init__(self, results: Mapping[Layout, Node], options: Options) -> None:
+        self.options = options
+        self.scopes = [Repeat(())]
+        self.held: dict[Node, dict[Unit, Held]] = defaultdict(dict)
+        self.uses = Counter(results.values())
+        self.readers: dict[Node, set[Unit]] = defaultdict(set)
+        pending = list(self.uses)
+        while pending:
+            node = pending.pop()
+            for arg in node.args:
+                pending += [] if arg in self.uses else [arg]
+                self.uses[arg] += 1
+                self.readers[arg] |= set() if node.kind == "fold" else {unit_of(node)}
+
+    def close(self) -> None:
+        loop = self.scopes.pop()
+        self.scopes[-1].body.append(loop)
+
+    def store(self, buffer: Buffer, node: Node, scope: Repeat) -> None:
+        statement = Store(buffer, node, {})
+        if self._is_fused(node, scope):
+            self._fuse(node, statement, scope, self.options.dst)
+        else:
+            statement.operands[node, None] = self._hold(node, None)
+        scope.body.append(statement)
+
+    def _scope(self, node: Node) -> Repeat:
+        """The innermost loop with which the node changes."""
+        return next((s for s in reversed(self.scopes) if not node.loops.isdisjoint(s.loops)), self.scopes[0])
+
+    def _is_fused(self, node: Node, scope: Repeat) -> bool:
+        """Whether a node can be computed by its reader, with no buffer of its own."""
+        if node.kind in ("constant", "broadcast"):
+            return True
+        return (
+            node.kind not in ("load", "fold", "carry") and self.uses[node] == 1 and self._scope(node) is scope
+        )
+
+    def _fuse(self, node: Node, statement: Store, scope: Repeat, registers: int) -> None:
+        """Compute `node` within a statement, in so many tiles of DST."""
+        unit = unit_of(node)
+        if accumulates(node):
+            statement.operands[node.args[0], unit] = self._hold(node.args[0], unit)
+            node = node.args[1]
+        for number, arg in enumerate(node.args):
+            room = registers - number
+            inline = arg.kind in ("constant", "broadcast") or (
+                arg.kind in FUNCTIONS and len(arg.args) <= room
+            )
+            if unit is Unit.VECTOR and inline and not accumulates(arg) and self._is_fused(arg, scope):
+                self._fuse(arg, statement, scope, room)
+            else:
+                statement.operands[arg, unit] = self._hold(arg, unit)
+
+    def _hold(self, node: Node, unit: Unit | None) -> Held:
+        """The node's block in a buffer that `unit` may read; with None, in any buffer."""
+        copies = self.held[node]
+        if not copies:
+            first = self._compute(node)
+            copies[first.buffer.unit] = first
+        first = next(iter(copies.values()))
+        if unit is None or self.options.data_format != "f32":
+            return first
+        if unit not in copies:
+            copies[unit] = Held(node, Buffer(node.shape, 1, unit))
+            copy = Store(copies[unit].buffer, node, {(node, None): first})
+            self._scope(node).body += [copy, Wait(copies[unit])]
+        return copies[unit]
+
+    def _unit(self, node: Node) -> Unit:
+        """The vector unit's buffer comes first, as the matrix unit's drops the low bits of f32."""
+        split = self.options.data_format == "f32"
+        return Unit.MATRIX if split and self.readers[node] == {Unit.MATRIX} else Unit.VECTOR
+
+    def _compute(self, node: Node) -> Held:
+        scope = self._scope(node)
+        if node.kind == "load":
+            count = 1 if scope is self.scopes[0] else self.options.buffers
+            buffer = Buffer(node.shape, count, self._unit(node), node.detail)
+        elif node.kind == "fold":
+            buffer = self._fold(node, scope)
+        else:
+            buffer = Buffer(node.shape, 1, self._unit(node))
+            statement = Store(buffer, node, {})
+            self._fuse(node, statement, scope, self.options.dst)
+            scope.body.append(statement)
+        scope.body.append(Wait(block := Held(node, buffer)))
+        return block
+
+    def _fold(self, node: Node, scope: Repeat) -> Buffer:
+        first, carry, following = node.args
+        buffer = Buffer(node.shape, 2, self._unit(carry))
+        self.store(buffer, first, scope)
+        # Loops inside `scope` stay open, and the fold goes before them.
+        outer, self.scopes = self.scopes, [*self.scopes[: self.scopes.index(scope) + 1], Repeat(node.detail)]
+        self.held[carry] = {buffer.unit: Held(carry, buffer)}
+        self.scopes[-1].body.append(Wait(self.held[carry][buffer.unit]))
+        self.store(buffer, following, self.scopes[-1])
+        self.close()
+        self.scopes = outer
+        for inner in [each for each in self.held if not each.loops.isdisjoint(node.detail)]:
+            del self.held[inner]
+        return buffer
+
+
+def _free(body: list[Statement]) -> None:
+    """Pop each block after its last use, in the loop that waited for it."""
+    last: dict[Held, int] = {}
+    for number, statement in enumerate(body):
+        for inner, _ in walk([statement]):
+            last |= dict.fromkeys(inner.operands.values() if isinstance(inner, Store) else (), number)
+        if isinstance(statement, Repeat):
+            _free(statement.body)
+    waited = [statement.block for statement in body if isinstance(statement, Wait)]
+    waited.sort(key=last.__getitem__)
+    for block in reversed(waited):
+        body.insert(last[block] + 1, Pop(block))
+
+
+def _share_buffers(body: list[Statement]) -> None:
+    """Let an intermediate take over the buffer of one that is no longer needed."""
+    flat = [statement for statement, _ in walk(body)]
+    ends = {statement.block.buffer: statement for statement in flat if isinstance(statement, Pop)}
+    spare: dict[tuple[Extent, int, Unit], list[Buffer]] = defaultdict(list)
+    taken: dict[Buffer, Buffer] = {}
+    for statement in flat:
+        if isinstance(statement, Store) and (own := statement.buffer).tensor is None and own not in taken:
+            free = spare[own.shape, own.count, own.unit]
+            taken[own] = free.pop() if free else own
+        elif (
+            isinstance(statement, Pop) and (own := statement.block.buffer) in taken and ends[own] is statement
+        ):
+            spare[own.shape, own.count, own.unit].append(taken[own])
+    for statement in flat:
+        holder = statement.block if isinstance(statement, Wait) else statement
+        if isinstance(holder, Held | Store):
+            holder.buffer = taken.get(holder.buffer, holder.buffer)
+
+
+def fused(store: Store, node: Node | None = None, unit: Unit | None = None) -> Iterator[Node]:
+    """The operations that a statement carries out."""
+    node = node or store.node
+    if (node, unit) not in store.operands:
+        yield node
+        for arg in node.args:
+            yield from fused(store, arg, unit_of(node))

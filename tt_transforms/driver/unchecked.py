@@ -1,7 +1,9 @@
 """Compiling a script that the builder did not check: budgets first, then whichever route IREE survives."""
 
 import math
+import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 
 from iree.compiler import ir
 
@@ -13,7 +15,7 @@ from ..targets.job import Build
 from ..toolchain import ChildError, Outcome, stage
 from .applying import explaining, hurried, scheduled_program
 from .preparing import Prepared
-from .stray_loops import rehoused, strays
+from .stray_loops import RESUME, rehoused, strays
 
 COMPILE_SECONDS = 15
 MOST_VECTOR_ELEMENTS = 2**14
@@ -21,6 +23,7 @@ MOST_GROWTH = 100
 """How many times more loop nests a script may leave than it found."""
 
 _SECONDS_A_DISPATCH = 0.5
+_SECOND_TRY_SECONDS = 8
 _FEW_DISPATCHES = 8
 _FEW_NESTS = 1000
 
@@ -29,6 +32,8 @@ def build_unchecked(prepared: Prepared) -> Build:
     """Compile as far as IREE can. The values are still to be verified."""
     scheduled = scheduled_program(prepared)
     _check_budgets(prepared, scheduled)
+    if scheduled.source == prepared.with_job(script=None).job.scheduled().source:
+        warnings.warn(f"{prepared.job.script_name} changes nothing in {scheduled.name}", stacklevel=2)
     units = sum(
         op.name.startswith(("linalg.", "scf.", "flow.")) for f in scheduled.functions for op in f.children
     )
@@ -39,13 +44,15 @@ def build_unchecked(prepared: Prepared) -> Build:
         try:
             return _build_rehoused(prepared, scheduled, as_dispatches=True)
         except ChildError as failure:
-            if failure.outcome is Outcome.OUT_OF_TIME:
-                raise
-            return _build_rehoused(prepared, scheduled, as_dispatches=False)
+            # Tiles too large for a dispatch's stack may still run as IREE's own dispatches, in a host loop.
+            if failure.outcome is Outcome.REFUSED:
+                with suppress(ChildError):
+                    return _build_rehoused(hurried(prepared, _SECOND_TRY_SECONDS), scheduled, as_dispatches=False)
+            raise
 
 
 def _build_rehoused(prepared: Prepared, scheduled: Program, *, as_dispatches: bool) -> Build:
-    job = prepared.with_job(flags=(*prepared.job.flags, "--compile-from=abi")).job
+    job = prepared.with_job(flags=(*prepared.job.flags, *RESUME)).job
     return compile_module(rehoused(scheduled, job.program, as_dispatches=as_dispatches), job)
 
 

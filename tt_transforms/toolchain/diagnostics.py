@@ -12,6 +12,7 @@ _DIAGNOSTIC = re.compile(
     r"^(?:(?P<file>.+?):(?P<line>\d+)(?::\d+)?: )?(?P<severity>error|warning|note|remark): (?P<message>.*)$",
     re.MULTILINE,
 )
+_NOISE = ("see current op", "called from", "failed to run translation", "in bytecode version")
 _MOST_SHOWN = 4
 _WIDEST_MESSAGE = 600
 
@@ -81,7 +82,7 @@ def failure(
 
 
 def _is_noise(diagnostic: Diagnostic) -> bool:
-    return diagnostic.severity == "remark" or diagnostic.message.startswith(("see current op", "called from"))
+    return diagnostic.severity == "remark" or diagnostic.message.startswith(_NOISE)
 
 
 def _shorten(message: str) -> str:

@@ -23,8 +23,8 @@ def detach(module: ir.Module) -> tuple[ir.Operation, str | None]:
         top = inner[0]
     if _PAYLOAD_VERSION in top.attributes and plain(top.attributes[_PAYLOAD_VERSION]) != _KNOWN_VERSION:
         raise PayloadError(
-            f"this file was attached in format {plain(top.attributes[_PAYLOAD_VERSION])}, and this version of "
-            f"tt-transforms reads format {_KNOWN_VERSION}: attach the schedule again",
+            f"this file was attached in format {plain(top.attributes[_PAYLOAD_VERSION])}, and this version "
+            f"of tt-transforms reads format {_KNOWN_VERSION}: attach the schedule again",
             at=read_line(top.location),
         )
     return top, script

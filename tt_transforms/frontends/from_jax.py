@@ -1,13 +1,14 @@
 """JAX functions and exports, to StableHLO."""
 
 import inspect
+import traceback
 from collections.abc import Sequence
 from typing import Any
 
 from iree.compiler import ir
 
 from ..errors import PayloadError, require_extra
-from .blame import blaming
+from .blame import blaming, package_of
 from .parsing import BYTECODE_MAGIC, parse
 from .walking import children
 
@@ -28,6 +29,12 @@ def mentions_jax(function: Any, examples: Sequence[Any]) -> bool:
     names = inspect.getclosurevars(function) if inspect.isfunction(function) else None
     used = [*names.globals.values(), *names.nonlocals.values()] if names else []
     return any(map(is_from_jax, [function, *examples, *used]))
+
+
+def raised(problem: BaseException) -> bool:
+    """Whether the exception came out of JAX, which may have taken its frames off and left a note instead."""
+    packages = {package_of(frame) for frame, _ in traceback.walk_tb(problem.__traceback__)}
+    return "jax" in packages or any("JAX" in note for note in getattr(problem, "__notes__", ()))
 
 
 def is_artifact(content: bytes) -> bool:

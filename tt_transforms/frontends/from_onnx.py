@@ -10,22 +10,22 @@ import numpy as np
 from iree.compiler import ir
 
 from ..errors import PayloadError, UsageError, require_extra
-from ..program.types import DTYPES
 from .blame import blaming
 from .building.tensors import LARGEST_INLINE_BYTES, elements
 from .locations import named, paths_to
 from .screening import MOST_OPS
 from .sources import write_module
-from .walking import every_op
+from .walking import children, every_op
 
 # IREE's lowerings know many ops only as they have been since this version.
 _OLDEST_OPSET = 17
+_VALUE = "torch.onnx.value"
 _MODULE_PATHS = "pkg.torch.onnx.name_scopes"
 
 
 def is_onnx(head: bytes, name: str) -> bool:
     """A model starts with its IR version, which is protobuf's field 1."""
-    return name.lower().endswith(".onnx") or head.startswith(b"\x08") and head[1:2] != b"\0"
+    return name.lower().endswith(".onnx") or (head.startswith(b"\x08") and head[1:2] != b"\0")
 
 
 def write_torch_dialect(
@@ -111,14 +111,16 @@ def _imported(model: Any, weights: dict[str, np.ndarray], onnx: Any) -> ir.Modul
 
     class Constants(onnx_importer.ContextCache):  # type: ignore[misc]
         def tensor_proto_to_attr(self, tensor: Any) -> ir.Attribute:
-            array = weights[tensor.name] if tensor.name in weights else onnx.numpy_helper.to_array(tensor)
-            if array.dtype not in DTYPES.values() or not array.size:
-                return super().tensor_proto_to_attr(tensor)
-            return elements(array, self.tensor_proto_to_builtin_type(tensor))
+            if tensor.name in weights and not tensor.HasField("raw_data"):
+                return elements(weights[tensor.name], self.tensor_proto_to_builtin_type(tensor))
+            return super().tensor_proto_to_attr(tensor)
 
     info, module = onnx_importer.ModelInfo(model), ir.Module.create()
     constants = Constants(module.context)
     onnx_importer.NodeImporter.define_function(info.main_graph, module.operation, constants).import_all()
+    for op in children(children(module.operation)[0]):
+        if _VALUE in op.attributes and op.location.name_str in weights:
+            _make_literal(op)
     scopes = {node.name: _module_path(node) for node in model.graph.node}
     for op in every_op(module.operation):
         name = op.location.name_str if isinstance(op.location, ir.NameLoc) else None
@@ -126,9 +128,18 @@ def _imported(model: Any, weights: dict[str, np.ndarray], onnx: Any) -> ir.Modul
     return module
 
 
+def _make_literal(constant: ir.Operation) -> None:
+    """Unlike an onnx.Constant, a literal keeps its blob, which the tools then map and do not copy."""
+    with ir.InsertionPoint(constant):
+        value = {"value": constant.attributes[_VALUE]}
+        literal = ir.Operation.create("torch.vtensor.literal", [constant.result.type], attributes=value)
+    constant.result.replace_all_uses_with(literal.result)
+    constant.erase()
+
+
 def _module_path(node: Any) -> str:
     """PyTorch's exporter notes the modules around a node, outermost first, and then the node itself."""
-    paths = next(
+    paths: list[str] = next(
         (ast.literal_eval(each.value) for each in node.metadata_props if each.key == _MODULE_PATHS), []
     )
     return paths[-2] if len(paths) > 1 else ""

@@ -1,6 +1,7 @@
 """PyTorch modules to the Torch dialect, through iree-turbine."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,7 +25,11 @@ def is_from_torch(source: Any) -> bool:
 def to_torch_dialect(source: Any, examples: Sequence[Any], name: str) -> ir.Module:
     """From a module and its example arguments, or from what `torch.export.export` gave."""
     torch, aot = require_extra("torch", "torch"), require_extra("iree.turbine.aot", "torch")
-    with blaming(f"PyTorch cannot export {name}"):
+    # PyTorch warns of its own use of deprecated calls.
+    with (
+        blaming(f"PyTorch cannot export {name}"),
+        warnings.catch_warnings(action="ignore", category=FutureWarning),
+    ):
         if isinstance(source, torch.nn.Module):
             _check_is_for_inference(source, torch)
             tensors = tuple(torch.tensor(x) if isinstance(x, np.ndarray) else x for x in examples)
@@ -81,10 +86,12 @@ def inline_weights(payload: ir.Operation) -> None:
     }
     for load in [op for op in every_op(payload) if op.name == "util.global.load"]:
         value = weights.get(load.attributes["global"].value)
-        if (
-            isinstance(value, ir.DenseElementsAttr | ir.DenseResourceElementsAttr)
-            and value.type == load.result.type
-        ):
+        if value is not None and _holds_data(value) and value.type == load.result.type:
             with ir.InsertionPoint(load), load.location:
                 load.result.replace_all_uses_with(arith.constant(value.type, value))
             load.erase()
+
+
+def _holds_data(value: ir.Attribute) -> bool:
+    """As opposed to naming a parameter in another file. The bindings give resource blobs no class."""
+    return isinstance(value, ir.DenseElementsAttr) or str(value).startswith("dense_resource")

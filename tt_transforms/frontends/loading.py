@@ -2,7 +2,6 @@
 
 import os
 import sys
-import traceback
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -15,15 +14,14 @@ from ..program import Program
 from ..toolchain import call_in_child, stage
 from . import from_jax, from_onnx, from_torch
 from .attached import detach
-from .blame import package_of
 from .legacy import top, tosa
 from .locations import carry_jax_tags
 from .lowering import lower_file, to_program
 from .parsing import BYTECODE_MAGIC, parse, refusing, without_byte_order_mark
-from .screening import UnsupportedOp, check_ops_are_known, check_size, first_mention
+from .screening import UnsupportedOp, check_ops_are_known, check_size
 from .sources import scratch_folder
 from .tracing import trace
-from .walking import every_op
+from .walking import children, every_op
 
 _SOURCES = (
     "a path",
@@ -79,8 +77,7 @@ def _from_function(function: Callable[..., Any], examples: Sequence[Any], name: 
     try:
         return trace(function, *examples)
     except PayloadError as refusal:
-        frames = traceback.walk_tb((refusal.__cause__ or refusal).__traceback__)
-        if not any(package_of(frame) == "jax" for frame, _ in frames):
+        if not from_jax.raised(refusal.__cause__ or refusal):
             raise
     return _from_module(from_jax.to_stablehlo(function, examples, name), name)
 
@@ -110,7 +107,7 @@ def _from_bytes(content: bytes, name: str, examples: Sequence[Any], folder: Path
     try:
         return _from_module(_parse_any_age(content, name), name, folder)
     except UnsupportedOp as refusal:
-        refusal.at = refusal.at or first_mention(refusal.op_name, content, name)
+        refusal.find_in(content, name)
         raise
 
 
@@ -135,6 +132,8 @@ def _from_module(module: ir.Module, name: str, folder: Path = Path()) -> Program
     check_size(module.operation, name)
     carry_jax_tags(module)
     payload, script = detach(module)
+    if script and not children(payload):
+        raise PayloadError(f"{name} holds only a transform script: give it as the schedule, with a payload")
     names = {op.name for op in every_op(payload)}
     if any(each.startswith(top.PREFIX) for each in names):
         translated = top.import_top(payload, folder)

@@ -1,5 +1,6 @@
 """A module in any dialect that IREE takes, to linalg and then to a normalised `Program`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from iree.compiler import ir
@@ -12,7 +13,7 @@ from .normalisation import prologue_script, tags_of
 from .parsing import refusing
 from .screening import check_ops_are_lowered
 from .sources import keep_for, read_module, scratch_folder, write_module
-from .walking import every_op
+from .walking import children, dialect, every_op
 
 _IMPORT_FLAGS = (
     "--compile-to=input",
@@ -24,15 +25,17 @@ _IMPORT_FLAGS = (
 
 
 def to_program(payload: ir.Operation, name: str, attached: str | None = None) -> Program:
+    # Left to detect a portable artifact, IREE does not load the dialects that it turns into.
+    flags = ["--iree-input-type=stablehlo"] * any(dialect(op) == "vhlo" for op in children(payload))
     with scratch_folder() as folder:
-        return lower_file(write_module(payload, folder / "payload.mlirbc"), name, attached)
+        return lower_file(write_module(payload, folder / "payload.mlirbc"), name, attached, flags)
 
 
-def lower_file(payload: Path, name: str, attached: str | None = None) -> Program:
+def lower_file(payload: Path, name: str, attached: str | None = None, flags: Sequence[str] = ()) -> Program:
     """Lower bytecode in a scratch folder, which also takes the files on the way."""
     linalg = payload.with_name("linalg.mlirbc")
     with refusing(f"cannot import {name}"):
-        iree_compile(payload, [*_IMPORT_FLAGS, "-o", str(linalg)], name=name)
+        iree_compile(payload, [*_IMPORT_FLAGS, *flags, "-o", str(linalg)], name=name)
         program = Program(normalised(linalg, name), name=name, attached=attached)
     check_ops_are_lowered(program.module.operation)
     if not program.public_functions:

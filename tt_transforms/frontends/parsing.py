@@ -13,11 +13,12 @@ from .locations import rename_file
 from .sources import read_module, scratch_folder
 
 BYTECODE_MAGIC = b"ML\xefR"
+_WHY_PARSERS_CRASH = "; the file is damaged, or nested too deeply"
 
 
 def parse(content: bytes | Path, name: str) -> ir.Module:
     """The verified module, in which the file is called `name`. Ops of unknown dialects are let through."""
-    with scratch_folder() as folder, refusing(f"cannot read {name}"):
+    with scratch_folder() as folder, refusing(f"cannot read {name}", _WHY_PARSERS_CRASH):
         parsed = folder / "parsed.mlirbc"
         iree_opt(content, ["--allow-unregistered-dialect", "--emit-bytecode", "-o", str(parsed)], name=name)
         module = read_module(parsed)
@@ -32,12 +33,15 @@ def without_byte_order_mark(content: bytes, name: str) -> bytes:
 
 
 @contextmanager
-def refusing(headline: str) -> Iterator[None]:
+def refusing(headline: str, if_crashed: str = "") -> Iterator[None]:
     """A tool that fails on a payload has found fault with the payload."""
     try:
         yield
     except ChildError as failure:
         errors = [entry for entry in failure.diagnostics if entry.severity == "error"]
         if failure.outcome is Outcome.REFUSED and errors:
-            raise PayloadError(f"{headline}: {errors[0].message}", at=errors[0].at) from None
-        raise PayloadError(f"{headline}: {failure.reason}", at=failure.at) from None
+            message = errors[0].message.replace("failed to legalize operation", "IREE has no lowering for")
+            message = message.replace(" that was explicitly marked illegal", "")
+            raise PayloadError(f"{headline}: {message}", at=errors[0].at) from None
+        hint = if_crashed if failure.outcome is Outcome.CRASHED else ""
+        raise PayloadError(f"{headline}: {failure.reason}{hint}", at=failure.at) from None

@@ -6,12 +6,14 @@ from graphlib import CycleError, TopologicalSorter
 from iree.compiler import ir
 
 from ..errors import Location, PayloadError
-from ..program.tags import read_line
+from ..program.tags import location_parts, read_line
 from .walking import children, dialect, every_op
 
 MOST_OPS = 500_000
 DEEPEST_NESTING = 64
 
+RESPELLED = "old_"
+"""What we put before a dialect's name to hide its ops from the parser."""
 FORMATS = ("linalg", "StableHLO", "Torch", "ONNX", "TOSA", "tpu-mlir's top")
 _LOWERED_AWAY = ("stablehlo", "chlo", "vhlo", "sdy", "torch", "torch_c", "tm_tensor", "tosa")
 
@@ -45,18 +47,26 @@ def check_ops_are_lowered(root: ir.Operation) -> None:
 class UnsupportedOp(PayloadError):
     """A refusal of one op, which the loader can find in the text if its location names no line."""
 
-    op_name = ""
+    mention = "", 0
+    """The op's name, and how many ops of that name come before it."""
+
+    def find_in(self, text: bytes, file: str) -> None:
+        name, earlier = self.mention
+        *before, _ = text.split(f'"{name}"('.encode(), earlier + 1)
+        if self.at is None and len(before) > earlier:
+            self.at = Location(file, 1 + sum(part.count(b"\n") for part in before))
 
 
 def unsupported(op: ir.Operation, reason: str, choices: tuple[str, ...] = ()) -> UnsupportedOp:
-    error = UnsupportedOp(f"{op.name} {reason}", at=read_line(op.location), choices=choices)
-    error.op_name = op.name
+    name = op.name.removeprefix(RESPELLED)
+    scopes = [part.name_str for part in location_parts(op.location) if isinstance(part, ir.NameLoc)]
+    label = f"{name} ({scopes[0]})" if scopes else name
+    error = UnsupportedOp(f"{label} {reason}", at=read_line(op.location), choices=choices)
+    root = op
+    while root.parent:
+        root = root.parent
+    error.mention = name, [each for each in every_op(root) if each.name == op.name].index(op)
     return error
-
-
-def first_mention(op_name: str, text: bytes, file: str) -> Location | None:
-    offset = text.find(f'"{op_name}"'.encode())
-    return Location(file, text.count(b"\n", 0, offset) + 1) if offset >= 0 else None
 
 
 def _size_once_inlined(root: ir.Operation) -> int:

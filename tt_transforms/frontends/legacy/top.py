@@ -3,13 +3,14 @@
 import math
 import zipfile
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack
 from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from iree.compiler import ir
+from numpy.lib.npyio import NpzFile
 
 from ...errors import PayloadError
 from ...program import Type
@@ -27,11 +28,11 @@ _FUSED_RELU = ("do_relu", "relu_limit")
 
 def import_top(payload: ir.Operation, folder: Path) -> ir.Module:
     """Weights come from the module's .npz file in `folder`. Without that file, they become arguments."""
-    file = (
-        folder / str(plain(payload.attributes[_WEIGHT_FILE])) if _WEIGHT_FILE in payload.attributes else None
-    )
+    attributes = {name: plain(payload.attributes[name]) for name in payload.attributes}
+    file = folder / str(attributes.get(_WEIGHT_FILE, ""))
     try:
-        with np.lib.npyio.NpzFile(file) if file and file.is_file() else nullcontext() as weights:
+        with ExitStack() as files:
+            weights = NpzFile(files.enter_context(file.open("rb"))) if file.is_file() else None
             weight = partial(_weight, weights, file)
             dialect = Dialect(PREFIX, _HANDLERS, (*_INERT, *_FUSED_RELU), "Weight", weight, _fused_relu)
             return translate(payload, dialect)
@@ -41,7 +42,7 @@ def import_top(payload: ir.Operation, folder: Path) -> ir.Module:
 
 def _weight(weights: Mapping[str, np.ndarray] | None, file: Path, op: ir.Operation, type_: Type) -> Any:
     if "inline_bytes" in op.attributes and (data := op.attributes["inline_bytes"].value_bytes):
-        return np.frombuffer(data, type_.dtype).reshape(type_.shape)  # type: ignore[arg-type]
+        return np.frombuffer(data, type_.dtype).reshape(type_.shape)
     if weights is None or not isinstance(op.location, ir.NameLoc):
         return None
     if (key := op.location.name_str) not in weights:
@@ -49,7 +50,7 @@ def _weight(weights: Mapping[str, np.ndarray] | None, file: Path, op: ir.Operati
     array = weights[key]
     if array.size != type_.size or array.dtype.kind != type_.dtype.kind:
         raise PayloadError(f"{key!r} in {file} is {array.dtype} of shape {array.shape}, and not {type_}")
-    return array.astype(type_.dtype, copy=False).reshape(type_.shape)  # type: ignore[arg-type]
+    return array.astype(type_.dtype, copy=False).reshape(type_.shape)
 
 
 def _relu(x: Any, limit: float) -> Any:

@@ -12,12 +12,13 @@ from ...program import Type
 from ...program.types import constant_value
 from ..building.scalars import kind
 from ..building.tensors import Tensor
+from ..screening import RESPELLED
 from ..tracing.array import Traced
 from .activations import erf, sigmoid
 from .importer import Dialect, Handler, translate
 from .windows import Window
 
-PREFIX = "old_tosa."
+PREFIX = f"{RESPELLED}tosa."
 _SINCE_1_0 = (b"tosa.const_shape", b"!tosa.shape", b"{values = ", b"min_val = ", b"perms = ", b"nan_mode")
 
 
@@ -49,7 +50,7 @@ def import_old_tosa(payload: ir.Operation) -> ir.Module:
 
 def _constant(op: ir.Operation, type_: Type) -> Any:
     value = op.attributes["value"]
-    if not isinstance(value, ir.DenseResourceElementsAttr):
+    if isinstance(value, ir.DenseElementsAttr):
         return constant_value(value, type_)
     # Files are often shared with their weights left out.
     return (
@@ -122,13 +123,10 @@ def _ufunc(function: Any, *operands: Any) -> Any:
     return function(*operands)
 
 
+_SAME_NAME = "abs add ceil equal exp floor greater greater_equal log maximum minimum reciprocal tanh"
 _UFUNCS = {
-    **{
-        name: name
-        for name in "abs add ceil equal exp floor greater greater_equal log maximum minimum tanh".split()
-    },
+    **{name: name for name in _SAME_NAME.split()},
     **{"sub": "subtract", "mul": "multiply", "pow": "power", "negate": "negative", "select": "where"},
-    "reciprocal": "reciprocal",
 }
 _HANDLERS: dict[str, Handler] = {
     **{name: partial(_ufunc, getattr(np, function)) for name, function in _UFUNCS.items()},

@@ -35,7 +35,7 @@ def implements(*functions: Any) -> Callable[[Implementation], Implementation]:
 
 
 class Traced(NDArrayOperatorsMixin):
-    """An array whose values are unknown. A view of `base` follows it, as in NumPy, if it has a `selection`."""
+    """An array whose values are unknown. A view with a `selection` follows its `base`, as in NumPy."""
 
     __hash__ = None  # type: ignore[assignment]
 
@@ -124,8 +124,8 @@ class Traced(NDArrayOperatorsMixin):
 
     def _needs_values(self, *_: Any, **__: Any) -> NoReturn:
         raise PayloadError(
-            "this line depends on the values in an array, which tracing does not know: instead of branching on "
-            "them or taking a Python number from them, use np.where, np.maximum and other NumPy functions"
+            "this line depends on the values in an array, which tracing does not know: instead of branching "
+            "on them or taking a Python number from them, use np.where, np.maximum and other NumPy functions"
         )
 
     __bool__ = __int__ = __float__ = __index__ = __complex__ = item = tolist = _needs_values
@@ -187,7 +187,7 @@ def lift(x: Any, dtype: DType | None = None) -> Tensor:
 
 def operand(x: Any, dtype: DType) -> Tensor | np.generic:
     """Like `lift`, but a number stays one, for an elementwise op to hold in its body."""
-    return np.asarray(x, dtype)[()] if np.ndim(x) == 0 and not isinstance(x, Traced) else lift(x, dtype)
+    return dtype.type(x) if np.ndim(x) == 0 and not isinstance(x, Traced) else lift(x, dtype)
 
 
 def common_type(*operands: Any) -> DType:

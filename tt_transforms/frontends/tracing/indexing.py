@@ -26,7 +26,7 @@ class Selection:
                 item is ... or isinstance(item, int | np.integer | slice | None)
             ):
                 raise PayloadError(
-                    "indexing by an array, a list or a mask cannot be traced: use slices, or np.where for a mask"
+                    "indexing by an array, a list or a mask cannot be traced: use slices or np.where"
                 )
         chosen = np.broadcast_to(np.False_, shape)[index]
         items = [item for item in items if item is not None]

@@ -15,8 +15,9 @@ from .indexing import reshaped
 _COPYING_MODES = ("edge", "reflect", "symmetric", "wrap")
 
 # NumPy writes these in terms of indexing and of other functions here.
+_function: Any
 for _function in (np.flip, np.moveaxis, np.split, np.array_split):
-    implements(_function)(_function.__wrapped__)  # type: ignore[attr-defined]
+    implements(_function)(_function.__wrapped__)
 
 
 def _in_shape_of(function: Callable[..., np.ndarray], a: Traced, *arguments: Any, **options: Any) -> Traced:
@@ -101,12 +102,12 @@ def _pad(array: Traced, pad_width: Any, mode: str = "constant", constant_values:
             f"np.pad cannot be traced with mode={mode!r}", choices=("constant", *_COPYING_MODES)
         )
     if np.ndim(constant_values) == 0:
-        return Traced(tensors.pad(array.tensor, widths, constant_values))
+        return Traced(tensors.pad(array.tensor, widths.tolist(), constant_values))
     padded, values = array.tensor, np.broadcast_to(constant_values, widths.shape)
     for side in np.ndindex(widths.shape):
         one_side = np.zeros_like(widths)
         one_side[side] = widths[side]
-        padded = tensors.pad(padded, one_side, values[side])
+        padded = tensors.pad(padded, one_side.tolist(), values[side])
     return Traced(padded)
 
 

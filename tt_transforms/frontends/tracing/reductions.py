@@ -30,14 +30,15 @@ def reduce_with(
     return Traced(tensors.with_unit_axes(result, kept, a.ndim) if keepdims else result)
 
 
-for _ufunc, _functions in {
+_FUNCTIONS: dict[str, list[Any]] = {
     "add": [np.sum],
     "multiply": [np.prod],
     "maximum": [np.max, np.amax],
     "minimum": [np.min, np.amin],
     "logical_or": [np.any],
     "logical_and": [np.all],
-}.items():
+}
+for _ufunc, _functions in _FUNCTIONS.items():
     implements(*_functions)(partial(reduce_with, _ufunc))
 
 

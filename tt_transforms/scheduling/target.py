@@ -40,6 +40,9 @@ class Target:
     def check_group(self, group: Group) -> None:
         """Refuse a group that exceeds the machine's budgets."""
 
+    def simplify_group(self, script: Script, group: Group, loop: ir.Value) -> None:
+        """Emit what acts on a nest once it is whole, before its loops are peeled and unrolled."""
+
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         """Emit what turns a group's loop, which has that many results, into something that runs."""
 

@@ -169,6 +169,13 @@ def sequence(root: ir.Value, failures: Any) -> Iterator[ir.Value]:
         transform.YieldOp()
 
 
+@contextmanager
+def attempt(root: ir.Value) -> Iterator[None]:
+    """Run ops up to the first that fails, and carry on."""
+    with sequence(root, SUPPRESS), sequence(root, PROPAGATE):
+        yield
+
+
 def producer_if_any(ops: ir.Value, number: int) -> ir.Value:
     """Like `producer`, but empty where the operand is an argument."""
     op = transform.SequenceOp(SUPPRESS, [op_type()], ops)

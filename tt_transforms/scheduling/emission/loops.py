@@ -27,7 +27,7 @@ def _reshape(handle: ir.Value, loop: Loop) -> None:
         dialect.annotate(handle, name, value)
     extent, step = bounds(loop.owner, loop)[loop.dim], loop.sizes[loop.dim]
     trips = None if extent.size is None else -(-extent.size // step)
-    peels = loop.peeled and not extent.divides_by(step) and trips != 1
+    peels = loop.peeled and not extent.divides_by(step) and not (trips == 1 and extent.exact)
     if not peels and (loop.unroll == 1 or (trips == 1 and not is_coalesced)):
         return
     # Stock peeling and unrolling report a failure when the loop turns out to need neither.

@@ -77,6 +77,8 @@ def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) ->
         group for group in groups if not group.root.loops[0].consumed or not group.root.loops[0].parallel
     ]
     for group in whole:
+        if finish:
+            draft.target.simplify_group(script, group, nests[group].top)
         reshape_loops(script, group)
     if groups:
         # As a generic op that does nothing, glue folds away.

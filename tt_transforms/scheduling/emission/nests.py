@@ -64,7 +64,9 @@ class Nest:
 
     def _build_producer(self, stage: Stage) -> None:
         node = stage.node
-        self._tidy(merge_slices=len(stage.users) > 1 or sum(len(result.users) for result in node.results) > 1)
+        if stage.is_result or sum(len(result.users) for result in node.results) > 1:
+            self._tidy()
+            dialect.create("apply_cse", [self.top])  # users that need the same tile share it
         op = self.script.lend(node) if len(node.stages) > 1 else self.script.handle(node)
         inits = self._inits(stage, op)
         inner = [self.script.nested[loop] for loop in stage.enclosing if loop in self._slicing]
@@ -74,7 +76,7 @@ class Nest:
             op = self._fuse(node, op, inner, is_shared=stage.is_shared)
         fused = [self._fuse(each, init, inner, is_shared=_has_several_users(each)) for each, init in inits]
         if stage.is_local:
-            self._allocate_locally(fused[0] if len(fused) == len(node.results) and not node.case else op)
+            self._allocate_locally(fused[0] if len(fused) == len(node.results) else op)
         self._build_loops(
             stage, op, stage.loops, takes_init=bool(inits) and not self._is_exposed(stage, inits)
         )
@@ -108,13 +110,11 @@ class Nest:
             dialect.annotate(copy, GLUE)
         return copy
 
-    def _tidy(self, *, merge_slices: bool = False) -> None:
+    def _tidy(self) -> None:
         """Leave a producer no uses but the slices that are needed: any other use would get a clone of it."""
         if self._is_dynamic:
             dialect.apply_patterns(self.top, RESOLVE_SIZES)
         dialect.create("apply_dce", [self.top])
-        if merge_slices:
-            dialect.create("apply_cse", [self.top])
 
     def _fuse(
         self, node: Node | None, op: ir.Value, inner: Sequence[ir.Value], *, is_shared: bool
@@ -123,7 +123,7 @@ class Nest:
         if node and is_shared and node.name not in (PAD, "linalg.fill"):
             op = self._clone_into_loop(op, len(node.results), inner)
         for loop in (self.top, *inner):
-            if self._is_dynamic or self.draft.program is None:
+            if loop is self.top or self._is_dynamic or self.draft.program is None:
                 self._tidy()
             op = dialect.fuse(op, loop)
             if node and node.name == PAD:
@@ -144,8 +144,8 @@ class Nest:
         op = dialect.fuse(op, self.top)
         copies = dialect.match(self.top, attributes={mark: None})
         for loop in (self.top, *inner):
+            self._tidy()
             copies = dialect.fuse(copies, loop)
-        self._tidy()
         return op
 
     def _fuse_as_result(self, stage: Stage, op: ir.Value) -> ir.Value:

@@ -96,11 +96,7 @@ def _spellings(name: str, value: Any) -> list[dict[str, Any]]:
 def _drop_consumers(script: Script, ops: ir.Value) -> ir.Value:
     """Where every stage of a chain is tagged, keep the first, the third and so on."""
     mark = script.symbol_name("pairs")
-    with (
-        dialect.each(ops) as op,
-        dialect.sequence(op, dialect.SUPPRESS),
-        dialect.sequence(op, dialect.PROPAGATE),
-    ):
+    with dialect.each(ops) as op, dialect.attempt(op):
         transform.MatchOperationEmptyOp(dialect.match(op, attributes={_SECOND: mark}))
         dialect.annotate(op, _FIRST, mark)
         users = dialect.consumers(op)

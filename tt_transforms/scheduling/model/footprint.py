@@ -15,14 +15,18 @@ class Extent(NamedTuple):
 
     size: int | None
     """Its greatest length; None if only known at run time."""
-    exact: bool
-    """Whether every trip has that length."""
+    least: int
+    """A length that no trip falls below."""
     origin: frozenset[tuple[Hashable, int]] = frozenset()
     """Where it starts, as a sum of symbols with coefficients. It tells tiles apart."""
 
     @classmethod
     def whole(cls, size: int | None) -> "Extent":
-        return cls(size, size is not None)
+        return cls(size, size or 1)
+
+    @property
+    def exact(self) -> bool:
+        return self.size == self.least
 
     def divides_by(self, step: int) -> bool:
         return step == 1 or (self.exact and self.size is not None and self.size % step == 0)
@@ -66,6 +70,13 @@ def result_elements(node: Node, tile: Tile) -> int | None:
     return None if None in sizes else math.prod(size for size in sizes if size is not None)
 
 
+def reaches_source(pad: Node, tile: Tile) -> bool:
+    """Whether every such tile of a pad holds some of what is padded."""
+    return all(
+        amounts is not None and extent.least > max(amounts) for extent, amounts in zip(tile, _padding(pad))
+    )
+
+
 def _whole(node: Node) -> Tile:
     return tuple(map(Extent.whole, node.space.extents if node.space else node.results[0].type.shape))
 
@@ -73,7 +84,8 @@ def _whole(node: Node) -> Tile:
 def _one_trip(tile: Tile, loop: Loop) -> Tile:
     def cut(dim: int, whole: Extent, step: int) -> Extent:
         size = step if whole.size is None else min(step, whole.size)
-        return Extent(size, whole.divides_by(size), whole.origin | {((loop.id, dim), 1)})
+        least = (whole.least % size or size) if whole.exact else 1 if size == 1 else min(whole.least, 1)
+        return Extent(size, least, whole.origin | {((loop.id, dim), 1)})
 
     return tuple(
         cut(d, extent, loop.sizes[d]) if d in loop.sizes else extent for d, extent in enumerate(tile)
@@ -81,10 +93,8 @@ def _one_trip(tile: Tile, loop: Loop) -> Tile:
 
 
 def _widest(extents: Iterable[Extent]) -> Extent:
-    sizes = {(extent.size, extent.exact) for extent in extents}
-    if len(sizes) == 1:
-        return Extent(*sizes.pop())
-    return Extent.whole(None) if any(size is None for size, _ in sizes) else Extent(max(sizes)[0], False)
+    sizes, leasts, _ = zip(*extents)
+    return Extent(None if None in sizes else max(sizes), min(leasts))
 
 
 def _needed(stage: Stage, loop: Loop) -> Iterator[Tile]:
@@ -100,26 +110,38 @@ def _read(user: Node, number: int, tile: Tile) -> Tile:
     """The region of an operand that a tile of its user reads."""
     if user.space:
         return tuple(_span(index, tile) for index in user.space.maps[number])
-    padded = user.results[0].type.shape
     return tuple(
-        extent
-        if size is not None and size == padded[d]
-        else Extent(_least(extent.size, size), False, extent.origin | {((user.id, "pad"), 1)})
-        for d, (extent, size) in enumerate(zip(tile, user.operands[0].type.shape))
+        extent if amounts == (0, 0) else _unpadded(extent, size, amounts, user)
+        for extent, size, amounts in zip(tile, user.operands[0].type.shape, _padding(user))
     )
 
 
+def _unpadded(extent: Extent, source: int | None, amounts: tuple[int, int] | None, pad: Node) -> Extent:
+    size = _least(extent.size, source)
+    least = max(extent.least - sum(amounts), int(extent.least > max(amounts))) if amounts else 0
+    # It never counts as exact: the script computes this length at run time, even where it cannot vary.
+    return Extent(
+        size, least if size is None else min(least, size - 1), extent.origin | {((pad.id, "pad"), 1)}
+    )
+
+
+def _padding(pad: Node) -> list[tuple[int, int] | None]:
+    """What a pad adds before and after each dimension; None where that is not known."""
+    if pad.fact is None:
+        return [None] * len(pad.operands[0].type.shape)
+    low, high = (pad.fact.attributes[f"static_{side}"] for side in ("low", "high"))
+    return [amounts if min(amounts) >= 0 else None for amounts in zip(low, high)]
+
+
 def _span(index: Index, tile: Tile) -> Extent:
+    """A slice starts at the index's value less its constant, which the op goes on adding."""
     assert index.linear is not None
-    coefficients, _ = index.linear
     origin: Counter[Hashable] = Counter()
-    # A slice starts at the index's value less its constant, which the op goes on adding.
-    size: int | None = index([0] * len(tile)) + 1
-    for dim, coefficient in coefficients.items():
-        part = tile[dim]
-        size = None if size is None or part.size is None else size + coefficient * (part.size - 1)
-        origin.update({symbol: coefficient * factor for symbol, factor in part.origin})
-    return Extent(size, all(tile[dim].exact for dim in coefficients), frozenset(origin.items()))
+    for dim, coefficient in index.linear[0].items():
+        origin.update({symbol: coefficient * factor for symbol, factor in tile[dim].origin})
+    is_known = all(tile[dim].size is not None for dim in index.dims)
+    size = index([(extent.size or 0) - 1 for extent in tile]) + 1 if is_known else None
+    return Extent(size, index([extent.least - 1 for extent in tile]) + 1, frozenset(origin.items()))
 
 
 def _producing(node: Node, result: int, region: Tile) -> Tile:

@@ -40,6 +40,8 @@ def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
     for number, start in starts.items():
         if start is not None and _layout(space, number, tiles):
             _fill_in_place(draft, node, number, start)
+    for unpack in (user for user in node.users if user.name == _UNPACK and user.packing):
+        _unpack_into_empty(draft, node, unpack)
     for user in (node, *(each for unpack in node.users for pack in unpack.users for each in pack.users)):
         for number in range(len(user.operands)):
             _cancel(draft, user, number)
@@ -147,6 +149,20 @@ def _fill_in_place(draft: Draft, node: Node, number: int, start: object) -> None
             number,
             building.filled(building.sizes(init), building.constant(init.type.element_type, start)),
         )
+
+
+def _unpack_into_empty(draft: Draft, node: Node, unpack: Node) -> None:
+    """Stock packing unpacks into the op's old init. IREE cannot compile that if the init is an argument."""
+    result = node.results.index(unpack.operands[0])
+
+    def bind(script: Script) -> None:
+        script.bind(unpack, dialect.consumers(script.handle(node), result))
+
+    draft.rewrites.append((None, bind))
+    unpack.set_operands([*unpack.operands, Tensor(unpack.results[0].type)])
+    with replacement(draft) as function:
+        old = function.operand(unpack, 1)
+        function.redirect(unpack, 1, building.empty(building.sizes(old), old.type.element_type))
 
 
 def _cancel(draft: Draft, user: Node, number: int) -> None:

@@ -116,13 +116,13 @@ class Replacement:
     def _record(
         self, made: Sequence[Node], outputs: Callable[[Script], tuple[ir.Value, list[ir.Value]]]
     ) -> None:
-        stem, function, handles = self._draft.step[1], self._function, self._handles
+        stem = self._draft.step[1]
         places = [list(self.body.operations).index(node.fact.ir.opview) for node in made if node.fact]
 
         def emit(script: Script) -> None:
-            carried, name = function.operation.clone(script.symbols), script.symbol_name(stem)
+            carried, name = self._function.operation.clone(script.symbols), script.symbol_name(stem)
             carried.attributes["sym_name"] = ir.StringAttr.get(name)
-            inputs = [handle(script) for handle in handles]
+            inputs = [handle(script) for handle in self._handles]
             anchor, replaced = outputs(script)
             script.call(name, inputs, replaced, before=anchor)
             for node, place in zip(made, places):

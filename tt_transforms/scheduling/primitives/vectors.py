@@ -33,7 +33,10 @@ def cut_to_vectors(draft: Draft, stage: Stage, shape: Mapping[int, int]) -> list
     space, left = stage.space, bounds(stage)
     # With the reductions innermost, the sums stay in registers.
     order = stage.node.order or (*space.parallel, *space.reductions)
-    dims = [d for d in order if (left[d].size or math.inf) > shape.get(d, 1)]
+    # An axis that only sometimes fills a vector gets a loop too: peeling it spares the full ones their masks.
+    dims = [
+        d for d in order if (left[d].size or math.inf) > shape.get(d, 1) - (not left[d].exact and d in shape)
+    ]
     made = [
         add_loop(draft, stage, {d: shape.get(d, 1)})
         for d in dims or order[: not stage.loops and not stage.host]

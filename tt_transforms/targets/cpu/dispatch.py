@@ -6,7 +6,7 @@ own strategy with: vectorize what is small, bufferize, lower.
 """
 
 from iree.compiler import ir
-from iree.compiler.dialects import transform
+from iree.compiler.dialects import transform, util
 from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
@@ -15,14 +15,14 @@ from ...scheduling.emission.main import CLEAN_UP
 from ...scheduling.emission.nests import RESOLVE_SIZES
 from ...scheduling.primitives.vectors import LARGEST_VECTOR
 
-_SEED, _SHELTER = "tt.seed", "tt.shelter"
+_SEED, _SHELTER, _EARLY, _NAMED = "tt.seed", "tt.shelter", "tt.vectors", "tt.generalize"
 _TO_WORKGROUPS = (
     "iree-dispatch-creation-convert-dispatch-regions-to-workgroups",
-    "iree-flow-canonicalize",
+    "canonicalize",
     "iree-dispatch-creation-materialize-default-workgroup-count-region",
     "iree-flow-capture-dynamic-dims",
 )
-_PIPELINE = (
+_VECTORIZE = (
     "iree-codegen-generic-vectorization{enable-vector-masking=true use-configured-vector-sizes=false "
     f"max-vector-size={LARGEST_VECTOR + 1}}}",
     "canonicalize",
@@ -30,6 +30,9 @@ _PIPELINE = (
     "iree-codegen-optimize-tensor-insert-extract-slices",
     "canonicalize",
     "cse",
+)
+_PIPELINE = (
+    *_VECTORIZE,
     "iree-codegen-llvmcpu-bufferization-pipeline",
     "iree-codegen-remove-single-iteration-loop",
     "iree-codegen-llvmcpu-vector-lowering-pipeline",
@@ -44,10 +47,51 @@ def workgroup_mapping(dimension: int) -> ir.Attribute:
     return ir.Attribute.parse(f"#iree_linalg_ext.split_reduction_mapping<{dimension}>")
 
 
-def prepare(script: Script, loop: ir.Value, results: int) -> None:
-    """Ready a group's ops for the vectorizer, and form a dispatch that copies its results."""
-    _drop_unit_loops(loop)
+def drop_unit_loops(loop: ir.Value) -> None:
+    """An index such as `x + kx` vectorizes only once the window's loop, of one trip by now, is gone."""
+    with (
+        dialect.each(dialect.match(loop, interface=structured.MatchInterfaceEnum.LinalgOp)) as op,
+        dialect.attempt(op),
+    ):
+        # As generic ops, copies would fold away, and fills would not absorb them.
+        for name in ("linalg.copy", "linalg.fill"):
+            transform.MatchOperationEmptyOp(dialect.select(op, name))
+        dialect.annotate(op, _NAMED)
+    dialect.generalize(dialect.match(loop, attributes={_NAMED: None}))
+    dialect.apply_patterns(
+        loop,
+        "linalg.fold_unit_extent_dims_via_slices",
+        "linalg.erase_unnecessary_inputs",
+        "tensor.merge_consecutive_insert_extract_slice",
+    )
+
+
+def drop_clamps(script: Script, loop: ir.Value) -> None:
+    """Replace each `max(0, size)` in a pad's tiles with the size, which the caller knows to be positive."""
+    name, index = script.symbol_name("unclamped"), ir.IndexType.get()
+    with script.symbols:
+        function = util.FuncOp(
+            name, ir.TypeAttr.get(ir.FunctionType.get([index], [index])), sym_visibility="private"
+        )
+    with ir.InsertionPoint(function.regions[0].blocks.append(index)) as point:
+        util.ReturnOp(list(point.block.arguments))
+    zero = ir.AffineExpr.get_constant(0)
+    for clamp in (
+        ir.AffineMap.get(1, 0, [zero, ir.AffineExpr.get_dim(0)]),
+        ir.AffineMap.get(0, 1, [zero, ir.AffineExpr.get_symbol(0)]),
+    ):
+        with dialect.each(
+            dialect.match(loop, "affine.max", attributes={"map": ir.AffineMapAttr.get(clamp)})
+        ) as op:
+            script.call(name, [dialect.operand(op, 0)], [dialect.result(op, 0)], before=op)
+
+
+def prepare(script: Script, loop: ir.Value, results: int, *, whole_bytes: bool) -> None:
+    """Form a dispatch that copies a group's results."""
+    dialect.apply_patterns(loop, "linalg.decompose_pad", *CLEAN_UP)
     dialect.annotate(loop, "compilation_info", compilation_info())
+    if whole_bytes:  # IREE widens smaller elements later on, and only in linalg ops
+        dialect.annotate(loop, _EARLY)
     function, call = _outline(script, loop)
     end = dialect.match(function, "func.return")
     copies = [dialect.copy_operand(end, number) for number in range(results)]
@@ -82,8 +126,16 @@ def enclose(script: Script, *, seal: bool) -> None:
         for name in _TO_WORKGROUPS:
             shelters = dialect.run_pass(shelters, name)
         module = dialect.run_pass(module, "iree-flow-outline-dispatch-regions")
+        _vectorize(dialect.parent(dialect.match(module, attributes={_EARLY: None}), "func.func"))
     dialect.apply_patterns(module, "canonicalization", RESOLVE_SIZES)
     dialect.run_pass(dialect.run_pass(module, "inline"), "symbol-dce")
+
+
+def _vectorize(functions: ir.Value) -> None:
+    """One pass does reach into executables. It gives an accumulating linalg op a new output, which no loop can carry."""
+    for each in _VECTORIZE:
+        name, _, options = each.removesuffix("}").partition("{")
+        functions = dialect.run_pass(functions, name, dict(option.split("=") for option in options.split()))
 
 
 def _move_into_dispatch(seed: ir.Value) -> None:
@@ -106,28 +158,6 @@ def _producers(op: ir.Value) -> ir.Value:
             transform.YieldOp([transform.get_defining_op(dialect.op_type(), every.body.arguments[0])])
         transform.YieldOp(attempt.results)
     return dialect.merge(every.results)
-
-
-def _drop_unit_loops(loop: ir.Value) -> None:
-    """An index such as `x + kx` vectorizes only once the window's loop, of one trip by now, is gone."""
-    named = dialect.match(loop, interface=structured.MatchInterfaceEnum.LinalgOp)
-    with (
-        dialect.each(named) as op,
-        dialect.sequence(op, dialect.SUPPRESS),
-        dialect.sequence(op, dialect.PROPAGATE) as each,
-    ):
-        dialect.create("match.operation_empty", [dialect.select(each, "linalg.copy")])
-        dialect.create("match.operation_empty", [dialect.select(each, "linalg.fill")])
-        dialect.annotate(each, "tt.named")
-    dialect.generalize(dialect.match(loop, attributes={"tt.named": None}))
-    patterns = (
-        "linalg.fold_unit_extent_dims_via_slices",
-        "linalg.erase_unnecessary_inputs",
-        "linalg.decompose_pad",
-    )
-    dialect.apply_patterns(
-        loop, *patterns, "tensor.merge_consecutive_insert_extract_slice", *CLEAN_UP, cse=True
-    )
 
 
 def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:

@@ -10,7 +10,8 @@ from ...program import Kind
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
 from ...scheduling.model import Draft, Group, Stage, bounds, tiles_at
-from ...scheduling.model.footprint import result_elements
+from ...scheduling.model.footprint import reaches_source, result_elements
+from ...scheduling.model.graph import PAD
 from ...scheduling.primitives import fusion, loops, vectors
 from . import dispatch
 from .machine import Machine
@@ -85,6 +86,7 @@ class CpuTarget(Target):
 
     def check_group(self, group: Group) -> None:
         """Tiles go on the stack, smallest first, and then into the memory that each worker thread has."""
+        self._check_padding(group)
         sizes = {
             stage: _tile_bytes(stage) for stage in group.stages.values() if stage.host and not stage.is_result
         }
@@ -107,8 +109,36 @@ class CpuTarget(Target):
                 ],
             )
 
+    def _check_padding(self, group: Group) -> None:
+        """The size of a tile behind a pad is clamped at 0, and IREE can bound it only in a static parallel loop."""
+        hidden = [stage for stage in _behind_padding(group) if not (stage.host and stage.host.parallel)]
+        is_static = all(result.type.is_static for result in group.root.node.results)
+        if (
+            _behind_padding(group)
+            and (hidden or not is_static)
+            and (pad := _blank_pad(group))
+            and not pad.node.case
+        ):
+            raise ScheduleError(
+                "a tile of this pad may be all padding, and then the buffers of the ops before it have no bound",
+                at=pad.at,
+                op=pad.node,
+                choices=[
+                    "tiles wider than the padding",
+                    "compute them at the parallel loop",
+                    "leave them outside",
+                ],
+            )
+
+    def simplify_group(self, script: Script, group: Group, loop: ir.Value) -> None:
+        dispatch.drop_unit_loops(loop)
+        if _behind_padding(group) and not _blank_pad(group):
+            dispatch.drop_clamps(script, loop)
+
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
-        dispatch.prepare(script, loop, results)
+        nodes = (node for each in (group, *group.siblings) for node in each.stages)
+        elements = {tensor.type.element for node in nodes for tensor in node.operands}
+        dispatch.prepare(script, loop, results, whole_bytes=elements <= DTYPES.keys() - {"i1"})
 
     def finish(self, script: Script, *, seal: bool) -> None:
         dispatch.enclose(script, seal=seal)
@@ -116,6 +146,22 @@ class CpuTarget(Target):
 
 def target(name: str, flags: Sequence[str] = ()) -> CpuTarget:
     return CpuTarget(flags)
+
+
+def _behind_padding(group: Group) -> list[Stage]:
+    return [stage for stage in group.stages.values() if any(user.node.name == PAD for user in stage.users)]
+
+
+def _blank_pad(group: Group) -> Stage | None:
+    """A pad with a tile that may hold none of its source, or a stage whose own arithmetic looks like a clamp."""
+    for stage in group.stages.values():
+        if stage.node.name == PAD and not all(
+            reaches_source(stage.node, t) for t in tiles_at(stage, stage.host)
+        ):
+            return stage
+        if stage.node.space and any(each.op == "affine.max" for v in stage.space.body for each in v.walk()):
+            return stage
+    return None
 
 
 def _tile_bytes(stage: Stage) -> int:

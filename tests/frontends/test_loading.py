@@ -101,7 +101,7 @@ UNARY = ": (tensor<4xf32>) -> tensor<4xf32>"
     ("content", "message", "line"),
     [
         (with_op(f'"acme.square"(%x) {UNARY}'), "acme.square belongs to no dialect", 3),
-        (with_op(f'"acme.square"(%x) {UNARY} loc("layer")'), "acme.square belongs to no dialect", 3),
+        (with_op(f'"acme.square"(%x) {UNARY} loc("layer")'), r"acme.square \(layer\) belongs", 3),
         (with_op("acme.square %x : tensor<4xf32>"), "acme.square", 3),
         (with_op(f"stablehlo.custom_call @fft(%x) {UNARY}"), "stablehlo.custom_call", 3),
         (with_op("stablehlo.multiply %x, %z : tensor<4xf32>"), "undeclared SSA value", 3),

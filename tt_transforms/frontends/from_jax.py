@@ -9,7 +9,8 @@ from iree.compiler import ir
 
 from ..errors import PayloadError, require_extra
 from .blame import blaming, package_of
-from .parsing import BYTECODE_MAGIC, parse
+from .parsing import parse
+from .tracing.tracer import leaves
 from .walking import children
 
 _PACKAGES = ("jax", "jaxlib", "flax")
@@ -28,18 +29,13 @@ def is_from_jax(thing: Any) -> bool:
 def mentions_jax(function: Any, examples: Sequence[Any]) -> bool:
     names = inspect.getclosurevars(function) if inspect.isfunction(function) else None
     used = [*names.globals.values(), *names.nonlocals.values()] if names else []
-    return any(map(is_from_jax, [function, *examples, *used]))
+    return any(map(is_from_jax, [function, *leaves(examples), *used]))
 
 
 def raised(problem: BaseException) -> bool:
     """Whether the exception came out of JAX, which may have taken its frames off and left a note instead."""
     packages = {package_of(frame) for frame, _ in traceback.walk_tb(problem.__traceback__)}
     return "jax" in packages or any("JAX" in note for note in getattr(problem, "__notes__", ()))
-
-
-def is_artifact(content: bytes) -> bool:
-    """`Exported.serialize` writes a flatbuffer with no mark of its own, around StableHLO's bytecode."""
-    return b"\0" in content[:4] and not content.startswith(BYTECODE_MAGIC) and BYTECODE_MAGIC in content
 
 
 def read_artifact(content: bytes, name: str) -> ir.Module:

@@ -12,6 +12,7 @@ from iree.compiler import ir
 from ..errors import PayloadError, UsageError, require_extra
 from .blame import blaming
 from .building.tensors import LARGEST_INLINE_BYTES, elements
+from .files import File
 from .locations import named, paths_to
 from .screening import MOST_OPS
 from .sources import write_module
@@ -23,32 +24,27 @@ _VALUE = "torch.onnx.value"
 _MODULE_PATHS = "pkg.torch.onnx.name_scopes"
 
 
-def is_onnx(head: bytes, name: str) -> bool:
-    """A model starts with its IR version, which is protobuf's field 1."""
-    return name.lower().endswith(".onnx") or (head.startswith(b"\x08") and head[1:2] != b"\0")
+def is_onnx(file: File) -> bool:
+    """A model starts with its IR version, which is protobuf's field 1 and is never 0."""
+    return file.name.lower().endswith(".onnx") or (file.head[:1] == b"\x08" and file.head[1:2] != b"\0")
 
 
-def write_torch_dialect(
-    source: bytes | Path, shapes: Sequence[tuple[int, ...]], name: str, file: Path
-) -> None:
+def write_torch_dialect(file: File, shapes: Sequence[tuple[int, ...]], output: Path) -> None:
     """Write the model as bytecode, for inputs of `shapes` if there are any.
 
     Meant for a child process: ONNX's native code can crash on a bad model, and gives no memory back.
     """
-    onnx = require_extra("onnx", "onnx")
+    onnx, name = require_extra("onnx", "onnx"), file.name
     with blaming(f"cannot read {name} as an ONNX model"), ir.Context(), ir.Location.unknown():
-        if isinstance(source, Path):
-            model, folder = onnx.load_model(source, "protobuf", load_external_data=False), str(source.parent)
-        else:
-            model, folder = onnx.load_model_from_string(source), "."
+        model = onnx.load_model_from_string(file.read())
         if not model.graph.output:
             raise PayloadError(f"{name} is not an ONNX model with outputs")
         if len(model.graph.node) > MOST_OPS:
             raise PayloadError(f"{name} has more than {MOST_OPS:,} nodes")
-        weights = _take_weights(model, folder, onnx)
+        weights = _take_weights(model, str(file.folder), onnx)
         _fix_shapes(model.graph, shapes)
         model = _prepared(model, onnx)
-        write_module(_imported(model, weights, onnx), file)
+        write_module(_imported(model, weights, onnx), output)
 
 
 def _take_weights(model: Any, folder: str, onnx: Any) -> dict[str, np.ndarray]:

@@ -9,7 +9,7 @@ from iree.compiler import ir
 from ..program.tags import location_parts
 from .walking import every_op
 
-_METADATA = "mhlo.frontend_attributes"
+JAX_METADATA = "mhlo.frontend_attributes"
 # JAX wraps a scope's name in each transformation applied around it: "transpose(jvp(layer))".
 _TRANSFORMED = re.compile(r"(?:jvp|transpose|vmap|pmap)\((.*)\)")
 
@@ -42,9 +42,10 @@ def carry_jax_tags(module: ir.Module) -> None:
                 parts = list(location_parts(op.location))
                 place = next((part for part in parts if isinstance(part, ir.FileLineColLoc)), None)
                 op.location = named(_scopes(parts), place or ir.Location.unknown())
-            if _METADATA in op.attributes:
-                # Some lowerings, such as a matrix product's, drop the attribute itself.
-                op.location = ir.Location.fused([op.location], op.attributes[_METADATA])
+            if JAX_METADATA in op.attributes:
+                # Merging drops the attribute itself, and so does the lowering of a matrix product.
+                for part in every_op(op):
+                    part.location = ir.Location.fused([part.location], op.attributes[JAX_METADATA])
 
 
 def _scopes(parts: Iterable[ir.Location]) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """A module in any dialect that IREE takes, to linalg and then to a normalised `Program`."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from iree.compiler import ir
@@ -12,7 +12,7 @@ from .locations import has_tags
 from .normalisation import prologue_script, tags_of
 from .parsing import refusing
 from .screening import check_ops_are_lowered
-from .sources import keep_for, read_module, scratch_folder, write_module
+from .sources import keep_for, read_module, write_module
 from .walking import children, dialect, every_op
 
 _IMPORT_FLAGS = (
@@ -24,19 +24,33 @@ _IMPORT_FLAGS = (
 )
 
 
-def to_program(payload: ir.Operation, name: str, attached: str | None = None) -> Program:
+@dataclass(frozen=True)
+class Staged:
+    """A payload as bytecode in a scratch folder, which also takes the files on its way to linalg."""
+
+    folder: Path
+    name: str
+    attached: str | None = None
+    flags: tuple[str, ...] = ()
+
+    @property
+    def file(self) -> Path:
+        return self.folder / "payload.mlirbc"
+
+
+def set_aside(payload: ir.Operation, folder: Path, name: str, attached: str | None = None) -> Staged:
     # Left to detect a portable artifact, IREE does not load the dialects that it turns into.
-    flags = ["--iree-input-type=stablehlo"] * any(dialect(op) == "vhlo" for op in children(payload))
-    with scratch_folder() as folder:
-        return lower_file(write_module(payload, folder / "payload.mlirbc"), name, attached, flags)
+    is_portable = any(dialect(op) == "vhlo" for op in children(payload))
+    staged = Staged(folder, name, attached, ("--iree-input-type=stablehlo",) if is_portable else ())
+    write_module(payload, staged.file)
+    return staged
 
 
-def lower_file(payload: Path, name: str, attached: str | None = None, flags: Sequence[str] = ()) -> Program:
-    """Lower bytecode in a scratch folder, which also takes the files on the way."""
-    linalg = payload.with_name("linalg.mlirbc")
-    with refusing(f"cannot import {name}"):
-        iree_compile(payload, [*_IMPORT_FLAGS, *flags, "-o", str(linalg)], name=name)
-        program = Program(normalised(linalg, name), name=name, attached=attached)
+def lower(staged: Staged) -> Program:
+    name, linalg = staged.name, staged.folder / "linalg.mlirbc"
+    with refusing("cannot import", name):
+        iree_compile(staged.file, [*_IMPORT_FLAGS, *staged.flags, "-o", str(linalg)], name=name)
+        program = Program(normalised(linalg, name), name=name, attached=staged.attached)
     check_ops_are_lowered(program.module.operation)
     if not program.public_functions:
         raise PayloadError(f"{name} has no public function")

@@ -9,6 +9,7 @@ from iree.compiler.dialects.transform import loop, structured
 
 from ..program import Program
 from ..program.tags import INHERENT
+from .locations import JAX_METADATA
 
 Tag = tuple[str, str]
 """An attribute's name, and its value in MLIR's spelling: `("separable_blur", "true")`."""
@@ -51,7 +52,9 @@ def tags_of(op: ir.Operation) -> list[Tag]:
     """The op's attributes that the prologue would otherwise drop."""
     if op.name not in ("linalg.generic", *_LAYOUT_OPS, *_COMPOSITE_OPS):
         return []
-    return [(name, str(op.attributes[name])) for name in op.attributes if name not in INHERENT]
+    # JAX's metadata covers whole chains of scalar ops. It lives on in their locations, so they may merge.
+    names = (name for name in op.attributes if name not in INHERENT and name != JAX_METADATA)
+    return [(name, str(op.attributes[name])) for name in names]
 
 
 def _tidy(module: ir.Value, tags: Sequence[ir.DictAttr]) -> ir.Value:

@@ -1,6 +1,5 @@
 """MLIR text or bytecode to a module. A child process parses first, since bad input can crash the parser."""
 
-import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +17,7 @@ _WHY_PARSERS_CRASH = "; the file is damaged, or nested too deeply"
 
 def parse(content: bytes | Path, name: str) -> ir.Module:
     """The verified module, in which the file is called `name`. Ops of unknown dialects are let through."""
-    with scratch_folder() as folder, refusing(f"cannot read {name}", _WHY_PARSERS_CRASH):
+    with scratch_folder() as folder, refusing("cannot read", name, _WHY_PARSERS_CRASH):
         parsed = folder / "parsed.mlirbc"
         iree_opt(content, ["--allow-unregistered-dialect", "--emit-bytecode", "-o", str(parsed)], name=name)
         module = read_module(parsed)
@@ -26,14 +25,8 @@ def parse(content: bytes | Path, name: str) -> ir.Module:
     return module
 
 
-def without_byte_order_mark(content: bytes, name: str) -> bytes:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
-        raise PayloadError(f"{name} is saved as UTF-16 or UTF-32, but MLIR text is UTF-8: save it as that")
-    return content.removeprefix(codecs.BOM_UTF8)
-
-
 @contextmanager
-def refusing(headline: str, if_crashed: str = "") -> Iterator[None]:
+def refusing(verb: str, name: str, if_crashed: str = "") -> Iterator[None]:
     """A tool that fails on a payload has found fault with the payload."""
     try:
         yield
@@ -42,6 +35,9 @@ def refusing(headline: str, if_crashed: str = "") -> Iterator[None]:
         if failure.outcome is Outcome.REFUSED and errors:
             message = errors[0].message.replace("failed to legalize operation", "IREE has no lowering for")
             message = message.replace(" that was explicitly marked illegal", "")
-            raise PayloadError(f"{headline}: {message}", at=errors[0].at) from None
+            is_located = errors[0].at is not None and errors[0].at.file == name
+            raise PayloadError(
+                message if is_located else f"{verb} {name}: {message}", at=errors[0].at
+            ) from None
         hint = if_crashed if failure.outcome is Outcome.CRASHED else ""
-        raise PayloadError(f"{headline}: {failure.reason}{hint}", at=failure.at) from None
+        raise PayloadError(f"{verb} {name}: {failure.reason}{hint}", at=failure.at) from None

@@ -10,7 +10,7 @@ from iree.compiler import ir
 
 from ..errors import PayloadError
 
-_MOST_BYTES_IN_MEMORY = 16 * 2**20
+MOST_BYTES_IN_MEMORY = 16 * 2**20
 
 
 @contextmanager
@@ -37,7 +37,7 @@ def write_module(module: ir.Module | ir.Operation, file: Path) -> Path:
 
 def keep_for(owner: object, file: Path) -> bytes | Path:
     """The contents of a scratch file, in a form that lasts as long as `owner`."""
-    if file.stat().st_size <= _MOST_BYTES_IN_MEMORY:
+    if file.stat().st_size <= MOST_BYTES_IN_MEMORY:
         return file.read_bytes()
     folder = tempfile.TemporaryDirectory(prefix="tt-program-")
     weakref.finalize(owner, folder.cleanup)

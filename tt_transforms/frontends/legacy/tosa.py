@@ -28,7 +28,7 @@ def may_be_old_tosa(text: bytes) -> bool:
 
 def respell(text: bytes) -> bytes:
     """The same lines, with each TOSA op as a generic op of a dialect that no parser has an opinion on."""
-    return b"\n".join(map(_respell_line, text.split(b"\n")))
+    return b"\n".join(map(_respell_line, text.splitlines()))
 
 
 def _respell_line(line: bytes) -> bytes:

@@ -1,6 +1,6 @@
 """`trace` and `tag`."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeVar, overload
 
@@ -12,7 +12,7 @@ from ...program import Program
 from ..blame import blaming
 from ..building import loops, tensors
 from ..building.function import Function
-from ..lowering import normalised, to_program
+from ..lowering import lower, normalised, set_aside
 from ..sources import scratch_folder, write_module
 from ..walking import every_op
 from . import recording
@@ -35,19 +35,24 @@ def trace(function: Callable[..., Any], *examples: Any) -> Program:
             f"tt.trace takes a function and example arguments, and not a {type(function).__name__}"
         )
     name = getattr(function, "__name__", type(function).__name__)
+    with scratch_folder() as folder:
+        return lower(set_aside(trace_to_module(function, examples, name).operation, folder, name))
+
+
+def trace_to_module(function: Callable[..., Any], examples: Sequence[Any], name: str) -> ir.Module:
     with ir.Context(), ir.Location.unknown(), blaming(f"cannot trace {name}"), recording.recording() as state:
         module = ir.Module.create()
         main = Function(module, "main")
         with main.body:
-            results = _leaves(function(*_stand_ins(examples, main)))
+            results = leaves(function(*_stand_ins(tuple(examples), main)))
             if not results or any(result is None for result in results):
                 raise PayloadError(f"{name} must return arrays, but gives None or nothing")
             main.finish([lift(result) for result in results])
         for _, at in state.superseded.values():
             raise recording.cannot_write_to_plain_array(at)
     if any(_TAGS in op.attributes for op in every_op(module.operation)):
-        module = _with_tags_in_place(module, name)
-    return to_program(module.operation, name)
+        return _with_tags_in_place(module, name)
+    return module
 
 
 @overload
@@ -127,11 +132,11 @@ def _stand_ins(example: Any, main: Function) -> Any:
     return Traced(main.add_argument(tuple(example.shape), np.dtype(example.dtype).newbyteorder("=")))
 
 
-def _leaves(result: Any) -> list[Any]:
+def leaves(result: Any) -> list[Any]:
     if isinstance(result, dict | tuple | list):
         return [
             leaf
             for each in (result.values() if isinstance(result, dict) else result)
-            for leaf in _leaves(each)
+            for leaf in leaves(each)
         ]
     return [result]

@@ -38,6 +38,8 @@ def write_script(draft: Draft, *, finish: bool, seal: bool = False) -> str:
                 payload = frontends.normalise(payload, frontends.attribute_tags(program))
             script = Script(program, payload, ir.InsertionPoint(main))
             _emit(script, draft, finish)
+            for run in script.passes:
+                script.module = run(script)
             if draft.groups and finish:
                 draft.target.finish(script, seal=seal)
             transform.YieldOp()
@@ -68,7 +70,7 @@ def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) ->
     if groups and draft.rewrites and not case:
         dialect.create("apply_dce", [script.module])
     # Later groups go first: they may fuse a copy of an op that is also the root of an earlier one.
-    nests = {group: Nest(script, draft, group) for group in reversed(groups)}
+    nests = {group: Nest(script, draft, group, finish) for group in reversed(groups)}
     for nest in nests.values():
         nest.build()
     for emit in (emit for scope, emit in draft.raw_steps if scope is case):

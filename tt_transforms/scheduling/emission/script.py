@@ -23,6 +23,8 @@ class Script:
         """Where to define the functions and matchers that the script carries."""
         self.nested: dict[Stage | Loop, ir.Value] = {}
         """The handles of the loops built so far, and of the ops in them."""
+        self.passes: dict[Callable[[Script], ir.Value], None] = {}
+        """Each runs once after all steps, consumes `module` and returns its new handle."""
         self._guards = Guards(program, module) if program else None
         self._handles: dict[Node, ir.Value] = {}
         self._finders: dict[Node, Callable[[], ir.Value]] = {}

@@ -40,8 +40,9 @@ def read_tags(attributes: Mapping[str, ir.Attribute], locations: Iterable[ir.Loc
         if isinstance(part, ir.NameLoc):
             # JAX and ONNX write nested scopes as a path.
             tags |= dict.fromkeys([part.name_str, *filter(None, part.name_str.split("/"))], True)
-        elif isinstance(part, ir.FusedLoc) and isinstance(part.metadata, ir.DictAttr):
-            tags |= plain(part.metadata)
+        elif isinstance(part, ir.FusedLoc) and part.metadata is not None:
+            metadata = plain(part.metadata.maybe_downcast())
+            tags |= metadata if isinstance(metadata, dict) else {}
     own = {name: plain(value) for name, value in attributes.items() if name not in INHERENT}
     for value in own.values():
         if isinstance(value, dict):

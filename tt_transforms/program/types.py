@@ -1,5 +1,6 @@
 """Value types and constants, as Python and NumPy see them."""
 
+import binascii
 import math
 from dataclasses import dataclass
 from typing import Any
@@ -70,30 +71,38 @@ def constant_value(attribute: ir.Attribute, type_: Type) -> np.ndarray | None:
         return None
     if isinstance(attribute, ir.FloatAttr | ir.IntegerAttr | ir.BoolAttr):
         return np.array(attribute.value).astype(type_.dtype)
-    if isinstance(attribute, ir.DenseResourceElementsAttr):
-        attribute = _rewritten(attribute, "iree-util-import-resources")
     if not isinstance(attribute, ir.DenseElementsAttr):
-        return None
+        return _blob(attribute, type_) if type_.is_tensor else None
     shape = attribute.type.shape
     if attribute.is_splat:
         return np.broadcast_to(np.array(attribute.get_splat_value().value).astype(type_.dtype), shape)
     if type_.element == "i1":
         return np.array([attribute[i] for i in range(len(attribute))], bool).reshape(shape)
     if type_.element == "bf16":
-        attribute = _rewritten(attribute, "canonicalize", bits=True)
+        attribute = _as_i16(attribute)
     return np.asarray(attribute).view(type_.dtype)
 
 
-def _rewritten(attribute: ir.Attribute, passes: str, bits: bool = False) -> ir.Attribute:
-    """The constant after some passes. The bindings can read neither bf16 (so `bits`) nor resource blobs."""
+def _blob(attribute: ir.Attribute, type_: Type) -> np.ndarray | None:
+    """The bindings cannot read a resource blob, but the printer writes it as hex, after 4 bytes of alignment."""
     with attribute.context, ir.Location.unknown():
         module = ir.Module.create()
-        type_ = attribute.type
-        result = ir.RankedTensorType.get(type_.shape, ir.IntegerType.get_signless(16)) if bits else type_
+        arith.ConstantOp(attribute.type, attribute, ip=ir.InsertionPoint(module.body))
+    _, found, digits = module.operation.get_asm(binary=True).rpartition(b'"0x')
+    if not found:  # elided
+        return None
+    data = binascii.unhexlify(digits[8 : 8 + 2 * type_.nbytes])
+    return np.frombuffer(data, type_.dtype).reshape(attribute.type.shape)
+
+
+def _as_i16(attribute: ir.DenseElementsAttr) -> ir.Attribute:
+    """The bindings cannot read bf16 elements, so let the folder reinterpret them."""
+    with attribute.context, ir.Location.unknown():
+        module = ir.Module.create()
+        bits = ir.RankedTensorType.get(attribute.type.shape, ir.IntegerType.get_signless(16))
         with ir.InsertionPoint(module.body):
-            function = func.FuncOp("constant", ([], [result]))
+            function = func.FuncOp("bits", ([], [bits]))
         with ir.InsertionPoint(function.add_entry_block()):
-            value = arith.ConstantOp(type_, attribute).result
-            func.ReturnOp([arith.bitcast(result, value) if bits else value])
-        PassManager.parse(f"builtin.module({passes})").run(module.operation)
+            func.ReturnOp([arith.bitcast(bits, arith.constant(attribute.type, attribute))])
+        PassManager.parse("builtin.module(canonicalize)").run(module.operation)
         return function.entry_block.operations[0].attributes["value"]

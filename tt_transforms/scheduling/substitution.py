@@ -1,11 +1,12 @@
 """Replacing a group of ops with a function that the script carries."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from iree.compiler import ir
-from iree.compiler.dialects import util
+from iree.compiler.dialects import arith, util
 
 from ..errors import ScheduleError
 from ..program import Op, Value
@@ -24,6 +25,10 @@ class Replacement(Protocol):
     @property
     def output(self) -> Value: ...
 
+    @property
+    def has_constant_work(self) -> bool:
+        """Whether some dispatches read only constants, and so can run once, when the module is loaded."""
+
     def write_symbols(self) -> Sequence[ir.Operation]:
         """Write, at the insertion point, the symbols that the body refers to. Equal names mean equal symbols."""
 
@@ -41,7 +46,13 @@ class Substitution:
         inputs = [self._handle(script, value) for value in self.kernel.inputs]
         with script.symbols:
             symbols = self.kernel.write_symbols()
-            name = self._write_function(script.symbol_name("group"))
+            name = script.symbol_name("group")
+            with _function(
+                name, [value.ir.type for value in self.kernel.inputs], [self.kernel.output.ir.type]
+            ) as block:
+                util.ReturnOp([self.kernel.write_body(list(block.arguments))])
+        if self.kernel.has_constant_work:
+            script.passes[_run_constant_work_at_load] = None
         for symbol in symbols:
             reference = ir.FlatSymbolRefAttr.get(symbol.attributes["sym_name"].value)
             if script.symbol_name(reference.value).endswith("_1"):
@@ -55,15 +66,6 @@ class Substitution:
             else:
                 symbol.erase()
         script.call(name, inputs, [script.result(self.kernel.output)], before=script.op(self.ops[-1]))
-
-    def _write_function(self, name: str) -> str:
-        types, result = [value.ir.type for value in self.kernel.inputs], self.kernel.output.ir.type
-        signature = ir.TypeAttr.get(ir.FunctionType.get(types, [result]))
-        function = util.FuncOp(name, signature, sym_visibility="private")
-        block = function.regions[0].blocks.append(*types)
-        with ir.InsertionPoint(block):
-            util.ReturnOp([self.kernel.write_body(list(block.arguments))])
-        return name
 
     def _handle(self, script: Script, value: Value) -> ir.Value:
         """A value that the ops take as an operand, as the size of an empty operand, or inside a body."""
@@ -90,6 +92,36 @@ class Substitution:
 
     def __str__(self) -> str:
         return f"substitute {', '.join(f'#{op.position}' for op in self.ops)}"
+
+
+@contextmanager
+def _function(name: str, inputs: Sequence[ir.Type], results: Sequence[ir.Type]) -> Iterator[ir.Block]:
+    function = util.FuncOp(
+        name, ir.TypeAttr.get(ir.FunctionType.get(inputs, results)), sym_visibility="private"
+    )
+    with ir.InsertionPoint(function.regions[0].blocks.append(*inputs)) as point:
+        yield point.block
+
+
+def _run_constant_work_at_load(script: Script) -> ir.Value:
+    """Hoist it into initializers, whatever its size.
+
+    A barrier in each keeps IREE from running it during the compile, which would build every kernel twice
+    and hold the weights in memory several times over.
+    """
+    name = script.symbol_name("barrier")
+    with script.symbols, _function(name, [], []):
+        util.OptimizationBarrierOp([arith.constant(ir.IndexType.get(), 0)])
+        util.ReturnOp([])
+    module = dialect.run_pass(
+        script.module, "iree-util-hoist-into-globals", {"max-size-increase-threshold": 1 << 40}
+    )
+    with (
+        dialect.each(dialect.match(module, "util.initializer")) as initializer,
+        dialect.each(dialect.match(initializer, "flow.dispatch")) as dispatch,
+    ):
+        script.call(name, [], [], before=dispatch)
+    return module
 
 
 def substitute(s: "Builder", group: Iterable["OpLike"], kernel: Replacement) -> None:

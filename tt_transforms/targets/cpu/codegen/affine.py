@@ -251,6 +251,11 @@ def unflatten(flat: Affine, shape: Sequence[Affine | int]) -> list[Affine]:
     return index
 
 
+def within(index: Sequence[Affine], shape: Sequence[Affine | int]) -> list[Affine]:
+    """Expressions that are all at least 0 just where the index lies in the shape."""
+    return [condition for i, size in zip(index, shape) for condition in (i, size - i - 1)]
+
+
 def _shared(kind: type[Quotient] | type[Minimum], *operands: Any) -> Atom:
     atom = _compound_atoms.get((kind, *operands))
     if atom is None:

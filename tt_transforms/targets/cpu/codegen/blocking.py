@@ -7,15 +7,16 @@ from dataclasses import replace
 from ....program.types import DTYPES
 from ..machine import Machine
 from .affine import Var
+from .carrying import carried
 from .domains import in_memory_order, long_sum, period
-from .expr import Expr, Load, Reduce, cost, find, substitute, swap, walk
+from .expr import Expr, Load, Reduce, cost, find, substitute, swap, unguarded, walk
 from .knobs import Knobs
 from .stage import Stage
 
 # Instructions in one block: enough to hide the loop and the latencies, few enough to compile quickly.
 _LIGHT_BLOCK, _HEAVY_BLOCK = 40, 400
 _ACCUMULATORS = 8
-_CACHE_LINE = 64
+_CACHE_LINE, _PAGE = 64, 4096
 
 
 def lanes_of(stage: Stage, machine: Machine) -> int:
@@ -48,10 +49,7 @@ def _pointwise(stage: Stage, sizes: Mapping[Var, int], lanes: int, knobs: Knobs)
         tall = line if cost(stage.value) * line <= _HEAVY_BLOCK else 4
         blocks[turned], vectors = min(tall, sizes[turned]), 1
     elif sharing := _most_sharing(stage.value, outer):
-        tall = knobs.rows or max(
-            n for n in (1, 2, 4, 8) if n == 1 or _cost(stage, sharing, n) <= _HEAVY_BLOCK / 2
-        )
-        blocks[sharing] = _even(sizes[sharing], tall)
+        blocks[sharing] = _even(sizes[sharing], knobs.rows or _tallest(stage, sharing))
     weight = max(cost(stage.value) * math.prod(blocks.values()), 1)
     vectors = knobs.vectors or max(vectors, min(4, int(_LIGHT_BLOCK // weight)))
     width = _even(-(-sizes[last] // lanes), vectors) * lanes
@@ -102,8 +100,24 @@ def _most_sharing(value: Expr, candidates: list[Var]) -> Var | None:
     return best if best and 2 * cost(value) - pairs[best] >= min(4, 0.2 * cost(value)) else None
 
 
-def _cost(stage: Stage, var: Var, count: int) -> float:
-    return cost(*(substitute(stage.value, {var: var.index + n}) for n in range(count)))
+def with_carry(stage: Stage) -> tuple[Stage, int]:
+    """The stage, handing values from block to block if that pays, and how many for each element of a row."""
+    row = next((var for var in stage.vars[:-1] if stage.block(var) > 1), None)
+    if row is None:
+        return stage, 0
+    value = unguarded(stage.value)
+    rows = [substitute(value, {row: row.index + n}) for n in range(stage.block(row))]
+    count = len(carried(rows, row, len(rows)))
+    return replace(stage, carries=row if count else None), count
+
+
+def _tallest(stage: Stage, row: Var) -> int:
+    """Eight rows, unless that is much code, or all rows fall in the same sets of the L1 cache."""
+    steps = [(stage.address.stride(row) or 0) * stage.tensor.itemsize]
+    steps += [(each.address.stride(row) or 0) * each.tensor.itemsize for each in stage.loads]
+    rows = [substitute(stage.value, {row: row.index + n}) for n in range(8)]
+    heights = (2, 4) if any(step and step % _PAGE == 0 for step in steps) else (2, 4, 8)
+    return max([1, *(n for n in heights if cost(*rows[:n]) - cost(rows[0]) <= _HEAVY_BLOCK * 0.75)])
 
 
 def _even(size: int, most: int) -> int:

@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -267,12 +267,32 @@ def rewrite(root: Expr, change: Callable[[Expr], Expr]) -> Expr:
     return new[root]
 
 
+def replaced(roots: Sequence[Expr], parts: Mapping[Expr, Expr]) -> list[Expr]:
+    """The expressions with others in place of some of their parts."""
+    new = dict(parts)
+    for node in walk(roots, lambda each: () if each in parts else each.args):
+        if node not in parts:
+            args = tuple(new[arg] for arg in node.args)
+            new[node] = node if args == node.args else node.rebuild(args, node.indices)
+    return [new[root] for root in roots]
+
+
+def unguarded(value: Expr) -> Expr:
+    """The expression where all its guards hold."""
+    return rewrite(value, lambda node: node.args[0] if isinstance(node, Guard) else node)
+
+
 def swap(root: Expr, old: Expr, new: Expr) -> Expr:
-    return rewrite(root, lambda node: new if node is old else node)
+    return replaced([root], {old: new})[0]
 
 
 def substitute(root: Expr, values: Values) -> Expr:
     """The expression with other indices in place of some counters."""
+    return substitutions([root], values).get(root, root)
+
+
+def substitutions(roots: Iterable[Expr], values: Values) -> dict[Expr, Expr]:
+    """What each expression that uses these counters becomes."""
 
     def changing(node: Expr) -> list[Expr]:
         if isinstance(node, Pick) and (index := node.at[0].substitute(values)).is_constant:
@@ -280,23 +300,27 @@ def substitute(root: Expr, values: Values) -> Expr:
         return [] if node.vars.isdisjoint(values) else list(node.args)
 
     new: dict[Expr, Expr] = {}
-    for node in walk([root], changing):
+    for node in walk(roots, changing):
         if not node.vars.isdisjoint(values):
             indices = [index.substitute(values) for index in node.indices]
             new[node] = node.rebuild([new.get(arg, arg) for arg in node.args], indices)
-    return new.get(root, root)
+    return new
 
 
-def cost(*roots: Expr) -> float:
-    """Roughly how many instructions the expressions take at one point."""
-    total = 0.0
-    for node in walk(
-        roots, lambda e: () if isinstance(e, Reduce) else e.args[: 1 if type(e) is Repair else None]
-    ):
-        if isinstance(node, Reduce):
-            total += node.count * (cost(node.args[0]) + 1)
-        elif isinstance(node, Apply):
-            total += 12 if node.name.startswith("math.") and node.name != "math.absf" else 1
-        else:
-            total += isinstance(node, Load)
-    return total
+def cost(*roots: Expr, given: Collection[Expr] = ()) -> float:
+    """Roughly how many instructions the expressions take at one point, apart from the `given` parts."""
+
+    def computed(node: Expr) -> Sequence[Expr]:
+        if isinstance(node, Reduce) or node in given:
+            return ()
+        return node.args[:1] if isinstance(node, Repair) else node.args
+
+    return sum(_own_cost(node) for node in walk(roots, computed) if node not in given)
+
+
+def _own_cost(node: Expr) -> float:
+    if isinstance(node, Reduce):
+        return node.count * (cost(node.args[0]) + 1)
+    if isinstance(node, Apply):
+        return 12 if node.name.startswith("math.") and node.name != "math.absf" else 1
+    return isinstance(node, Load)

@@ -164,7 +164,7 @@ def _is_a_short_column(stage: Stage, uses: Uses, knobs: Knobs) -> bool:
     if not others or not all(distance.is_constant for each in apart for distance in each):
         return False
     moving = {d for each in apart for d, distance in enumerate(each) if distance.const}
-    is_short = len(uses) <= (knobs.inline_rows or 7) and cost(stage.value) * len(uses) <= _MOST_INLINED_COST
+    is_short = len(uses) <= (knobs.inline_rows or 0) and cost(stage.value) * len(uses) <= _MOST_INLINED_COST
     return is_short and len(moving) == 1 and strides(stage.tensor.shape)[moving.pop()] >= 32
 
 

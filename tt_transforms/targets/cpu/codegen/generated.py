@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from dataclasses import replace
+
 from iree.compiler import ir
 
 from ....errors import ScheduleError
@@ -28,7 +30,11 @@ class Generated:
         stages = [self._reader.read(op) for op in ops]
         self.output: Value = ops[-1].results[0]
         stages[-1].tensor.element = self.output.type.element
-        self.kernels = kernels_for(fuse(stages, knobs), machine, knobs)
+        self.kernels = kernels_for(
+            fuse(stages, replace(knobs, inline_rows=knobs.inline_rows or machine.registers // 2 - 1)),
+            machine,
+            knobs,
+        )
         read = {array for kernel in self.kernels for array in kernel.inputs}
         arrays = [value for value, array in self._reader.inputs.items() if array in read]
         self.inputs: tuple[Value, ...] = tuple(dict.fromkeys([*arrays, *self._reader.sizes.values()]))
@@ -54,6 +60,10 @@ class Generated:
         return max(
             sum(nbytes(footprints(k.root, probe(k.root, k.step)[0], k.locals)).values()) for k in self.kernels
         )
+
+    @property
+    def has_constant_work(self) -> bool:
+        return any(kernel.root.tensor.is_constant for kernel in self.kernels)
 
     def write_symbols(self) -> list[ir.Operation]:
         """Write the executables at the insertion point."""

@@ -9,6 +9,7 @@ from .expr import Repair, find
 from .knobs import Knobs
 from .panels import around_product
 from .products import Sides, as_product
+from .skinny import is_skinny, skinny
 from .stage import Kernel, Stage
 from .streaming import stream
 from .tiling import Unfit
@@ -55,6 +56,10 @@ def _kernel(
 ) -> tuple[list[Stage], Kernel]:
     if not (root.blocks or (root.is_shared and Sides.of(root))):
         root = without_divisions(root, lanes_of(root, machine))
+    if is_skinny(root):
+        if fused:
+            raise Unfit(fused[-1].tensor.name)
+        return [], skinny(root, machine, knobs)
     product = as_product(root, bool(fused), machine, knobs)
     if product:
         return around_product(product, fused, apart, machine, knobs)

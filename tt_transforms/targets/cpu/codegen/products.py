@@ -74,6 +74,20 @@ def as_product(stage: Stage, keeps_counters: bool, machine: Machine, knobs: Knob
     sides = Sides.of(stage)
     if sides is None or _is_better_as_dots(stage, sides):
         return None
+    is_dynamic = not all(var.extent.is_constant for var in sides.row_counters(stage))
+    stage, rows, panel = in_panels(
+        stage, sides, keeps_counters, is_dynamic and not keeps_counters, machine, knobs
+    )
+    return _with_copies(stage, rows[0] if rows else None, panel, knobs)
+
+
+def in_panels(
+    stage: Stage, sides: Sides, keeps_counters: bool, numbers_blocks: bool, machine: Machine, knobs: Knobs
+) -> tuple[Stage, list[Var], Var]:
+    """The stage in register blocks, its counters of rows, and its counter of panels.
+
+    With `numbers_blocks`, rows have two counters: the block, and the row within it.
+    """
     lanes = lanes_of(stage, machine)
     stage, column = stage.merged(_column_counters(stage, sides, lanes, keeps_counters))
     counters = sides.row_counters(stage)
@@ -83,28 +97,20 @@ def as_product(stage: Stage, keeps_counters: bool, machine: Machine, knobs: Knob
 
     # The last panel overlaps its neighbour, so that all are full.
     panel, place = Var(column.name, -(-column.size // width)), Var("lane", width)
-    start = minimum(panel.index * width, column.size - width)
+    values = {column: minimum(panel.index * width, column.size - width) + place.index}
+    rows = [row] if row else []
+    if row and numbers_blocks:
+        # However few rows are left, a block is full: it repeats the last.
+        rows = [Var(row.name, (row.extent + tall - 1) // tall), Var("row", tall)]
+        values[row] = minimum(rows[0].index * tall + rows[1].index, row.extent - 1)
     outer = [var for var in stage.vars if var not in (row, column)]
-    values, blocks = {column: start + place.index}, {place: width}
-    middle = [row] if row else []
-    if row and not row.extent.is_constant:
-        # However few rows there are, a block is full: it repeats the last.
-        middle = [Var(row.name, (row.extent + tall - 1) // tall), Var("row", tall)]
-        values[row] = minimum(middle[0].index * tall + middle[1].index, row.extent - 1)
-    if middle:
-        blocks[middle[-1]] = tall
-    order = (
-        [*outer, panel, *middle, place]
-        if keeps_counters
-        else [*outer, *middle[:1], panel, *middle[1:], place]
+    middle = [panel, *rows] if keeps_counters else [*rows[:1], panel, *rows[1:]]
+    blocks = {**dict.fromkeys(rows[-1:], tall), place: width}
+    return (
+        replace(stage.recounted([*outer, *middle, place], values), blocks=blocks, lanes=min(lanes, width)),
+        rows,
+        panel,
     )
-    stage = replace(stage.recounted(order, values), blocks=blocks, lanes=min(lanes, width))
-    reuses = math.prod(var.size for var in stage.vars if var not in _columns_of(stage, place).vars) / tall
-    return _with_copies(stage, middle[0] if middle else None, panel, place, reuses, knobs)
-
-
-def _columns_of(stage: Stage, place: Var) -> Expr:
-    return next(side for side in find(Reduce, stage.value)[0].args[0].args if place in side.vars)
 
 
 def _is_better_as_dots(stage: Stage, sides: Sides) -> bool:
@@ -130,12 +136,10 @@ def _column_counters(stage: Stage, sides: Sides, lanes: int, keeps_counters: boo
     return suffix[-1:] if keeps_counters or (fills_panels and not is_contiguous) else suffix
 
 
-def _with_copies(
-    stage: Stage, row: Var | None, panel: Var, place: Var, reuses: float, knobs: Knobs
-) -> Product:
-    (node,) = find(Reduce, stage.value)
-    columns = _columns_of(stage, place)
-    rows = next(side for side in node.args[0].args if side is not columns)
+def _with_copies(stage: Stage, row: Var | None, panel: Var, knobs: Knobs) -> Product:
+    (node,), place = find(Reduce, stage.value), stage.vars[-1]
+    rows, columns = sorted(node.args[0].args, key=lambda side: place in side.vars)
+    reuses = math.prod(var.size / stage.block(var) for var in stage.vars if var not in columns.vars)
     over = in_memory_order(node.over, rows)
 
     packed_columns = packed_rows = None
@@ -180,4 +184,4 @@ def _wants_packing(columns: Expr, place: Var, depth: Var, reuses: float) -> bool
     ):
         return False
     is_contiguous = all(each.address.stride(place) in (0, 1) for each in sources)
-    return reuses > 2 or not is_contiguous or all(each.tensor.is_constant for each in sources)
+    return reuses > 3 or not is_contiguous or all(each.tensor.is_constant for each in sources)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....program import Op, Scalar, Structured, Value
-from .affine import LARGEST_SIZE, Affine, Var, affine, flatten, strides, unflatten
+from .affine import LARGEST_SIZE, Affine, Var, affine, flatten, unflatten, within
 from .expr import Expr, Tensor, apply, const, counter, guard, load, reduce, widened
 from .stage import Stage
 from .support import RESHAPES
@@ -128,7 +128,7 @@ class Reader:
         if op.name == "tensor.insert_slice":
             moved = [i - offset for i, offset in zip(at, offsets)]
             inside = self._element(source, _spread(moved, sizes, source.type.shape))
-            return guard(_within(moved, sizes), inside, self._element(op.operands[1], at))
+            return guard(within(moved, sizes), inside, self._element(op.operands[1], at))
         steps = zip(_spread(at, shape, sizes), attributes["static_strides"], offsets)
         return self._element(source, [i * stride + offset for i, stride, offset in steps])
 
@@ -138,15 +138,11 @@ class Reader:
             return [flatten([at[d] for d in group], [shape[d] for d in group]) for group in groups]
         sizes = self._tensor(op.operands[0]).shape
         index = [part for i, group in zip(at, groups) for part in unflatten(i, [sizes[d] for d in group])]
-        return index or [affine(0)] * len(strides(sizes))
+        return index or [affine(0)] * len(sizes)
 
     def _inset(self, source: Value, at: Sequence[Affine], offsets: Sequence[int], outside: Expr) -> Expr:
         moved = [i - offset for i, offset in zip(at, offsets)]
-        return guard(_within(moved, self._tensor(source).shape), self._element(source, moved), outside)
-
-
-def _within(index: Sequence[Affine], shape: Sequence[Affine | int]) -> list[Affine]:
-    return [condition for i, size in zip(index, shape) for condition in (i, size - i - 1)]
+        return guard(within(moved, self._tensor(source).shape), self._element(source, moved), outside)
 
 
 def _spread(index: Sequence[Affine], shape: Sequence[object], onto: Sequence[int | None]) -> list[Affine]:

@@ -22,6 +22,10 @@ class Stage:
     """How many points along each counter are computed together, in registers."""
     lanes: int = 1
     """The width of vectors along the last counter."""
+    carries: Var | None = None
+    """The counter along which each block hands values on to the next."""
+    prefetches: tuple[tuple[Tensor, Affine], ...] = ()
+    """Addresses to fetch at each point, for later stages and steps."""
     across: int = 1
     """The width of vectors along the last counter of a reduction."""
     unroll: int = 1
@@ -31,7 +35,8 @@ class Stage:
     def over(cls, name: str, variables: Sequence[Var], value: Expr, **others: bool) -> "Stage":
         """A stage that fills a new array, with one dimension for each counter."""
         tensor = Tensor(name, tuple(var.extent for var in variables), value.element)
-        tensor.is_constant = all(each.tensor.is_constant for each in find(Load, value))
+        is_static = all(size.is_constant for size in tensor.shape)
+        tensor.is_constant = is_static and all(each.tensor.is_constant for each in find(Load, value))
         return cls(tensor, tuple(variables), tuple(var.index for var in variables), value, **others)  # type: ignore[arg-type]
 
     @property

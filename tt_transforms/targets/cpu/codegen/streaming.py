@@ -3,17 +3,20 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from dataclasses import replace
+
 from ..machine import Machine
 from .affine import Var
-from .blocking import blocked, lanes_of
+from .blocking import blocked, lanes_of, with_carry
 from .domains import interleaved, period, with_long_rows
-from .expr import Reduce, find
+from .expr import Reduce, cost, find
 from .footprints import box_of, footprints, nbytes, probe
 from .knobs import Knobs
 from .stage import Kernel, Stage
 from .tiling import Unfit, scratch_budget, share_out, task_count, tied
 
 _ROWS = 8
+_COSTLY = 12
 _NARROWEST_STRIP = 4
 
 
@@ -31,15 +34,16 @@ def stream(root: Stage, inner: Sequence[Stage], machine: Machine, knobs: Knobs) 
         raise Unfit(names[-1])
 
     whole = {var: var.size if var.extent.is_constant else 1 for var in root.vars}
-    root = blocked(root, whole, machine, knobs)
+    root, carried = with_carry(blocked(root, whole, machine, knobs))
+    carried += sum(with_carry(blocked(s, {v: v.size for v in s.vars}, machine, knobs))[1] for s in inner)
     step = _steps(root, inner, free, whole, machine, knobs)
-    step = _narrowed(root, inner, free, step, tasks, machine, knobs)
-    root = blocked(root, step, machine, knobs)
+    step = _narrowed(root, inner, free, step, carried, tasks, machine, knobs)
 
     spans = footprints(root, probe(root, step)[0], inner)
     sizes = {stage: {var: span.size for var, span in box_of(stage, spans[stage]).items()} for stage in inner}
     fresh = {stage: _fresh(stage, sizes[stage], root, step) for stage in inner}
-    inner = [blocked(stage, fresh[stage], machine, knobs) for stage in inner]
+    inner = [with_carry(blocked(stage, fresh[stage], machine, knobs))[0] for stage in inner]
+    inner = _with_prefetches(root, inner, step)
     strips = [var for var in free if step[var] > _ROWS * 2 and var is root.vars[-1]] if inner else []
     return Kernel(root, tuple(inner), share_out(root, step, tasks, strips), step)
 
@@ -69,6 +73,23 @@ def _steps(
     return step
 
 
+def _with_prefetches(root: Stage, inner: Sequence[Stage], step: Mapping[Var, int]) -> list[Stage]:
+    """Memory idles while a costly stage runs on a row in cache, so it fetches the next row and the output."""
+    alike = [
+        s for s in inner if [v.extent for v in s.vars] == [v.extent for v in root.vars] and not s.carries
+    ]
+    busy = max(alike, key=lambda stage: cost(stage.value), default=None)
+    if busy is None or cost(busy.value) < _COSTLY or len(root.vars) < 2 or find(Reduce, busy.value):
+        return list(inner)
+    own, row = {stage.tensor for stage in inner}, busy.vars[-2]
+    ahead = {row: row.index + step[root.vars[-2]]}
+    inputs = [
+        (e.tensor, e.address.substitute(ahead)) for e in busy.loads if e.tensor not in own and row in e.vars
+    ]
+    output = root.tensor, root.address.substitute(dict(zip(root.vars, (var.index for var in busy.vars))))
+    return [replace(stage, prefetches=(*inputs, output)) if stage is busy else stage for stage in inner]
+
+
 def _has_halo(root: Stage, inner: Sequence[Stage], var: Var) -> bool:
     box, movers = probe(root, {var: 1})
     spans = [span for each in footprints(root, box, inner).values() for span in each]
@@ -80,6 +101,7 @@ def _narrowed(
     inner: Sequence[Stage],
     free: Sequence[Var],
     step: dict[Var, int],
+    carried: int,
     tasks: int,
     machine: Machine,
     knobs: Knobs,
@@ -97,7 +119,8 @@ def _narrowed(
         step[last] = cut(last, parts[last])
     while True:
         sizes = nbytes(footprints(root, probe(root, step)[0], inner))
-        fits = sum(sizes.values()) <= scratch_budget(machine)
+        row = math.prod(size for var, size in step.items() if var in parts) * root.tensor.itemsize
+        fits = sum(sizes.values()) + carried * row <= scratch_budget(machine)
         if fits and math.prod(-(-var.size // step[var]) for var in root.vars) >= min(tasks, machine.cores):
             return step
         narrowest = _NARROWEST_STRIP if inner and not find(Reduce, inner[0].value) else 1

@@ -1,5 +1,6 @@
 """The function being written: its ops, constants, index arithmetic and control flow."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -7,7 +8,9 @@ from typing import Any
 from iree.compiler import ir
 from iree.compiler.dialects import arith, scf
 
-from ..affine import Affine, Atom, Minimum, Quotient, Var
+from ..affine import Affine, Atom, Lane, Minimum, Quotient, Var, affine, maximum, minimum
+
+_FAR = 1 << 30
 
 
 class Code:
@@ -15,6 +18,8 @@ class Code:
 
     def __init__(self) -> None:
         self.known: dict[Any, ir.Value] = {}
+        self.pinned: dict[Atom, ir.Value] = {}
+        """Values from the top of the function, which are in every scope."""
         self._types: dict[tuple[str, int | None], ir.Type] = {}
 
     def type(self, element: str, width: int | None = None) -> ir.Type:
@@ -50,10 +55,10 @@ class Code:
 
         return self.once((repr(value), element, width), make)
 
-    def steps(self, element: str, width: int, stride: int = 1) -> ir.Value:
-        """The vector 0, stride, 2 * stride and so on."""
-        numbers = [ir.IntegerAttr.get(self.type(element), n * stride) for n in range(width)]
-        value = ir.DenseElementsAttr.get(numbers, self.type(element, width))
+    def numbers(self, values: Sequence[int], element: str) -> ir.Value:
+        """A constant vector of integers."""
+        attributes = [ir.IntegerAttr.get(self.type(element), value) for value in values]
+        value = ir.DenseElementsAttr.get(attributes, self.type(element, len(values)))
         return self.once(value, lambda: self.op("arith.constant", value.type, value=value))
 
     def like(self, value: float, other: ir.Value) -> ir.Value:
@@ -71,6 +76,10 @@ class Code:
     def shuffle(self, first: ir.Value, second: ir.Value, picks: Sequence[int]) -> ir.Value:
         result = self.type(describe(first)[0], len(picks))
         return self.op("vector.shuffle", result, first, second, mask=ir.DenseI64ArrayAttr.get(picks))
+
+    def select(self, condition: ir.Value, first: ir.Value, second: ir.Value) -> ir.Value:
+        width = widest(condition, first, second)
+        return self.same("arith.select", *(self.splat(value, width) for value in (condition, first, second)))
 
     def compare(self, predicate: str, left: ir.Value, right: ir.Value) -> ir.Value:
         if describe(left)[0].startswith("f"):
@@ -94,6 +103,8 @@ class Code:
         return own if factor == 1 else self.same("arith.muli", own, self.index(factor))
 
     def _atom(self, atom: Atom) -> ir.Value:
+        if atom in self.pinned:
+            return self.pinned[atom]
         if isinstance(atom, Minimum):
             return self.same("arith.minsi", self.index(atom.left), self.index(atom.right))
         assert isinstance(atom, Quotient), f"{atom} is not in scope"
@@ -109,13 +120,61 @@ class Code:
             )
         return result
 
+    def lanewise(self, index: Affine, lane: Lane | None, element: str) -> ir.Value:
+        """An index as numbers of an integer type: a scalar, or one for each lane. i32 saturates."""
+
+        def scalar(value: Affine) -> ir.Value:
+            if element == "index":
+                return self.index(value)
+            near = self.index(maximum(minimum(value, _FAR), -_FAR))
+            return self.once((value, element), lambda: self.op("arith.index_cast", self.type(element), near))
+
+        if lane is None or lane not in index.vars:
+            return scalar(index)
+        if (stride := index.stride(lane)) is None:
+            each = [scalar(index.substitute({lane: affine(n)})) for n in range(lane.size)]
+            return self.op("vector.from_elements", self.type(element, lane.size), *each)
+        first = index.substitute({lane: affine(0)})
+        # Small offsets join the constant, so that the taps of a window share one broadcast.
+        offset = first.const if abs(first.const) < _FAR // 4 else 0
+        start = self.splat(scalar(first - offset), lane.size)
+        return self.same(
+            "arith.addi", start, self.numbers([offset + n * stride for n in range(lane.size)], element)
+        )
+
+    def mask(self, conditions: Sequence[Affine], lane: Lane | None) -> ir.Value:
+        """Where each is at least zero. Sign bits are combined, which is far cheaper than combining masks."""
+        varying = tuple(condition for condition in conditions if lane in condition.vars)
+        uniform = tuple(condition for condition in conditions if lane not in condition.vars)
+
+        def both(first: ir.Value, second: ir.Value) -> ir.Value:
+            width = widest(first, second)
+            return self.same("arith.andi", self.splat(first, width), self.splat(second, width))
+
+        def signs(group: tuple[Affine, ...]) -> ir.Value:
+            return self.once(
+                group, lambda: functools.reduce(both, (self.lanewise(-1 - c, lane, "i32") for c in group))
+            )
+
+        combined = functools.reduce(both, map(signs, filter(None, (uniform, varying))))
+        return self.compare("slt", combined, self.like(0, combined))
+
     def named(self, value: ir.Value, low: int, high: int) -> Affine:
         """An index that is computed here, and known to lie between two bounds."""
         var = Var("value", high - low + 1)
         self.known[var] = self.same("arith.subi", value, self.index(low))
         return var.index + low
 
+    def chosen(self, number: Var, options: Sequence[Affine]) -> Affine:
+        """The option that a counter numbers."""
+        if len(set(options)) == 1:
+            return options[0]
+        first = self.holds([len(options) - 2 - number.index])
+        return self.either(first, self.chosen(number, options[:-1]), options[-1])
+
     def either(self, condition: ir.Value, first: Affine, second: Affine) -> Affine:
+        if first == second:
+            return first
         chosen = self.same("arith.select", condition, self.index(first), self.index(second))
         return self.named(chosen, min(first.low, second.low), max(first.high, second.high))
 
@@ -154,7 +213,12 @@ class Code:
         if not open_conditions:
             yield
             return
-        with self.inside(scf.IfOp(self.holds(open_conditions)).then_block):
+        with self.branch(self.holds(open_conditions)):
+            yield
+
+    @contextmanager
+    def branch(self, condition: ir.Value) -> Iterator[None]:
+        with self.inside(scf.IfOp(condition).then_block):
             yield
             scf.YieldOp([])
 
@@ -165,3 +229,7 @@ def describe(value: ir.Value) -> tuple[str, int | None]:
     return (
         (str(type_.element_type), type_.shape[0]) if isinstance(type_, ir.VectorType) else (str(type_), None)
     )
+
+
+def widest(*values: ir.Value) -> int | None:
+    return max((describe(value)[1] or 0 for value in values), default=0) or None

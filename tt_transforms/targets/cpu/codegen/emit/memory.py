@@ -1,17 +1,22 @@
 """Loads and stores of vectors, whatever way their lanes lie in memory."""
 
+import functools
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from iree.compiler import ir
+from iree.compiler.dialects import memref
 
-from ..affine import Affine, Lane, affine, maximum, minimum
+from ..affine import Affine, Lane, Var, affine, maximum, minimum, strides, within
 from ..expr import Load, Tensor, widened
 from .arithmetic import lane as lane_of
+from .arithmetic import tree
 from .code import Code, describe
+from .scratch import LINE, Scratch
 
 K = TypeVar("K")
 
@@ -43,23 +48,52 @@ class Buffer:
 
 class Memory:
     def __init__(self, code: Code, buffers: Mapping[Tensor, Buffer]) -> None:
-        self.code, self.buffers = code, buffers
-        self.is_careful = False
-        """Whether loads may point outside their buffers, for lanes whose values are then dropped."""
+        self.code, self.buffers = code, dict(buffers)
+        self.scratch = Scratch(code)
 
-    def load(self, site: Load) -> ir.Value:
-        """A vector, or a scalar if all lanes read one place."""
+    def allocate(
+        self,
+        tensor: Tensor,
+        shape: Sequence[int],
+        corner: Sequence[Affine] = (),
+        ring: tuple[int, int] | None = None,
+    ) -> None:
+        """Keep a part of the tensor in local memory: that shape, from that corner on.
+
+        `ring` gives a dimension that wraps around, and after how many rows.
+        """
+        array, offset = self.scratch.reserve(math.prod(shape), stored_as(tensor.element), tensor.itemsize)
+        steps = strides(shape)
+        offset -= sum(
+            start * step for d, (start, step) in enumerate(zip(corner, steps)) if not ring or d != ring[0]
+        )
+        wrap = (*ring, affine(corner[ring[0]].low)) if ring else None
+        self.buffers[tensor] = Buffer(array, affine(array.type.shape[0]), steps, offset, wrap)
+
+    def load_masked(self, site: Load, mask: ir.Value, otherwise: ir.Value) -> ir.Value:
+        """Read only the lanes that the mask has; the others may lie outside the buffer."""
+        code, buffer, lane = self.code, self.buffers[site.tensor], site.lane
+        address = buffer.address(site.at)
+        if lane and address.stride(lane) == 1 and site.tensor.element == site.element != "i1":
+            start = code.index(address.substitute({lane: affine(0)}))
+            mask, otherwise = code.splat(mask, lane.size), code.splat(otherwise, lane.size)
+            return code.op("vector.maskedload", otherwise.type, buffer.memref, start, mask, otherwise)
+        return code.select(mask, self.load(site, may_stray=True), otherwise)
+
+    def load(self, site: Load, may_stray: bool = False) -> ir.Value:
+        """A vector, or a scalar if all lanes read one place. What would stray outside the buffer is not read."""
+        read = functools.partial(self._read, site.tensor, may_stray=may_stray)
         buffer, code = self.buffers[site.tensor], self.code
         address = buffer.address(site.at)
         if site.lane is None or site.lane not in address.vars:
-            return self._widened(self._read(site.tensor, address, None), site.tensor)
+            return self._widened(read(address, None), site.tensor)
         places = _places(address, site.lane)
         offsets = [place - places[0] for place in places]
         if all(o.is_constant for o in offsets) and np.ptp([o.const for o in offsets]) < 4 * len(places):
             low = min(offset.const for offset in offsets)
-            value = self._shuffled(site.tensor, places[0] + low, [offset.const - low for offset in offsets])
+            value = self._shuffled(read, places[0] + low, [offset.const - low for offset in offsets])
         else:
-            scalars = [self._read(site.tensor, place, None) for place in places]
+            scalars = [read(place, None) for place in places]
             value = code.op("vector.from_elements", code.type(describe(scalars[0])[0], len(places)), *scalars)
         return self._widened(value, site.tensor)
 
@@ -73,7 +107,7 @@ class Memory:
         assert first.lane is not None
         places = _places(self.buffers[first.tensor].address(first.at), first.lane)
         pieces = [self._read(first.tensor, place, _SIDE) for place in places]
-        rows = [self._joined(pieces[start::_SIDE]) for start in range(_SIDE)]
+        rows = [tree(self._joined, pieces[start::_SIDE]) for start in range(_SIDE)]
         return [self._widened(each, first.tensor) for each in self._transposed(rows)]
 
     def store(self, tensor: Tensor, values: Mapping[tuple[Affine, ...], ir.Value], lane: Lane | None) -> None:
@@ -98,69 +132,55 @@ class Memory:
                 for number, place in enumerate(_places(address, lane)):
                     self._write(buffer, place, lane_of(code, value, number))
 
-    def _read(self, tensor: Tensor, address: Affine, width: int | None) -> ir.Value:
-        return self.code.once((tensor, address, width), lambda: self._fetch(tensor, address, width))
+    def prefetch(self, tensor: Tensor, address: Affine) -> None:
+        """A hint, which may point anywhere. Hints for one cache line are given once."""
+        line = address - address.const % (LINE // tensor.itemsize)
+        if ("prefetched", tensor, line) not in self.code.known:
+            index = self.code.known["prefetched", tensor, line] = self.code.index(address)
+            memref.prefetch(self.buffers[tensor].memref, [index], False, 3, True)
 
-    def _fetch(self, tensor: Tensor, address: Affine, width: int | None) -> ir.Value:
+    def _read(self, tensor: Tensor, address: Affine, width: int | None, may_stray: bool = False) -> ir.Value:
+        return self.code.once(
+            (tensor, address, width), lambda: self._fetch(tensor, address, width, may_stray)
+        )
+
+    def _fetch(self, tensor: Tensor, address: Affine, width: int | None, may_stray: bool) -> ir.Value:
         buffer, code = self.buffers[tensor], self.code
         result = code.type(stored_as(tensor.element), width)
-        may_stray = self.is_careful and (address.low < 0 or (buffer.size - address - (width or 1)).low < 0)
+        may_stray = may_stray and (address.low < 0 or (buffer.size - address - (width or 1)).low < 0)
         if width is None:
             address = maximum(minimum(address, buffer.size - 1), 0) if may_stray else address
             return code.op("memref.load", result, buffer.memref, code.index(address))
         if not may_stray:
             return code.op("vector.load", result, buffer.memref, code.index(address))
-        mask = code.same(
-            "arith.andi", self.lanes_from(-address, width), self.lanes_below(buffer.size - address, width)
-        )
+        lane = Lane("lane", width)
+        mask = code.splat(code.mask(within([address + lane.index], [buffer.size]), lane), width)
         blank = code.constant(0, stored_as(tensor.element), width)
         return code.op("vector.maskedload", result, buffer.memref, code.index(address), mask, blank)
-
-    def lanes_from(self, first: Affine, width: int) -> ir.Value:
-        """A mask of the lanes numbered `first` and up."""
-        return self._against_lanes("sge", first, width)
-
-    def lanes_below(self, end: Affine, width: int) -> ir.Value:
-        return self._against_lanes("slt", end, width)
-
-    def _against_lanes(self, predicate: str, limit: Affine, width: int) -> ir.Value:
-        code = self.code
-
-        def make() -> ir.Value:
-            # Compared as i32, which takes half the registers of an index.
-            near = limit if max(map(abs, limit.bounds)) < 1 << 31 else maximum(minimum(limit, width), 0)
-            scalar = code.op("arith.index_cast", code.type("i32"), code.index(near))
-            return code.compare(predicate, code.steps("i32", width), code.splat(scalar, width))
-
-        always = limit.high <= 0 if predicate == "sge" else limit.low >= width
-        return code.constant(1, "i1", width) if always else code.once((predicate, limit, width), make)
 
     def _write(self, buffer: Buffer, address: Affine, value: ir.Value) -> None:
         name = "memref.store" if describe(value)[1] is None else "vector.store"
         ir.Operation.create(name, [], [value, buffer.memref, self.code.index(address)])
 
-    def _shuffled(self, tensor: Tensor, start: Affine, offsets: Sequence[int]) -> ir.Value:
+    def _shuffled(
+        self, read: Callable[[Affine, int | None], ir.Value], start: Affine, offsets: Sequence[int]
+    ) -> ir.Value:
         """Lanes that lie close together: whole vectors are loaded, and the lanes picked from them."""
         span, count = max(offsets) + 1, len(offsets)
         if span == 1:
-            return self._read(tensor, start, None)
+            return read(start, None)
         width = min(span, count)
-        result = self._read(tensor, start, width)
+        result = read(start, width)
         if list(offsets) != list(range(count)):
             result = self.code.shuffle(result, result, [min(offset, width - 1) for offset in offsets])
         for first in range(width, span, width):
             shifted = min(first, span - width)
             picks = [count + o - shifted if first <= o < first + width else n for n, o in enumerate(offsets)]
-            result = self.code.shuffle(result, self._read(tensor, start + shifted, width), picks)
+            result = self.code.shuffle(result, read(start + shifted, width), picks)
         return result
 
-    def _joined(self, pieces: Sequence[ir.Value]) -> ir.Value:
-        if len(pieces) == 1:
-            return pieces[0]
-        half = len(pieces) // 2
-        return self.code.shuffle(
-            self._joined(pieces[:half]), self._joined(pieces[half:]), range(_SIDE * 2 * half)
-        )
+    def _joined(self, first: ir.Value, second: ir.Value) -> ir.Value:
+        return self.code.shuffle(first, second, range(2 * (describe(first)[1] or 0)))
 
     def _transposed(self, rows: Sequence[ir.Value]) -> list[ir.Value]:
         """Transpose each 4x4 square of four vectors."""

@@ -1,29 +1,34 @@
-"""The loops that compute a box of a stage: full blocks in the interior, and a careful pass at the borders."""
+"""The loops that compute a box of a stage: full speed in the interior, and with masks at the borders."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from ..affine import Affine, Lane, Var, affine, maximum, minimum
-from ..expr import Expr, Guard, Reduce, find, rewrite, substitute
+from iree.compiler import ir
+from iree.compiler.dialects import memref
+
+from ..affine import Affine, Lane, Values, Var, affine, flatten, maximum, minimum
+from ..carrying import carried
+from ..expr import Expr, Guard, Load, Reduce, Tensor, find, load, replaced, substitute, unguarded
 from ..stage import Stage
+from .borders import Range, interior, masked
 from .code import Code
 from .memory import Memory
 from .values import Evaluator
 
+_BORDER_ROWS = 4
 
-@dataclass(frozen=True)
-class Range:
+Box = Mapping[Var, Range]
+
+
+class _Loop(NamedTuple):
+    counter: Var
     start: Affine
-    end: Affine
-
-    def within(self, start: Affine | int, end: Affine | int) -> "Range":
-        return Range(maximum(self.start, start), minimum(self.end, end))
-
-    @property
-    def length(self) -> Affine:
-        return self.end - self.start
+    """Where the block that the counter numbers begins."""
+    size: int
 
 
 class Nest:
@@ -31,128 +36,167 @@ class Nest:
 
     def __init__(self, code: Code, memory: Memory, stages: Sequence[Stage]) -> None:
         self.code, self.memory, self.stages, self.stage = code, memory, stages, stages[0]
+        self.evaluator = Evaluator(code, memory, self.stage)
+        self.lane = Lane("lane", self.stage.lanes) if self.stage.lanes > 1 else None
 
-    def compute(self, box: Mapping[Var, Range], is_inside: bool) -> None:
-        """`is_inside` says that the box never leaves the stage's own range."""
-        stage = self.stage
-        values = [each.value for each in self.stages]
-        interior = _interior(stage, values)
-        blocks = {var: stage.block(var) for var in stage.vars}
-        if is_inside and (interior is None or not find(Guard, *values)):
-            self._blocks(box, blocks, values, is_careful=interior is None)
+    def compute(self, box: Box, is_inside: bool) -> None:
+        """The box is at least a block in size. `is_inside` says that it never leaves the stage's own range."""
+        stage, values = self.stage, [each.value for each in self.stages]
+        if is_inside and not find(Guard, *values):
+            self._interior(box, values)
             return
         needed = box if is_inside else {var: box[var].within(0, var.extent) for var in stage.vars}
-        if interior is None or any((interior[var].length - blocks[var]).high < 0 for var in stage.vars):
-            self._border(box, needed, None)
+        clear = interior(stage.vars, values)
+        if clear is None or any((clear[var].length - stage.block(var)).high < 0 for var in stage.vars):
+            self._border(needed, box, {var: stage.block(var) for var in stage.vars})
             return
-        fast = {
-            var: box[var]
-            if is_inside and interior[var] == Range(affine(0), var.extent)
-            else box[var].within(interior[var].start, interior[var].end)
-            for var in stage.vars
-        }
-        room = [fast[var].length - blocks[var] for var in stage.vars if fast[var] != box[var]]
+        cut = [var for var in stage.vars if clear[var].length != var.extent or needed[var] != box[var]]
+        fast = {**box, **{var: box[var].within(clear[var].start, clear[var].end) for var in cut}}
+        room = [fast[var].length - stage.block(var) for var in cut]
         with self.code.when(room):
-            self._blocks(fast, blocks, [rewrite(value, _unguarded) for value in values], is_careful=False)
-        self._border(box, needed, (fast, room))
+            self._interior(fast, [unguarded(value) for value in values])
+        if cut:
+            self._sides(needed, fast, box, cut, room)
 
-    def _blocks(
-        self, box: Mapping[Var, Range], blocks: Mapping[Var, int], values: Sequence[Expr], is_careful: bool
-    ) -> None:
-        """Each range is at least a block long. The last block overlaps the one before it."""
-        counters, starts = [], {}
-        for var, size in blocks.items():
-            length = box[var].length
-            counters.append(Var(var.name, (length + size - 1) // size))
-            forward = counters[-1].index * size
-            starts[var] = box[var].start + (
-                forward if length % size == 0 else minimum(forward, length - size)
-            )
-        self._run(counters, starts, blocks, values, is_careful)
-
-    def _border(
-        self,
-        box: Mapping[Var, Range],
-        needed: Mapping[Var, Range],
-        done: tuple[Mapping[Var, Range], list[Affine]] | None,
-    ) -> None:
-        """One vector at a time, through all that is needed and not done."""
-        code, (*outer, last) = self.code, self.stage.vars
-        width = self.stage.lanes
-        counters = [Var(var.name, needed[var].length) for var in outer]
-        starts = {var: needed[var].start + counter.index for var, counter in zip(outer, counters)}
-        row = needed[last]
-        with ExitStack() as loops:
-            for counter in counters:
-                loops.enter_context(code.loop(counter))
-            start, end = row.start, row.end
-            if done:
-                fast, room = done
-                tests = [
-                    t
-                    for var in outer
-                    for t in (starts[var] - fast[var].start, fast[var].end - 1 - starts[var])
-                ]
-                is_done = code.holds([test for test in (*room, *tests) if test.low < 0])
-                side = Var("side", 2)
-                loops.enter_context(code.loop(side))
-                gap = [code.either(is_done, edge, row.end) for edge in (fast[last].start, fast[last].end)]
-                is_left = code.holds([-side.index])
-                start, end = code.either(is_left, row.start, gap[1]), code.either(is_left, gap[0], row.end)
-            counter = Var(last.name, (end - start + width - 1) // width)
-            inward = minimum(start + counter.index * width, row.end - width)
-            starts[last] = maximum(inward, box[last].start)
-            self._run([counter], starts, {last: width}, [each.value for each in self.stages], is_careful=True)
-
-    def _run(
-        self,
-        counters: Sequence[Var],
-        starts: Mapping[Var, Affine],
-        blocks: Mapping[Var, int],
-        values: Sequence[Expr],
-        is_careful: bool,
-    ) -> None:
-        stage, code = self.stage, self.code
-        lane = Lane("lane", stage.lanes) if stage.lanes > 1 else None
-        offsets = [[affine(n) for n in range(blocks.get(var, 1))] for var in stage.vars]
-        if lane:
-            width = blocks[stage.vars[-1]]
-            offsets[-1] = [lane.index + min(n, width - lane.size) for n in range(0, width, lane.size)]
-        points = [
-            {var: starts[var] + offset for var, offset in zip(stage.vars, point)}
-            for point in itertools.product(*offsets)
+    def _sides(self, needed: Box, fast: Box, box: Box, cut: Sequence[Var], room: Sequence[Affine]) -> None:
+        """What is needed and outside the fast box, as two slabs for each counter; one loop runs them all."""
+        code, stage = self.code, self.stage
+        has_room, end = code.holds([each for each in room if each.low < 0]), needed[cut[0]].end
+        done = {**fast, cut[0]: Range(*(code.either(has_room, edge, end) for edge in fast[cut[0]]))}
+        slabs = [
+            {**needed, **{other: done[other] for other in cut[:number]}, var: part}
+            for number, var in enumerate(cut)
+            for part in (Range(needed[var].start, done[var].start), Range(done[var].end, needed[var].end))
         ]
-        roots = [substitute(value, point) for point in points for value in values]
-        evaluator = Evaluator(code, self.memory, stage)
-        loops = [counter for counter in counters if counter.extent != 1]
-        self.memory.is_careful = is_careful
+        side = Var("side", len(slabs))
+        with code.loop(side):
+            edges = {var: zip(*(slab[var] for slab in slabs)) for var in stage.vars}
+            slab = {var: Range(*(code.chosen(side, options) for options in edges[var])) for var in stage.vars}
+            sizes = {var: min(stage.block(var), _BORDER_ROWS if stage.carries else 1) for var in stage.vars}
+            self._border(slab, box, {**sizes, stage.vars[-1]: stage.lanes})
+
+    def _border(self, part: Box, box: Box, sizes: Mapping[Var, int]) -> None:
+        """Blocks may be larger than the part, but stay in the box."""
+        loops = {}
+        for var, size in sizes.items():
+            start, end = part[var]
+            counter = Var(var.name, (end - start + size - 1) // size)
+            place = start + counter.index * size
+            if size > 1 and (end - start) % size != 0:
+                place = maximum(minimum(place, end - size), box[var].start)
+            loops[var] = _Loop(counter, place, size)
+        points = self._points(loops)
         with ExitStack() as stack:
-            stack.enter_context(code.scope())
-            for counter in loops:
-                if counter is loops[-1] and not is_careful:
-                    evaluator.hoist(roots, counter)
-                stack.enter_context(code.loop(counter))
-            results = evaluator.evaluate(roots)
-            for number, each in enumerate(self.stages):
-                places = [tuple(index.substitute(point) for index in each.at) for point in points]
-                self.memory.store(each.tensor, dict(zip(places, results[number :: len(values)])), lane)
+            roots = [masked(substitute(each.value, point)) for point in points for each in self.stages]
+            self._enter(stack, list(loops.values()), roots)
+            self._compute(points, roots)
 
+    def _interior(self, box: Box, values: Sequence[Expr]) -> None:
+        """The last block along each counter overlaps the one before it."""
+        loops = {}
+        for var in self.stage.vars:
+            size, length = self.stage.block(var), box[var].length
+            counter = Var(var.name, (length + size - 1) // size)
+            forward = counter.index * size
+            loops[var] = _Loop(
+                counter,
+                box[var].start + (forward if length % size == 0 else minimum(forward, length - size)),
+                size,
+            )
+        if self.stage.carries:
+            self._carrying(box, loops, self.stage.carries, values)
+            return
+        points = self._points(loops)
+        roots = [substitute(value, point) for point in points for value in values]
+        with ExitStack() as stack:
+            self._enter(stack, list(loops.values()), roots)
+            for point, (tensor, address) in itertools.product(points, self.stage.prefetches):
+                self.memory.prefetch(
+                    tensor, address.substitute(point).substitute({self.lane: affine(0)} if self.lane else {})
+                )
+            self._compute(points, roots)
 
-def _unguarded(node: Expr) -> Expr:
-    return node.args[0] if isinstance(node, Guard) else node
+    def _carrying(self, box: Box, loops: dict[Var, _Loop], var: Var, values: Sequence[Expr]) -> None:
+        """Blocks hand values down through a buffer, which is filled afresh unless the block above just ran."""
+        code, evaluator, stage = self.code, self.evaluator, self.stage
+        split = stage.vars.index(var) + 1
+        outer, inner = list(loops.values())[:split], list(loops.values())[split:]
+        row, rows = Var(var.name, var.extent), loops[var].size
+        points = self._points({**loops, var: loops[var]._replace(start=row.index)})
+        roots = [substitute(value, point) for point in points for value in values]
+        handed = carried(roots, row, rows)
+        slots = self._slots(handed, inner)
 
+        def hand_down(nodes: Sequence[Expr]) -> None:
+            for slot, value in zip(slots, evaluator.evaluate(nodes)):
+                self.memory.store(slot.tensor, {slot.at: value}, self.lane)
 
-def _interior(stage: Stage, values: Sequence[Expr]) -> dict[Var, Range] | None:
-    """The box in which every guard holds; None if there is no such box."""
-    box = {var: Range(affine(0), var.extent) for var in stage.vars}
-    summed = {var for node in find(Reduce, *values) for var in node.over}
-    for condition in {condition: None for node in find(Guard, *values) for condition in node.at}:
-        own = [var for var in stage.vars if var in condition.vars]
-        stride = condition.stride(own[0]) if len(own) == 1 else None
-        if not stride:
-            return None
-        rest = condition - own[0].index * stride
-        rest = affine(rest.low) if rest.vars & summed else rest
-        bounds = (-(rest // stride), own[0].extent) if stride > 0 else (0, rest // -stride + 1)
-        box[own[0]] = box[own[0]].within(*bounds)
-    return box
+        corner = [*(loop.start for loop in outer), *(box[each].start for each in stage.vars[split:])]
+        shape = [each.extent.high + rows for each in stage.vars]
+        expected, first = self.memory.scratch.cell(-1), [code.index(0)]
+        with ExitStack() as stack:
+            self._enter(stack, outer, ())
+            code.known[row] = code.index(loops[var].start)
+            here = flatten(corner, shape)
+            with (
+                code.branch(code.compare("ne", memref.load(expected, first), code.index(here))),
+                ExitStack() as priming,
+            ):
+                self._enter(priming, inner, list(handed))
+                hand_down(list(handed))
+            memref.store(code.index(here + rows * math.prod(shape[split:])), expected, first)
+            wanted = replaced([*roots, *handed.values()], dict(zip(handed, slots)))
+            self._enter(stack, inner, wanted)
+            self._compute(points, wanted[: len(roots)])
+            hand_down(wanted[len(roots) :])
+
+    def _slots(self, handed: Collection[Expr], inner: Sequence[_Loop]) -> list[Load]:
+        """For each carried value, its place in a buffer that has a set of places for each block of a row."""
+        counts = Counter(node.element for node in handed)
+        arrays = {}
+        for element, count in counts.items():
+            shape = [*(loop.counter.high + 1 for loop in inner), count, self.stage.lanes]
+            arrays[element] = Tensor("carried", tuple(map(affine, shape)), element)
+            self.memory.allocate(arrays[element], shape)
+        block, lane = [loop.counter.index for loop in inner], self.lane.index if self.lane else affine(0)
+        slots = []
+        for node in handed:
+            counts[node.element] -= 1
+            slots.append(load(arrays[node.element], [*block, affine(counts[node.element]), lane]))
+        return [slot for slot in slots if isinstance(slot, Load)]
+
+    def _points(self, loops: Mapping[Var, _Loop]) -> list[Values]:
+        """The vectors of one block. The last overlaps its neighbour if the block is not a whole number of them."""
+        offsets = [[loop.start + n for n in range(loop.size)] for loop in loops.values()]
+        if lane := self.lane:
+            _, start, size = loops[self.stage.vars[-1]]
+            offsets[-1] = [start + lane.index + min(n, size - lane.size) for n in range(0, size, lane.size)]
+        return [dict(zip(loops, point)) for point in itertools.product(*offsets)]
+
+    def _enter(self, stack: ExitStack, loops: Sequence[_Loop], roots: Sequence[Expr]) -> None:
+        counters = [loop.counter for loop in loops if loop.counter.extent != 1]
+        stack.enter_context(self.code.scope())
+        for counter in counters:
+            if counter is counters[-1]:
+                self.evaluator.hoist(roots, counter)
+            stack.enter_context(self.code.loop(counter))
+
+    def _compute(self, points: Sequence[Values], roots: Sequence[Expr]) -> None:
+        """Evaluate and store the roots, which are each stage's value at each point."""
+        places: dict[Expr, list[tuple[Tensor, tuple[Affine, ...]]]] = defaultdict(list)
+        for root, (point, each) in zip(roots, itertools.product(points, self.stages)):
+            places[root].append((each.tensor, tuple(index.substitute(point) for index in each.at)))
+
+        def store(*done: Expr) -> None:
+            for tensor in (each.tensor for each in self.stages):
+                values = {
+                    at: self.code.known[root] for root in done for to, at in places[root] if to is tensor
+                }
+                self.memory.store(tensor, values, self.lane)
+
+        if self.lane and self.stage.address.stride(self.stage.vars[-1]) != 1:
+            # Scattered lanes are stored together, so that they can be transposed.
+            self.evaluator.evaluate(roots)
+            store(*places)
+        else:
+            self.evaluator.evaluate(roots, then=store)

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 from iree.compiler import ir
@@ -13,8 +13,9 @@ from ..affine import Affine, Lane, Values, Var, affine
 from ..expr import Apply, Const, Counter, Expr, Guard, Load, Reduce, Repair, identity, substitute, walk
 from ..stage import Stage
 from . import arithmetic
-from .code import Code, describe
+from .code import Code, describe, widest
 from .memory import Memory
+from .reductions import Reductions
 
 
 class Evaluator:
@@ -23,15 +24,16 @@ class Evaluator:
     def __init__(self, code: Code, memory: Memory, stage: Stage) -> None:
         self.code, self.memory, self.stage = code, memory, stage
 
-    def evaluate(self, roots: Sequence[Expr]) -> list[ir.Value]:
-        known = self.code.known
+    def evaluate(self, roots: Sequence[Expr], then: Callable[[Expr], None] | None = None) -> list[ir.Value]:
+        """`then` is called on each root as soon as it is known, so that it can free its register."""
+        known, waiting = self.code.known, set(roots)
         nodes = self._pending(roots)
         sums: dict[tuple[Var, ...], list[Reduce]] = defaultdict(list)
         for node in nodes:
             if isinstance(node, Reduce):
                 sums[node.over].append(node)
         for group in sums.values():
-            known.update(zip(group, self._reduce(group)))
+            known.update(zip(group, Reductions(self, group).compute()))
         if repairs := [node for node in nodes if isinstance(node, Repair)]:
             known.update(zip(repairs, self._repair(repairs)))
         squares = self.memory.load_transposed(node for node in nodes if isinstance(node, Load) and node.lane)
@@ -42,6 +44,12 @@ class Evaluator:
                         known.setdefault(site, value)
                 else:
                     known[node] = self._node(node)
+            if then and node in waiting:
+                waiting.remove(node)
+                then(node)
+        for root in dict.fromkeys(roots):
+            if then and root in waiting:
+                then(root)
         return [known[root] for root in roots]
 
     def hoist(self, roots: Sequence[Expr], var: Var) -> None:
@@ -54,7 +62,9 @@ class Evaluator:
                 self._reciprocal(node.args[1], _width(node))
 
     def _operands(self, node: Expr) -> Sequence[Expr]:
-        return () if node in self.code.known or isinstance(node, Reduce | Repair) else node.args
+        if node in self.code.known or isinstance(node, Reduce | Repair):
+            return ()
+        return node.args[1:] if _is_masked_load(node) else node.args
 
     def _pending(self, roots: Sequence[Expr]) -> list[Expr]:
         return [node for node in walk(roots, self._operands) if node not in self.code.known]
@@ -66,13 +76,14 @@ class Evaluator:
         if isinstance(node, Load):
             return self.memory.load(node)
         if isinstance(node, Counter):
-            return self._counter(node.at[0], node.lane)
+            return code.lanewise(node.at[0], node.lane, "index")
+        if isinstance(node, Guard):
+            inside, outside = node.args
+            if isinstance(inside, Load):
+                return self.memory.load_masked(inside, code.mask(node.at, node.lane), code.known[outside])
+            return code.select(code.mask(node.at, node.lane), code.known[inside], code.known[outside])
         args = [code.known[arg] for arg in node.args]
-        if isinstance(node, Guard):
-            args.insert(0, self._holds(node.at, node.lane))
-        width = max((describe(arg)[1] or 0 for arg in args), default=0) or None
-        if isinstance(node, Guard):
-            return code.same("arith.select", args[0], *(code.splat(arg, width) for arg in args[1:]))
+        width = widest(*args)
         assert isinstance(node, Apply)
         return self._apply(node, [code.splat(arg, width) for arg in args], width)
 
@@ -105,88 +116,10 @@ class Evaluator:
         small = code.once(("scale", divisor), scale)
         return code.splat(small, width), code.once(("reciprocal", divisor, width), inverse)
 
-    def _counter(self, index: Affine, lane: Lane | None) -> ir.Value:
-        if lane is None or lane not in index.vars:
-            return self.code.index(index)
-        if (stride := index.stride(lane)) is not None:
-            first = self.code.splat(self.code.index(index.substitute({lane: affine(0)})), lane.size)
-            return self.code.same("arith.addi", first, self.code.steps("index", lane.size, stride))
-        each = [self.code.index(index.substitute({lane: affine(n)})) for n in range(lane.size)]
-        return self.code.op("vector.from_elements", self.code.type("index", lane.size), *each)
-
-    def _holds(self, conditions: Sequence[Affine], lane: Lane | None) -> ir.Value:
-        code = self.code
-        uniform = [condition for condition in conditions if lane is None or lane not in condition.vars]
-        result = code.once(("holds", *uniform), lambda: code.holds(uniform))
-        for condition in conditions:
-            if lane and condition not in uniform:
-                result = code.same("arith.andi", code.splat(result, lane.size), self._mask(condition, lane))
-        return result
-
-    def _mask(self, condition: Affine, lane: Lane) -> ir.Value:
-        stride, first = condition.stride(lane), condition.substitute({lane: affine(0)})
-        if stride is None:
-            return self.code.compare(
-                "sge", self._counter(condition, lane), self.code.constant(0, "index", lane.size)
-            )
-        if stride > 0:
-            return self.memory.lanes_from(-(first // stride), lane.size)
-        return self.memory.lanes_below(first // -stride + 1, lane.size)
-
-    def _reduce(self, group: Sequence[Reduce]) -> list[ir.Value]:
-        """Reductions over the same counters share one loop."""
-        code, (*outer, inner) = self.code, group[0].over
-        across = 1 if any(node.lane for node in group) else min(self.stage.across, inner.size)
-        lane = Lane("lane", across) if across > 1 else None
-        vectors, left = divmod(inner.size, across)
-        unroll = min(self.stage.unroll, vectors)
-        # Sums along the lanes are few, so each gets several accumulators to hide the latency.
-        ways = unroll if lane else 1
-        widths = [across if lane else _width(node) for node in group]
-        blank = [
-            code.constant(identity(n.combiner, n.element).value, n.element, w) for n, w in zip(group, widths)
-        ]
-        rest = [code.constant(identity(n.combiner, n.element).value, n.element, left) for n in group if left]
-        totals = blank * ways + rest
-
-        def accumulate(values: Values, first: int) -> None:
-            terms = [substitute(node.args[0], values) for node in group]
-            for number, (node, term) in enumerate(zip(group, terms), first):
-                total = totals[number]
-                (value,) = self.evaluate([term])
-                totals[number] = arithmetic.combine(
-                    code, node.combiner, total, code.splat(value, describe(total)[1])
-                )
-
-        def run(start: Affine, count: int) -> None:
-            for n in range(count):
-                accumulate({inner: start + n * across + (lane.index if lane else 0)}, n % ways * len(group))
-
-        with ExitStack() as loops:
-            for var in outer:
-                loops.enter_context(code.loop(var, totals))
-            trip = Var(inner.name, vectors // unroll)
-            with code.loop(trip, totals):
-                run(trip.index * (unroll * across), unroll)
-            run(affine(trip.size * unroll * across), vectors % unroll)
-            if left:
-                accumulate({inner: Lane("lane", left).index + vectors * across}, ways * len(group))
-        if not lane:
-            return totals
-        results = []
-        for number, node in enumerate(group):
-            combine = functools.partial(arithmetic.combine, code, node.combiner)
-            partial = [functools.reduce(combine, totals[number : ways * len(group) : len(group)])]
-            partial += totals[ways * len(group) + number :][:1]
-            results.append(
-                functools.reduce(combine, (arithmetic.fold(code, node.combiner, p) for p in partial))
-            )
-        return results
-
     def _repair(self, group: Sequence[Repair]) -> list[ir.Value]:
         code = self.code
         fast = self.evaluate([node.args[0] for node in group])
-        total = _tree_sum(code, fast)
+        total = arithmetic.tree(functools.partial(code.same, "arith.addf"), fast)
         zero = code.same("arith.subf", total, total)
         if describe(zero)[1]:
             zero = arithmetic.fold(code, "arith.addf", zero)
@@ -199,13 +132,8 @@ class Evaluator:
         return list(branch.results)
 
 
-def _tree_sum(code: Code, values: Sequence[ir.Value]) -> ir.Value:
-    half = len(values) // 2
-    return (
-        code.same("arith.addf", _tree_sum(code, values[:half]), _tree_sum(code, values[half:]))
-        if half
-        else values[0]
-    )
+def _is_masked_load(node: Expr) -> bool:
+    return isinstance(node, Guard) and isinstance(node.args[0], Load)
 
 
 def _width(node: Expr) -> int | None:
@@ -226,6 +154,8 @@ def _as_soon_as_loaded(nodes: Sequence[Expr]) -> list[Expr]:
     ready: dict[Expr, int] = {}
     for number, node in enumerate(nodes):
         ready[node] = (
-            number if isinstance(node, Load) else max((ready.get(a, -1) for a in node.args), default=-1)
+            number
+            if isinstance(node, Load) or _is_masked_load(node)
+            else max((ready.get(a, -1) for a in node.args), default=-1)
         )
     return sorted(nodes, key=ready.__getitem__)

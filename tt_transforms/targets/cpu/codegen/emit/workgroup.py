@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from iree.compiler import ir
-from iree.compiler.dialects import memref
 
 from ..affine import Affine, Var, affine, minimum, strides, unflatten
 from ..expr import Reduce, Tensor, find, substitute
@@ -15,9 +14,9 @@ from ..placement import Local, placement
 from ..stage import Kernel, Stage
 from .code import Code
 from .memory import Buffer, Memory, stored_as
-from .nest import Nest, Range
-
-_LINE = 64
+from .borders import Range
+from .nest import Nest
+from .scratch import LINE
 
 
 def tile_counts(kernel: Kernel) -> dict[Var, Affine]:
@@ -34,8 +33,7 @@ def task_total(kernel: Kernel) -> Affine:
 class Workgroup:
     def __init__(self, code: Code, kernel: Kernel, arrays: Mapping[Tensor, Buffer]) -> None:
         self.code, self.kernel = code, kernel
-        self.buffers = dict(arrays)
-        self.memory = Memory(code, self.buffers)
+        self.memory = Memory(code, arrays)
         self.box, self.movers, self.stepped, self.locals = placement(kernel)
 
     def write(self, task: ir.Value) -> None:
@@ -43,7 +41,8 @@ class Workgroup:
         counts = tile_counts(kernel)
         number = code.named(task, 0, task_total(kernel).high - 1)
         tiles = dict(zip(counts, unflatten(number, list(counts.values()))))
-        self._allocate()
+        for local in self.locals:
+            self._allocate(local)
         for var in self.movers:
             if var not in self.stepped:
                 self._move(var, tiles[var] * kernel.tile[var])
@@ -64,25 +63,12 @@ class Workgroup:
         unit = span.start.stride(mover) or 1
         self.code.known[mover] = self.code.index(minimum(start, var.extent - span.size) // unit)
 
-    def _allocate(self) -> None:
-        """One arena for each element type, with every buffer on a cache line of its own."""
-        code = self.code
-        for element in dict.fromkeys(each.stage.tensor.element for each in self.locals):
-            members = [each for each in self.locals if each.stage.tensor.element == element]
-            itemsize = members[0].stage.tensor.itemsize
-            shapes = [_padded([span.size for span in each.spans], _LINE // itemsize) for each in members]
-            sizes = [-(-math.prod(shape) * itemsize // _LINE) * _LINE // itemsize for shape in shapes]
-            total = sum(sizes) + _LINE // itemsize
-            space = ir.Attribute.parse("#iree_codegen.workgroup_local")
-            arena = memref.alloc(
-                ir.MemRefType.get([total], code.type(stored_as(element)), memory_space=space), [], []
-            )
-            pointer = code.named(memref.extract_aligned_pointer_as_index(arena), 0, 1 << 62)
-            slack = (_LINE - pointer % _LINE) % _LINE // itemsize
-            offset = code.named(code.index(slack), 0, _LINE // itemsize - 1)
-            for each, shape, size in zip(members, shapes, sizes):
-                self.buffers[each.stage.tensor] = _buffer(each, arena, total, offset, strides(shape))
-                offset += size
+    def _allocate(self, local: Local) -> None:
+        tensor, sizes = local.stage.tensor, [span.size for span in local.spans]
+        ring = (local.ring[0], sizes[local.ring[0]]) if local.ring else None
+        self.memory.allocate(
+            tensor, _padded(sizes, LINE // tensor.itemsize), [s.start for s in local.spans], ring
+        )
 
     def _compute_locals(self, depth: int, counter: Var | None) -> None:
         waiting = [each for each in self.locals if each.depth == depth]
@@ -112,16 +98,6 @@ def _padded(shape: Sequence[int], line: int) -> list[int]:
     return [(-(-size // line) | 1) * line if d == long[-1] else size for d, size in enumerate(shape)]
 
 
-def _buffer(local: Local, arena: ir.Value, size: int, offset: Affine, steps: Sequence[int]) -> Buffer:
-    ring = None
-    for d, (span, stride) in enumerate(zip(local.spans, steps)):
-        if local.ring and d == local.ring[0]:
-            ring = d, span.size, affine(span.start.low)
-        else:
-            offset -= span.start * stride
-    return Buffer(arena, affine(size), steps, offset, ring)
-
-
 def _as_sibling(local: Local, first: Local, together: Sequence[Stage]) -> Stage | None:
     """The stage in the counters of `first`, if the two can be computed in one nest and share loads."""
     stage, model = local.stage, first.stage
@@ -135,6 +111,6 @@ def _as_sibling(local: Local, first: Local, together: Sequence[Stage]) -> Stage 
         Reduce, stage.value, model.value
     )
     shares = any(model.reads(each.tensor) for each in stage.loads)
-    if not (is_alike and is_free and shares):
+    if not (is_alike and is_free and shares and bool(stage.carries) == bool(model.carries)):
         return None
     return replace(model, tensor=stage.tensor, value=substitute(stage.value, values))

@@ -56,9 +56,11 @@ class Prepared:
         """Whether the builder checked every step of the script."""
         return self.trace is not None and self.trace.checked
 
-    def plain(self) -> "Prepared":
-        """With only the schedule's own steps, and none that the target adds."""
-        return self if self.trace is None else self.with_job(script=self.trace.script(finish=False))
+    def readable(self, *, plain: bool = False) -> "Prepared":
+        """With dispatches left in their functions; if `plain`, with no step that the target adds."""
+        if self.trace is None:
+            return self
+        return self.with_job(script=self.trace.script(finish=not plain, seal=False))
 
     def with_job(self, **changes: Any) -> "Prepared":
         return replace(self, job=replace(self.job, **changes))

@@ -12,7 +12,8 @@ from typing import Any
 
 from .. import recipes, scheduling
 from ..errors import Error, Location, PayloadError, ScheduleError, UsageError
-from ..frontends.parsing import parse, without_byte_order_mark
+from ..frontends.files import from_bytes
+from ..frontends.parsing import parse
 from ..frontends.walking import every_op
 from ..program import Program
 from ..scheduling import Schedule
@@ -78,7 +79,7 @@ def _find(spec: Any, program: Program | None) -> Schedule | RawScript:
 
 def _script(content: bytes, name: str) -> RawScript:
     try:
-        module = parse(without_byte_order_mark(content, name), name)
+        module = parse(from_bytes(content, name).content, name)
     except PayloadError as problem:
         raise ScheduleError(problem.reason, at=problem.at) from None
     sequences = [

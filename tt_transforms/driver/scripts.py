@@ -43,10 +43,13 @@ def emit(
 def apply(payload: Any, schedule: Any = None, *, plain: bool = False, **options: Unpack[Options]) -> str:
     """The linalg IR as iree-compile has it right after the schedule.
 
-    `plain` leaves out what the target adds to the schedule's own steps: dispatches and default vectors.
+    `plain` leaves out what the target adds to the schedule's own steps: dispatches and default vectors. It
+    also prints each map where it is used, and no weights.
     """
-    prepared = prepare(payload, schedule, **options)
-    return str(scheduled_program(prepared.plain()) if plain else _applied(prepared))
+    prepared = prepare(payload, schedule, **options).readable(plain=plain)
+    if plain:
+        return scheduled_program(prepared).module.operation.get_asm(use_local_scope=True)
+    return str(_applied(prepared))
 
 
 def _applied(prepared: Prepared) -> Program:

@@ -13,13 +13,15 @@ from iree.compiler.dialects import arith, flow, linalg, scf, tensor
 
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
-from ..targets.cpu.dispatch import compilation_info as compilation_info
+from ..targets.cpu.dispatch import compilation_info
 
 RESUME = (
     "--compile-from=abi",
     # Left outside, the fill or the empty tensor that a loop starts from would be copied through the stack.
     "--iree-preprocessing-pass-pipeline="
-    "builtin.module(util.func(iree-dispatch-creation-clone-producers-into-dispatch-regions))",
+    "builtin.module(util.func(iree-dispatch-creation-clone-producers-into-dispatch-regions,"
+    # IREE goes on to rewrite what is in a dispatch region, and not always rightly.
+    "iree-dispatch-creation-convert-dispatch-regions-to-workgroups))",
 )
 """The flags with which iree-compile takes what `rehoused` gives."""
 
@@ -123,7 +125,9 @@ def _make_dispatch(stray: ir.Operation) -> None:
 
 
 def _dynamic_sizes(value: ir.Value) -> list[ir.Value]:
-    return [tensor.dim(value, _index(axis)) for axis in range(value.type.rank) if value.type.is_dynamic_dim(axis)]
+    return [
+        tensor.dim(value, _index(axis)) for axis in range(value.type.rank) if value.type.is_dynamic_dim(axis)
+    ]
 
 
 def _writable(start: ir.Value, sizes: Sequence[ir.Value]) -> ir.Value:

@@ -47,7 +47,9 @@ def build_unchecked(prepared: Prepared) -> Build:
             # Tiles too large for a dispatch's stack may still run as IREE's own dispatches, in a host loop.
             if failure.outcome is Outcome.REFUSED:
                 with suppress(ChildError):
-                    return _build_rehoused(hurried(prepared, _SECOND_TRY_SECONDS), scheduled, as_dispatches=False)
+                    return _build_rehoused(
+                        hurried(prepared, _SECOND_TRY_SECONDS), scheduled, as_dispatches=False
+                    )
             raise
 
 

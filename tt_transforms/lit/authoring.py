@@ -101,8 +101,8 @@ def _checks(run: _Run, program: Program) -> list[str]:
     options: driver.Options = {"target": run.target, "knobs": driver.parse_knobs(run.settings)}
     if run.command == "apply" and not run.fails:
         prepared = driver.prepare(program, run.schedule, **options)
-        scheduled = driver.scheduled_program(prepared.plain() if run.plain else prepared)
-        return render(structure(scheduled), run.prefix)
+        scheduled = driver.scheduled_program(prepared.readable(plain=run.plain))
+        return render(structure(scheduled, inline_maps=run.plain), run.prefix)
     try:
         compiled = driver.compile(program, run.schedule, verify=run.verify or None, **options)
     except Error as refusal:
@@ -116,10 +116,12 @@ def _checks(run: _Run, program: Program) -> list[str]:
     return render([Check(f"dispatches: {compiled.dispatches}{{{{$}}}}")], run.prefix)
 
 
-def _message(refusal: Error, *files: str | None) -> str:
+def _message(refusal: Error, payload: str, schedule: str | None) -> str:
     """The reason's first line, without the paths and line numbers that differ where the test runs."""
-    names = sorted({part for file in filter(None, files) for part in (file, file.rpartition(":")[0]) if part})
-    places = "|".join(rf"{re.escape(name)}(?::\d+)?" for name in reversed(names))
+    files = [payload]
+    if schedule is not None and schedule not in recipes.BUILT_IN:
+        files += [schedule, schedule.rpartition(":")[0]]
+    places = "|".join(rf"{re.escape(file)}(?::\d+)?" for file in files if file)
     parts = re.split(places, refusal.reason.splitlines()[0])
     return ANYTHING.join(map(literal, parts)).removeprefix(ANYTHING).strip()
 

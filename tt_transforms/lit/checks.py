@@ -7,13 +7,12 @@ from dataclasses import dataclass
 
 from iree.compiler import ir
 
-from ..program import Kind, Op, Program
+from ..program import Index, Kind, Op, Program
 
 ANYTHING = "{{.*}}"
 
 _LOOPS = ("scf.for", "scf.forall")
 _GROUPS = (*_LOOPS, "flow.dispatch.region")
-_WORK = r"{{linalg\.(generic|[a-z_]*matmul|[a-z_]*conv|pooling|contract)}}"
 _DATA_OPS = ("linalg.pack", "linalg.unpack", "linalg.softmax", "tensor.pad", "vector.contract")
 
 
@@ -43,46 +42,61 @@ def render(checks: Iterable[Check], prefix: str) -> list[str]:
     return [f"// {directive:<{width}} {pattern}" for directive, pattern in rows]
 
 
-def structure(scheduled: Program) -> Iterator[Check]:
+def structure(scheduled: Program, *, inline_maps: bool) -> Iterator[Check]:
     """For each function: its loops with their tile sizes, what runs in each, and what is left outside."""
     for function in scheduled.functions:
         if function.parent is scheduled.root:
             is_bare = re.fullmatch(r"[A-Za-z_][\w$.]*", function.symbol, re.ASCII)
             name = function.symbol if is_bare else str(function.attributes["sym_name"])
-            yield Check(literal(f"{function.name} ") + f"{ANYTHING}@{literal(name)}(", suffix="-LABEL")
-            yield from _block(function, 1)
+            yield Check(f"{function.name} {ANYTHING}@{literal(name)}(", suffix="-LABEL")
+            yield from _body(function, inline_maps)
             yield Check(function.children[-1].name, 1)
 
 
-def _block(parent: Op, depth: int) -> Iterator[Check]:
-    """An op that slips out of a loop lands just before or after it, which is where to say that none does."""
-    is_top, after_group = depth == 1, False
-    for op in parent.children:
-        checks = list(_op(op, depth))
-        is_group = op.name in (*_GROUPS, "flow.dispatch")
-        if checks and is_top and (is_group or after_group):
-            yield Check(_WORK, depth, "-NOT")
-        yield from checks
-        after_group = is_group if checks else after_group
-    if is_top and after_group:
-        yield Check(_WORK, depth, "-NOT")
+def _body(function: Op, inline_maps: bool) -> Iterator[Check]:
+    """An op that slips out of a group lands just before or after it, which is where to say that none does."""
+    names = sorted({op.name for op in function.walk() if _is_work(op)}) or ["linalg."]
+    no_work = Check(names[0] if len(names) == 1 else f"{{{{{'|'.join(names)}}}}}", 1, "-NOT")
+    after_group = False
+    for op in function.children:
+        if checks := list(_op(op, 1, inline_maps)):
+            is_group = op.name in (*_GROUPS, "flow.dispatch")
+            yield from [no_work] * (is_group or after_group) + checks
+            after_group = is_group
+    yield from [no_work] * after_group
 
 
-def _op(op: Op, depth: int) -> Iterator[Check]:
+def _is_work(op: Op) -> bool:
+    return op.name in _DATA_OPS or bool(
+        op.structured and op.kind is not Kind.FILL and op.name != "linalg.copy"
+    )
+
+
+def _op(op: Op, depth: int, inline_maps: bool) -> Iterator[Check]:
     if op.name in _GROUPS:
         yield Check(_header(op), depth)
-        yield from _block(op, depth + 1)
+        for child in op.children:
+            yield from _op(child, depth + 1, inline_maps)
         if op.name != "scf.for" or (op.results and op.parent is op.function):
             yield Check(op.children[-1].name, depth + 1)
-    elif op.name == "flow.dispatch":
-        yield Check(
-            f"flow.dispatch @{ANYTHING}-> {ANYTHING}{op.results[0].type}>" if op.results else op.name, depth
-        )
-    elif op.name in _DATA_OPS or (op.structured and op.kind is not Kind.FILL and op.name != "linalg.copy"):
+    elif op.name == "flow.dispatch" and op.results:
+        yield Check(f"flow.dispatch @{ANYTHING}-> {ANYTHING}{op.results[0].type}>", depth)
+    elif _is_work(op):
         yield Check(op.name, depth)
-    elif op.name.startswith("scf.") and op.name != "scf.forall.in_parallel":
+    elif inline_maps and (size := _tile_size(op)):
+        yield Check(f"affine.apply {ANYTHING} * {size})>", depth)
+    elif op.name.startswith("scf."):
         for child in op.children:
-            yield from _op(child, depth)
+            yield from _op(child, depth, inline_maps)
+
+
+def _tile_size(op: Op) -> int | None:
+    """A parallel loop counts tiles, so their size shows only where its counter becomes an offset."""
+    if op.name != "affine.apply" or not op.parent or op.parent.name != "scf.forall" or len(op.operands) != 1:
+        return None
+    (index,) = Index.results(op.attributes["map"].value)
+    is_offset = op.operands[0] in op.parent.arguments and index.op == "*" and index.linear
+    return index([1]) if is_offset else None
 
 
 def _header(op: Op) -> str:

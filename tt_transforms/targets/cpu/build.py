@@ -8,6 +8,7 @@ from ... import toolchain
 from ..job import Build, Job
 from .flags import flag_value, why_unrunnable, with_defaults
 
+_MANY_WEIGHTS = 200 * 2**20
 _STATISTICS = "--iree-scheduling-dump-statistics"
 
 
@@ -20,6 +21,9 @@ def compile_module(source: bytes | Path, job: Job, script: str | None = None) ->
     with tempfile.TemporaryDirectory() as folder:
         statistics = Path(folder, "statistics.json")
         flags = with_defaults(job.flags)
+        if isinstance(source, Path) and source.stat().st_size > _MANY_WEIGHTS:
+            # The compiler would hold a packed copy of them. This way the module packs them as it loads.
+            flags.insert(0, "--iree-opt-const-eval=false")
         if flag_value(flags, f"{_STATISTICS}-format", f"{_STATISTICS}-file") is None:
             flags += [f"{_STATISTICS}-format=json", f"{_STATISTICS}-file={statistics}"]
         binary = toolchain.iree_compile(

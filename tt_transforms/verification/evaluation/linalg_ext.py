@@ -95,7 +95,7 @@ def _scan(frame: Frame, node: Node, source: Any, output: Any, initial: Any) -> l
 
 def _sort(frame: Frame, node: Node, *operands: Any) -> list[Any]:
     axis = node.settings["dimension"]
-    results = [np.array(operand) for operand in operands[-len(node.results) :]]
+    results = [np.array(operand) for operand in operands[: len(node.results)]]
     lanes = [np.moveaxis(result, axis, -1) for result in results]
     for place in np.ndindex(*lanes[0].shape[:-1]):
         rows = [lane[place] for lane in lanes]

@@ -1,0 +1,3 @@
+from tt_transforms.lit import configure
+
+configure(config)  # noqa: F821

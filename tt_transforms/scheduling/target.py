@@ -15,8 +15,6 @@ class Target:
     """The family of machines, for recipes that differ by it: "cpu", "tensix" or "tt-hal"."""
     several_results = False
     """Whether a group may return a fused producer along with its root."""
-    local_memory: str | None = None
-    """The memory space of the stages that `check_group` marks as local."""
 
     def mapping(self, dimension: int) -> ir.Attribute:
         """Marks one dimension of a group's loop, counted from the innermost. Unmarked, one trip folds away."""
@@ -39,6 +37,11 @@ class Target:
 
     def check_group(self, group: Group) -> None:
         """Refuse a group that exceeds the machine's budgets."""
+
+    def store_stage(
+        self, script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value, int]]
+    ) -> None:
+        """Emit what decides where a fused stage's tiles live. `inits` came along, each writing that operand."""
 
     def simplify_group(self, script: Script, group: Group, loop: ir.Value) -> None:
         """Emit what acts on a nest once it is whole, before its loops are peeled and unrolled."""

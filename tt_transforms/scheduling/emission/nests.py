@@ -22,7 +22,8 @@ RESOLVE_SIZES = "memref.resolve_ranked_shaped_type_result_dims"
 
 
 class Nest:
-    def __init__(self, script: Script, draft: Draft, group: Group) -> None:
+    def __init__(self, script: Script, draft: Draft, group: Group, finish: bool) -> None:
+        self._finish = finish
         self.script = script
         self.draft = draft
         self.group = group
@@ -75,8 +76,9 @@ class Nest:
         else:
             op = self._fuse(node, op, inner, is_shared=stage.is_shared)
         fused = [self._fuse(each, init, inner, is_shared=_has_several_users(each)) for each, init in inits]
-        if stage.is_local:
-            self._allocate_locally(fused[0] if len(fused) == len(node.results) else op)
+        if self._finish and not stage.is_result:
+            written = [len(each.operands) - 1 if each else 1 for each, _ in inits]
+            self.draft.target.store_stage(self.script, stage, op, list(zip(fused, written)))
         self._build_loops(
             stage, op, stage.loops, takes_init=bool(inits) and not self._is_exposed(stage, inits)
         )
@@ -156,10 +158,6 @@ class Nest:
         self.results += 1
         dialect.fuse(copy, self.top)
         return op
-
-    def _allocate_locally(self, op: ir.Value) -> None:
-        space = ir.Attribute.parse(self.draft.target.local_memory)
-        structured.structured_bufferize_to_allocation(op, memory_space=space, bufferize_destination_only=True)
 
     def _build_loops(self, stage: Stage, op: ir.Value, loops: Sequence[Loop], *, takes_init: bool) -> None:
         for band in self._bands(loops):

@@ -1,9 +1,11 @@
 """The script that is being written, and the handles that steps reach the payload through."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from iree.compiler import ir
+from iree.compiler.dialects import util
 
 from ...program import Op, Program, Value
 from ..model import Loop, Node, Stage
@@ -62,6 +64,17 @@ class Script:
         self._names[stem] += 1
         return f"{stem}_{self._names[stem]}"
 
+    @contextmanager
+    def function(
+        self, name: str, arguments: Sequence[ir.Type], results: Sequence[ir.Type]
+    ) -> Iterator[list[ir.Value]]:
+        """Define a `util.func` for the script to carry. Build its body, and its return, inside the `with`."""
+        with self.symbols:
+            signature = ir.TypeAttr.get(ir.FunctionType.get(list(arguments), list(results)))
+            body = util.FuncOp(name, signature, sym_visibility="private").regions[0].blocks.append(*arguments)
+        with ir.InsertionPoint(body):
+            yield list(body.arguments)
+
     def call(
         self,
         name: str,
@@ -71,8 +84,12 @@ class Script:
         before: ir.Value | None = None,
         after: ir.Value | None = None,
         inline: bool = True,
+        cast: bool = False,
     ) -> None:
-        """Replace the `outputs` with the results of a `util.func` that the script carries."""
+        """Replace the `outputs` with the results of a `util.func` that the script carries.
+
+        With `cast`, a size may be static in the payload and dynamic in the function.
+        """
         symbol, handle = ir.FlatSymbolRefAttr.get(name), [dialect.op_type()]
         if inline:
             function = dialect.create("util.lookup_nearest_symbol_from_self", [], handle, symbol=symbol)
@@ -82,7 +99,7 @@ class Script:
             )
         groups = [[before or after], _as_one(inputs), _as_one(outputs), [function.result]]
         flags = [flag for flag, on in (("insert_after", after), ("inline_call", inline)) if on]
-        dialect.create(
+        call = dialect.create(
             "util.cast_and_call",
             [value for group in groups for value in group],
             [] if inline else handle,
@@ -90,6 +107,9 @@ class Script:
             operandSegmentSizes=ir.DenseI32ArrayAttr.get(list(map(len, groups))),
             **dict.fromkeys(flags),
         )
+        if cast:
+            with ir.InsertionPoint(call.regions[0].blocks.append()):
+                dialect.create("type_conversion.tensor.cast_shape_dynamic_dims", ignore_dynamic_info=None)
 
     def handle(self, node: Node) -> ir.Value:
         """The handle of an op where it stands outside every loop."""

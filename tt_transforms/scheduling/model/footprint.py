@@ -1,6 +1,5 @@
 """Bounds inference: which part of each op one trip of a loop needs."""
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator
 from typing import NamedTuple
@@ -64,16 +63,16 @@ def refresh(group: Group) -> None:
         infer(stage)
 
 
-def result_elements(node: Node, tile: Tile) -> int | None:
-    """How many elements of one result a tile holds."""
-    sizes = [tile[d].size for d in (node.space.parallel if node.space else range(len(tile)))]
-    return None if None in sizes else math.prod(size for size in sizes if size is not None)
+def result_shape(node: Node, result: int, tile: Tile) -> tuple[int | None, ...]:
+    """The greatest shape of a tile of one result."""
+    region = _read(node, node.space.inputs + result, tile) if node.space else tile
+    return tuple(extent.size for extent in region)
 
 
-def reaches_source(pad: Node, tile: Tile) -> bool:
-    """Whether every such tile of a pad holds some of what is padded."""
-    return all(
-        amounts is not None and extent.least > max(amounts) for extent, amounts in zip(tile, _padding(pad))
+def is_behind_pad(tile: Tile) -> bool:
+    """Whether a tile's size depends on how much of a later pad's tile is padding."""
+    return any(
+        isinstance(symbol, tuple) and symbol[1] == "pad" for extent in tile for symbol, _ in extent.origin
     )
 
 

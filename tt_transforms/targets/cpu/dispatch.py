@@ -6,7 +6,7 @@ own strategy with: vectorize what is small, bufferize, lower.
 """
 
 from iree.compiler import ir
-from iree.compiler.dialects import transform, util
+from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
@@ -36,7 +36,7 @@ _PIPELINE = (
     "iree-codegen-llvmcpu-bufferization-pipeline",
     "iree-codegen-remove-single-iteration-loop",
     "iree-codegen-llvmcpu-vector-lowering-pipeline",
-    # Only range analysis, on plain arithmetic, can bound the buffer of a tile that a pad reads.
+    # With no payload to say so, only range analysis on plain arithmetic can bound the tiles behind a pad.
     "lower-affine",
     "iree-codegen-pad-dynamic-alloc",
 )
@@ -66,29 +66,9 @@ def drop_unit_loops(loop: ir.Value) -> None:
     )
 
 
-def drop_clamps(script: Script, loop: ir.Value) -> None:
-    """Replace each `max(0, size)` in a pad's tiles with the size, which the caller knows to be positive."""
-    name, index = script.symbol_name("unclamped"), ir.IndexType.get()
-    with script.symbols:
-        function = util.FuncOp(
-            name, ir.TypeAttr.get(ir.FunctionType.get([index], [index])), sym_visibility="private"
-        )
-    with ir.InsertionPoint(function.regions[0].blocks.append(index)) as point:
-        util.ReturnOp(list(point.block.arguments))
-    zero = ir.AffineExpr.get_constant(0)
-    for clamp in (
-        ir.AffineMap.get(1, 0, [zero, ir.AffineExpr.get_dim(0)]),
-        ir.AffineMap.get(0, 1, [zero, ir.AffineExpr.get_symbol(0)]),
-    ):
-        with dialect.each(
-            dialect.match(loop, "affine.max", attributes={"map": ir.AffineMapAttr.get(clamp)})
-        ) as op:
-            script.call(name, [dialect.operand(op, 0)], [dialect.result(op, 0)], before=op)
-
-
 def prepare(script: Script, loop: ir.Value, results: int, *, whole_bytes: bool) -> None:
     """Form a dispatch that copies a group's results."""
-    dialect.apply_patterns(loop, "linalg.decompose_pad", *CLEAN_UP)
+    dialect.apply_patterns(loop, *CLEAN_UP)
     dialect.annotate(loop, "compilation_info", compilation_info())
     if whole_bytes:  # IREE widens smaller elements later on, and only in linalg ops
         dialect.annotate(loop, _EARLY)

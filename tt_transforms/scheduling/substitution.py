@@ -111,7 +111,7 @@ def _run_constant_work_at_load(script: Script) -> ir.Value:
     """
     name = script.symbol_name("barrier")
     with script.symbols, _function(name, [], []):
-        util.OptimizationBarrierOp([arith.constant(ir.IndexType.get(), 0)])
+        util.OptimizationBarrierOp([ir.IndexType.get()], [arith.constant(ir.IndexType.get(), 0)])
         util.ReturnOp([])
     module = dialect.run_pass(
         script.module, "iree-util-hoist-into-globals", {"max-size-increase-threshold": 1 << 40}

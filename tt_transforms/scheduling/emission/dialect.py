@@ -176,6 +176,16 @@ def attempt(root: ir.Value) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def named_sequence(name: str, *, results: int) -> Iterator[ir.Value]:
+    """A sequence that reads one handle. As a matcher, it has that handle as its result."""
+    effects = [{"transform.readonly": ir.UnitAttr.get()}]
+    op = transform.NamedSequenceOp(name, [op_type()], [op_type()] * results, arg_attrs=effects)
+    with ir.InsertionPoint(op.body):
+        yield op.bodyTarget
+        transform.YieldOp([op.bodyTarget] * results)
+
+
 def producer_if_any(ops: ir.Value, number: int) -> ir.Value:
     """Like `producer`, but empty where the operand is an argument."""
     op = transform.SequenceOp(SUPPRESS, [op_type()], ops)

@@ -111,7 +111,7 @@ def _with_layout(script: Script, ops: ir.Value, layout: Layout, kind: Kind | Non
     def keep(subset: ir.Value, test: Any, *arguments: Any) -> ir.Value:
         name = "_".join([test.__name__.lstrip("_"), *map(str, arguments)])
         if name not in ir.SymbolTable(script.symbols.block.owner.operation):
-            with script.symbols, _matcher(name) as op:
+            with script.symbols, dialect.named_sequence(name, results=1) as op:
                 test(op, *arguments)
         return transform.collect_matching([dialect.op_type()], subset, name)
 
@@ -181,12 +181,3 @@ def _structured(op: ir.Value) -> Iterator[ir.Value]:
     with ir.InsertionPoint(match.regions[0].blocks.append(dialect.op_type())) as point:
         yield point.block.arguments[0]
         dialect.create("match.structured.yield")
-
-
-@contextmanager
-def _matcher(name: str) -> Iterator[ir.Value]:
-    types, effects = [dialect.op_type()], [{"transform.readonly": ir.UnitAttr.get()}]
-    matcher = transform.NamedSequenceOp(name, types, types, arg_attrs=effects)
-    with ir.InsertionPoint(matcher.body):
-        yield matcher.bodyTarget
-        transform.YieldOp([matcher.bodyTarget])

@@ -16,6 +16,7 @@ from ...scheduling.emission.nests import RESOLVE_SIZES
 from ...scheduling.primitives.vectors import LARGEST_VECTOR
 
 _SEED, _SHELTER, _EARLY, _NAMED = "tt.seed", "tt.shelter", "tt.vectors", "tt.generalize"
+_UNDO = "undo_reshapes"
 _TO_WORKGROUPS = (
     "iree-dispatch-creation-convert-dispatch-regions-to-workgroups",
     "canonicalize",
@@ -32,6 +33,7 @@ _VECTORIZE = (
     "cse",
 )
 _PIPELINE = (
+    "iree-codegen-lowering-config-interpreter",
     *_VECTORIZE,
     "iree-codegen-llvmcpu-bufferization-pipeline",
     "iree-codegen-remove-single-iteration-loop",
@@ -106,6 +108,9 @@ def enclose(script: Script, *, seal: bool) -> None:
         for name in _TO_WORKGROUPS:
             shelters = dialect.run_pass(shelters, name)
         module = dialect.run_pass(module, "iree-flow-outline-dispatch-regions")
+        _undo_reshapes_later(
+            script, dialect.match(module, attributes={"compilation_info": compilation_info()})
+        )
         _vectorize(dialect.parent(dialect.match(module, attributes={_EARLY: None}), "func.func"))
     dialect.apply_patterns(module, "canonicalization", RESOLVE_SIZES)
     dialect.run_pass(dialect.run_pass(module, "inline"), "symbol-dce")
@@ -116,6 +121,28 @@ def _vectorize(functions: ir.Value) -> None:
     for each in _VECTORIZE:
         name, _, options = each.removesuffix("}").partition("{")
         functions = dialect.run_pass(functions, name, dict(option.split("=") for option in options.split()))
+
+
+def _undo_reshapes_later(script: Script, loops: ir.Value) -> None:
+    """That pass also wraps reshapes around each slice with a unit size, which then bufferize to copies or fail.
+
+    Each executable carries a script that folds them away again, once its own pipeline begins.
+    """
+    with script.symbols, dialect.named_sequence(_UNDO, results=0) as loop:
+        dialect.apply_patterns(loop, "tensor.reassociative_reshape_folding", "canonicalization")
+    carrier = dialect.create("util.create_serialized_module", [], [transform.AnyParamType.get()], regions=1)
+    with ir.InsertionPoint(carrier.regions[0].blocks.append(dialect.op_type())) as point:
+        dialect.create(
+            "util.import_symbol",
+            point.block.arguments,
+            [dialect.op_type()],
+            symbol=ir.FlatSymbolRefAttr.get(_UNDO),
+        )
+        transform.AnnotateOp(point.block.arguments[0], "transform.with_named_sequence")
+    transform.AnnotateOp(
+        dialect.parent(loops, "func.func"), "iree_codegen_external_symbols", param=carrier.result
+    )
+    dialect.annotate(loops, "compilation_info", compilation_info(_UNDO))
 
 
 def _move_into_dispatch(seed: ir.Value) -> None:
@@ -148,9 +175,13 @@ def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:
     return function, call
 
 
-def compilation_info() -> ir.Attribute:
+def compilation_info(strategy: str | None = None) -> ir.Attribute:
+    """What replaces IREE's own strategy for a dispatch. Only a GPU's configuration can name a script to run."""
     pipeline = f"#iree_codegen.pass_pipeline<{ir.StringAttr.get(','.join(_PIPELINE))}>"
+    config = (
+        f"#iree_gpu.lowering_config<{dialect.attribute({'lowering_strategy': strategy} if strategy else {})}>"
+    )
+    translation = f"#iree_codegen.translation_info<pipeline = {pipeline}>"
     return ir.Attribute.parse(
-        "#iree_codegen.compilation_info<lowering_config = #iree_codegen.lowering_config<tile_sizes = []>, "
-        f"translation_info = #iree_codegen.translation_info<pipeline = {pipeline}>>"
+        f"#iree_codegen.compilation_info<lowering_config = {config}, translation_info = {translation}>"
     )

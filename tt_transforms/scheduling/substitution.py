@@ -1,6 +1,6 @@
 """Replacing a group of ops with a function that the script carries."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
@@ -29,8 +29,11 @@ class Replacement(Protocol):
     def has_constant_work(self) -> bool:
         """Whether some dispatches read only constants, and so can run once, when the module is loaded."""
 
-    def write_symbols(self) -> Sequence[ir.Operation]:
-        """Write, at the insertion point, the symbols that the body refers to. Equal names mean equal symbols."""
+    def symbols(self) -> Mapping[str, Callable[[], None]]:
+        """What the body refers to: each name, and how to write it at the insertion point.
+
+        Equal names must mean equal symbols, since each is written only once.
+        """
 
     def write_body(self, arguments: Sequence[ir.Value]) -> ir.Value:
         """Write, at the insertion point, the ops that compute the output from the inputs."""
@@ -44,18 +47,11 @@ class Substitution:
     def emit(self, script: Script) -> None:
         script.claim(self.ops)
         inputs = [self._handle(script, value) for value in self.kernel.inputs]
-        with script.symbols:
-            symbols = self.kernel.write_symbols()
-            name = script.symbol_name("group")
-            with _function(
-                name, [value.ir.type for value in self.kernel.inputs], [self.kernel.output.ir.type]
-            ) as block:
-                util.ReturnOp([self.kernel.write_body(list(block.arguments))])
-        if self.kernel.has_constant_work:
-            script.passes[_run_constant_work_at_load] = None
-        for symbol in symbols:
-            reference = ir.FlatSymbolRefAttr.get(symbol.attributes["sym_name"].value)
-            if script.symbol_name(reference.value).endswith("_1"):
+        for symbol, write in self.kernel.symbols().items():
+            if script.symbol_name(symbol) == f"{symbol}_1":
+                with script.symbols:
+                    write()
+                reference = ir.FlatSymbolRefAttr.get(symbol)
                 dialect.create(
                     "util.import_symbol",
                     [script.module],
@@ -63,8 +59,11 @@ class Substitution:
                     symbol=reference,
                     if_undefined=None,
                 )
-            else:
-                symbol.erase()
+        name, types = script.symbol_name("group"), [value.ir.type for value in self.kernel.inputs]
+        with script.symbols, _function(name, types, [self.kernel.output.ir.type]) as block:
+            util.ReturnOp([self.kernel.write_body(list(block.arguments))])
+        if self.kernel.has_constant_work:
+            script.passes[_run_constant_work_at_load] = None
         script.call(name, inputs, [script.result(self.kernel.output)], before=script.op(self.ops[-1]))
 
     def _handle(self, script: Script, value: Value) -> ir.Value:

@@ -11,6 +11,7 @@ from typing import Any
 
 _serials = itertools.count()
 _compound_atoms: "weakref.WeakValueDictionary[Any, Atom]" = weakref.WeakValueDictionary()
+_NO_VARS: frozenset["Var"] = frozenset()
 LARGEST_SIZE = 1 << 40
 
 
@@ -87,7 +88,9 @@ class Affine:
 
     def __init__(self, terms: tuple[tuple[Atom, int], ...], const: int) -> None:
         self.terms, self.const = terms, const
-        self.vars: frozenset[Var] = frozenset().union(*[atom.vars for atom, _ in terms])
+        self.vars: frozenset[Var] = _NO_VARS
+        for atom, _ in terms:
+            self.vars = self.vars | atom.vars if self.vars else atom.vars
         self._hash = hash((terms, const))
         self._bounds: tuple[int, int] | None = None
 
@@ -235,11 +238,19 @@ def typical(extent: Affine) -> int:
 
 def strides(shape: Sequence[Affine | int]) -> list[int]:
     """Row-major strides. Only the first size above 1 may be dynamic."""
-    return [math.prod(affine(size).const for size in shape[d + 1 :]) for d in range(len(shape))]
+    steps = [1]
+    for size in reversed(shape[1:]):
+        steps.append(steps[-1] * (size if isinstance(size, int) else size.const))
+    return steps[::-1][: len(shape)]
 
 
 def flatten(index: Sequence[Affine], shape: Sequence[Affine | int]) -> Affine:
-    return sum((i * stride for i, stride in zip(index, strides(shape))), affine(0))
+    return dot(index, strides(shape))
+
+
+def dot(index: Sequence[Affine], factors: Sequence[int]) -> Affine:
+    terms = [(atom, own * factor) for i, factor in zip(index, factors) for atom, own in i.terms]
+    return Affine.sum(terms, sum(i.const * factor for i, factor in zip(index, factors)))
 
 
 def unflatten(flat: Affine, shape: Sequence[Affine | int]) -> list[Affine]:

@@ -9,7 +9,7 @@ from ..machine import Machine
 from .affine import Var
 from .carrying import carried
 from .domains import in_memory_order, long_sum, period
-from .expr import Expr, Load, Reduce, cost, find, substitute, swap, unguarded, walk
+from .expr import Expr, Load, Pick, Reduce, cost, find, substitute, swap, unguarded, walk
 from .knobs import Knobs
 from .stage import Stage
 
@@ -103,7 +103,7 @@ def _most_sharing(value: Expr, candidates: list[Var]) -> Var | None:
 def with_carry(stage: Stage) -> tuple[Stage, int]:
     """The stage, handing values from block to block if that pays, and how many for each element of a row."""
     row = next((var for var in stage.vars[:-1] if stage.block(var) > 1), None)
-    if row is None:
+    if row is None or find(Pick, stage.value):
         return stage, 0
     value = unguarded(stage.value)
     rows = [substitute(value, {row: row.index + n}) for n in range(stage.block(row))]

@@ -22,12 +22,12 @@ def widened(element: str) -> str:
 class Tensor:
     """A dense row-major array: an input of the group, or what one of its stages computes."""
 
-    name: str
+    name: str = field(repr=False)
     shape: tuple[Affine, ...]
     element: str
     table: np.ndarray | None = field(default=None, repr=False)
     """The contents of a small constant."""
-    is_constant: bool = False
+    is_constant: bool = field(default=False, repr=False)
 
     @property
     def size(self) -> int:
@@ -243,15 +243,19 @@ def walk(
 ) -> Iterator[Expr]:
     """Each expression once, after those that `inside` gives for it."""
     seen: set[Expr] = set()
-    stack = [(root, False) for root in roots][::-1]
+    path: list[Expr] = []
+    stack = [iter(roots)]
     while stack:
-        node, finished = stack.pop()
-        if finished:
-            yield node
-        elif node not in seen:
-            seen.add(node)
-            stack.append((node, True))
-            stack += [(arg, False) for arg in inside(node) if arg not in seen][::-1]
+        for node in stack[-1]:
+            if node not in seen:
+                seen.add(node)
+                path.append(node)
+                stack.append(iter(inside(node)))
+                break
+        else:
+            stack.pop()
+            if path:
+                yield path.pop()
 
 
 def find(kind: type[E], *roots: Expr) -> list[E]:
@@ -289,6 +293,14 @@ def swap(root: Expr, old: Expr, new: Expr) -> Expr:
 def substitute(root: Expr, values: Values) -> Expr:
     """The expression with other indices in place of some counters."""
     return substitutions([root], values).get(root, root)
+
+
+def at_points(roots: Sequence[Expr], points: Sequence[Values]) -> list[Expr]:
+    """Each expression at the first point, then each at the second, and so on."""
+    common = {var: index for var, index in points[0].items() if all(each[var] == index for each in points)}
+    roots = [substitute(root, common) for root in roots]
+    rest = [{var: index for var, index in each.items() if var not in common} for each in points]
+    return [substitute(root, each) for each in rest for root in roots]
 
 
 def substitutions(roots: Iterable[Expr], values: Values) -> dict[Expr, Expr]:

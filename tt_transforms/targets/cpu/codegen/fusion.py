@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 from .affine import Values, strides
 from .expr import Apply, Expr, Guard, Load, Reduce, Tensor, cost, find, rewrite, substitute, walk
-from .knobs import Knobs
 from .stage import Stage
 from .taps import written_out
 
@@ -34,7 +33,7 @@ class _Context:
 Uses = dict[Load, list[_Context]]
 
 
-def fuse(ops: Sequence[Stage], knobs: Knobs) -> list[Stage]:
+def fuse(ops: Sequence[Stage], tallest_window: int) -> list[Stage]:
     """The stages left once the others are inlined. The last op is the result."""
     uses: dict[Tensor, Uses] = defaultdict(lambda: defaultdict(list))
     inlined: dict[Expr, Expr] = {}
@@ -50,7 +49,7 @@ def fuse(ops: Sequence[Stage], knobs: Knobs) -> list[Stage]:
         if op is not ops[-1] and not wanted:
             continue
         contexts = [context for each in wanted.values() for context in each]
-        if op is ops[-1] or not _inlines(stage, wanted, reducing, computed, knobs):
+        if op is ops[-1] or not _inlines(stage, wanted, reducing, computed, tallest_window):
             is_padded_operand = any(c.in_product for c in contexts) and _is_windowed(stage, wanted)
             kept.append(replace(stage, is_shared=is_padded_operand))
             _record(stage.value, _Context(stage.tensor, stage.size), uses)
@@ -129,7 +128,9 @@ def _is_windowed(stage: Stage, uses: Uses) -> bool:
     return reads > stage.size or (_is_view(stage) and bool(find(Guard, stage.value)))
 
 
-def _inlines(stage: Stage, uses: Uses, reducing: set[Tensor], computed: set[Tensor], knobs: Knobs) -> bool:
+def _inlines(
+    stage: Stage, uses: Uses, reducing: set[Tensor], computed: set[Tensor], tallest_window: int
+) -> bool:
     contexts = [context for each in uses.values() for context in each]
     first = contexts[0]
     if find(Reduce, stage.value):
@@ -154,17 +155,17 @@ def _inlines(stage: Stage, uses: Uses, reducing: set[Tensor], computed: set[Tens
     if not others and only.name in ("arith.addf", "arith.subf", "arith.mulf"):
         # A product copied to two stages may fuse into an addition in one, and so round differently.
         return has_one_owner or only.name != "arith.mulf"
-    return has_one_owner and not first.in_reduction and _is_a_short_column(stage, uses, knobs)
+    return has_one_owner and not first.in_reduction and _is_a_short_column(stage, uses, tallest_window)
 
 
-def _is_a_short_column(stage: Stage, uses: Uses, knobs: Knobs) -> bool:
+def _is_a_short_column(stage: Stage, uses: Uses, tallest_window: int) -> bool:
     """Whether it is read in a few rows of one column, which rows computed together then share."""
     first, *others = uses
     apart = [[a - b for a, b in zip(site.at, first.at)] for site in others]
     if not others or not all(distance.is_constant for each in apart for distance in each):
         return False
     moving = {d for each in apart for d, distance in enumerate(each) if distance.const}
-    is_short = len(uses) <= (knobs.inline_rows or 0) and cost(stage.value) * len(uses) <= _MOST_INLINED_COST
+    is_short = len(uses) <= tallest_window and cost(stage.value) * len(uses) <= _MOST_INLINED_COST
     return is_short and len(moving) == 1 and strides(stage.tensor.shape)[moving.pop()] >= 32
 
 

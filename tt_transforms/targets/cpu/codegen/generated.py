@@ -1,8 +1,8 @@
 """A group of ops as generated kernels, in the form that `s.substitute` takes."""
 
-from collections.abc import Sequence
+import functools
+from collections.abc import Callable, Sequence
 
-from dataclasses import replace
 
 from iree.compiler import ir
 
@@ -10,6 +10,7 @@ from ....errors import ScheduleError
 from ....program import Op, Value
 from ..machine import Machine
 from .emit.module import sizes_in, write_dispatches, write_executable
+from .fingerprint import kernel_name
 from .footprints import footprints, nbytes, probe
 from .fusion import fuse
 from .knobs import Knobs
@@ -30,15 +31,15 @@ class Generated:
         stages = [self._reader.read(op) for op in ops]
         self.output: Value = ops[-1].results[0]
         stages[-1].tensor.element = self.output.type.element
-        self.kernels = kernels_for(
-            fuse(stages, replace(knobs, inline_rows=knobs.inline_rows or machine.registers // 2 - 1)),
-            machine,
-            knobs,
-        )
+        # A window's rows, its weights and a few temporaries must fit in the registers.
+        stages = fuse(stages, knobs.inline_rows or machine.registers // 2 - 1)
+        for array in self._reader.inputs.values():
+            array.table = None  # from here on, code depends on no constant's contents
+        self.kernels = kernels_for(stages, machine, knobs)
         read = {array for kernel in self.kernels for array in kernel.inputs}
         arrays = [value for value, array in self._reader.inputs.items() if array in read]
         self.inputs: tuple[Value, ...] = tuple(dict.fromkeys([*arrays, *self._reader.sizes.values()]))
-        self._names: list[str] = []
+        self._names = {k: kernel_name(k, sizes_in(k, self._reader.sizes)) for k in self.kernels}
 
     @property
     def dispatches(self) -> int:
@@ -65,15 +66,13 @@ class Generated:
     def has_constant_work(self) -> bool:
         return any(kernel.root.tensor.is_constant for kernel in self.kernels)
 
-    def write_symbols(self) -> list[ir.Operation]:
-        """Write the executables at the insertion point."""
-        sizes = self._reader.sizes
-        executables = [write_executable(kernel, sizes_in(kernel, sizes)) for kernel in self.kernels]
-        self._names = [each.attributes["sym_name"].value for each in executables]
-        return executables
+    def symbols(self) -> dict[str, Callable[[], None]]:
+        return {
+            name: functools.partial(write_executable, name, kernel, sizes_in(kernel, self._reader.sizes))
+            for kernel, name in self._names.items()
+        }
 
     def write_body(self, arguments: Sequence[ir.Value]) -> ir.Value:
-        kernels = dict(zip(self.kernels, self._names))
         return write_dispatches(
-            kernels, dict(zip(self.inputs, arguments)), self._reader.inputs, self._reader.sizes
+            self._names, dict(zip(self.inputs, arguments)), self._reader.inputs, self._reader.sizes
         )

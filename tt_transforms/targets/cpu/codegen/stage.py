@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from functools import cached_property
+
 from .affine import Affine, Values, Var, flatten, unflatten
 from .expr import Expr, Load, Tensor, cost, find, substitute
 
@@ -43,11 +45,11 @@ class Stage:
     def size(self) -> int:
         return math.prod(var.size for var in self.vars)
 
-    @property
+    @cached_property
     def work(self) -> float:
         return self.size * (cost(self.value) + 1)
 
-    @property
+    @cached_property
     def loads(self) -> list[Load]:
         return find(Load, self.value)
 

@@ -24,7 +24,8 @@ def stream(root: Stage, inner: Sequence[Stage], machine: Machine, knobs: Knobs) 
     """Raises `Unfit` for an inner stage that is too large, or would be computed too often."""
     lanes = lanes_of(root, machine)
     names = [stage.tensor.name for stage in inner]
-    root, inner = interleaved(root if inner else with_long_rows(root), inner, lanes)
+    if not root.blocks:
+        root, inner = interleaved(root if inner else with_long_rows(root), inner, lanes)
     tasks = task_count([*inner, root], machine, knobs)
     free = [var for var in root.vars if not tied(root, inner, var)]
     for var in root.vars:

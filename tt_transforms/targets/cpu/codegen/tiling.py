@@ -30,6 +30,8 @@ def task_count(stages: Sequence[Stage], machine: Machine, knobs: Knobs) -> int:
 
 def tied(root: Stage, inner: Sequence[Stage], var: Var) -> list[Stage]:
     """The stages that would be computed again, at a real cost, for each slice of the root along `var`."""
+    if not inner:
+        return []
     box, movers = probe(root, {var: 1})
     spans = footprints(root, box, inner)
     total = root.work + sum(stage.work for stage in inner)

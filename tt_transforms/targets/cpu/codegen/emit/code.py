@@ -226,9 +226,14 @@ class Code:
 def describe(value: ir.Value) -> tuple[str, int | None]:
     """The element type, and the width if it is a vector."""
     type_ = value.type
-    return (
-        (str(type_.element_type), type_.shape[0]) if isinstance(type_, ir.VectorType) else (str(type_), None)
-    )
+    if isinstance(type_, ir.VectorType):
+        return _name_of(type_.element_type), type_.get_dim_size(0)
+    return _name_of(type_), None
+
+
+def _name_of(type_: ir.Type) -> str:
+    # Printing a type is slow, and nearly every type is this one.
+    return "f32" if isinstance(type_, ir.F32Type) else str(type_)
 
 
 def widest(*values: ir.Value) -> int | None:

@@ -11,7 +11,7 @@ import numpy as np
 from iree.compiler import ir
 from iree.compiler.dialects import memref
 
-from ..affine import Affine, Lane, Var, affine, maximum, minimum, strides, within
+from ..affine import Affine, Lane, Var, affine, dot, maximum, minimum, strides, within
 from ..expr import Load, Tensor, widened
 from .arithmetic import lane as lane_of
 from .arithmetic import tree
@@ -43,7 +43,7 @@ class Buffer:
         if self.ring:
             d, length, first = self.ring
             at = [*at[:d], (at[d] - first) % length, *at[d + 1 :]]
-        return sum((index * stride for index, stride in zip(at, self.strides)), self.offset)
+        return dot([*at, self.offset], [*self.strides, 1])
 
 
 class Memory:

@@ -1,6 +1,5 @@
 """Kernels as IREE executables, and the function that dispatches them."""
 
-import hashlib
 import math
 from collections.abc import Mapping, Sequence
 
@@ -19,30 +18,23 @@ from .workgroup import Workgroup, task_total
 _AS_WRITTEN = "#iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline>"
 
 
-def write_executable(kernel: Kernel, sizes: Sequence[Var]) -> ir.Operation:
-    """An executable with one export, named after its contents so that equal kernels are one."""
-    executable = stream.ExecutableOp("kernel", sym_visibility="private")
+def write_executable(name: str, kernel: Kernel, sizes: Sequence[Var]) -> None:
+    executable = stream.ExecutableOp(name, sym_visibility="private")
     with ir.InsertionPoint(executable.body.blocks.append()):
-        export = stream.ExecutableExportOp("kernel", "kernel", sym_visibility="public")
+        export = stream.ExecutableExportOp(name, name, sym_visibility="public")
         count = export.workgroup_count.blocks.append(ir.IndexType.get())
         with ir.InsertionPoint(count):
             one = Code().index(1)
             stream.ReturnOp([count.arguments[0], one, one])
         with ir.InsertionPoint(builtin.ModuleOp().body):
-            function = _write_function(kernel, sizes)
+            _write_function(name, kernel, sizes)
         stream.ExecutableEndOp()
-    digest = hashlib.sha256(executable.operation.get_asm(assume_verified=True).encode()).hexdigest()[:8]
-    name = f"tt_{'x'.join(str(s) if s.is_constant else 'D' for s in kernel.root.tensor.shape)}_{digest}"
-    for op in (executable, export, function):
-        op.attributes["sym_name"] = ir.StringAttr.get(name)
-    export.attributes["function_ref"] = ir.FlatSymbolRefAttr.get(name)
-    return executable.operation
 
 
-def _write_function(kernel: Kernel, sizes: Sequence[Var]) -> func.FuncOp:
+def _write_function(name: str, kernel: Kernel, sizes: Sequence[Var]) -> None:
     binding, index = ir.Type.parse("!stream.binding"), ir.IndexType.get()
     arrays = [*kernel.inputs, kernel.root.tensor]
-    function = func.FuncOp("kernel", ([index] * len(sizes) + [binding] * len(arrays), []))
+    function = func.FuncOp(name, ([index] * len(sizes) + [binding] * len(arrays), []))
     function.attributes["translation_info"] = ir.Attribute.parse(_AS_WRITTEN)
     code = Code()
     with ir.InsertionPoint(function.add_entry_block()):
@@ -50,7 +42,6 @@ def _write_function(kernel: Kernel, sizes: Sequence[Var]) -> func.FuncOp:
         buffers = {a: _bound(code, a, b) for a, b in zip(arrays, list(function.arguments)[len(sizes) :])}
         Workgroup(code, kernel, buffers).write(stream.dispatch_workgroup_id(0))
         func.ReturnOp([])
-    return function
 
 
 def _bound(code: Code, array: Tensor, binding: ir.Value) -> Buffer:

@@ -12,7 +12,7 @@ from iree.compiler.dialects import memref
 
 from ..affine import Affine, Lane, Values, Var, affine, flatten, maximum, minimum
 from ..carrying import carried
-from ..expr import Expr, Guard, Load, Reduce, Tensor, find, load, replaced, substitute, unguarded
+from ..expr import Expr, Guard, Load, Reduce, Tensor, at_points, find, load, replaced, substitute, unguarded
 from ..stage import Stage
 from .borders import Range, interior, masked
 from .code import Code
@@ -87,7 +87,7 @@ class Nest:
             loops[var] = _Loop(counter, place, size)
         points = self._points(loops)
         with ExitStack() as stack:
-            roots = [masked(substitute(each.value, point)) for point in points for each in self.stages]
+            roots = [masked(root) for root in at_points([each.value for each in self.stages], points)]
             self._enter(stack, list(loops.values()), roots)
             self._compute(points, roots)
 
@@ -107,7 +107,7 @@ class Nest:
             self._carrying(box, loops, self.stage.carries, values)
             return
         points = self._points(loops)
-        roots = [substitute(value, point) for point in points for value in values]
+        roots = at_points(values, points)
         with ExitStack() as stack:
             self._enter(stack, list(loops.values()), roots)
             for point, (tensor, address) in itertools.product(points, self.stage.prefetches):
@@ -123,7 +123,7 @@ class Nest:
         outer, inner = list(loops.values())[:split], list(loops.values())[split:]
         row, rows = Var(var.name, var.extent), loops[var].size
         points = self._points({**loops, var: loops[var]._replace(start=row.index)})
-        roots = [substitute(value, point) for point in points for value in values]
+        roots = at_points(values, points)
         handed = carried(roots, row, rows)
         slots = self._slots(handed, inner)
 

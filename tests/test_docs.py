@@ -22,7 +22,8 @@ def as_program(page):
     for block in BLOCK.finditer(text):
         code, mark = block["code"], block["mark"] or ""
         if block["language"] == "sh" and mark == "run":
-            code = f"import subprocess; subprocess.run(['bash', '-euo', 'pipefail', '-c', {code!r}], check=True)\n"
+            command = ["bash", "-euo", "pipefail", "-c", code]
+            code = f"import subprocess; subprocess.run({command!r}, check=True)\n"
         elif block["language"] != "python" or mark.startswith("not run"):
             continue
         program += "\n" * (text.count("\n", 0, block.start("code")) - program.count("\n")) + code

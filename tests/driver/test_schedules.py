@@ -70,7 +70,7 @@ def test_a_fault_in_the_file_names_its_line(write, content, words):
         ("", "empty.py", "has no schedule"),
         (ONE.encode("utf-16"), "wide.py", "is not valid Python"),
         ("module {}", "hollow.mlir", "has no transform.named_sequence @__transform_main"),
-        ("module {", "cut.mlir", "cannot read"),
+        ("module {", "cut.mlir", "cut.mlir:1: expected operation"),
     ],
 )
 def test_a_file_that_is_no_schedule_is_refused(write, content, name, words):

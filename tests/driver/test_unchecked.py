@@ -13,7 +13,8 @@ from tt_transforms.driver import WrongValuesError
 from tt_transforms.toolchain import tool_path
 
 MATMUL = """
-func.func @{name}(%a: tensor<{m}x10xf32>, %b: tensor<10x200xf32>, %c: tensor<{m}x200xf32>) -> tensor<{m}x200xf32> {{
+func.func @{name}(%a: tensor<{m}x10xf32>, %b: tensor<10x200xf32>, %c: tensor<{m}x200xf32>)
+    -> tensor<{m}x200xf32> {{
   %r = linalg.matmul {{root}} ins(%a, %b : tensor<{m}x10xf32>, tensor<10x200xf32>)
       outs(%c : tensor<{m}x200xf32>) -> tensor<{m}x200xf32>
   return %r : tensor<{m}x200xf32>

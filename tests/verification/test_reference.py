@@ -7,12 +7,14 @@ from tt_transforms.verification import Reference, Sign, compare, seeded_inputs
 
 DYNAMIC_MATMUL = """
 func.func @main(%a: tensor<?x?xf32>, %b: tensor<300x?xf32>, %c: tensor<?x?xf32>) -> tensor<?x?xf32> {
-  %r = linalg.matmul ins(%a, %b : tensor<?x?xf32>, tensor<300x?xf32>) outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
+  %r = linalg.matmul ins(%a, %b : tensor<?x?xf32>, tensor<300x?xf32>)
+      outs(%c : tensor<?x?xf32>) -> tensor<?x?xf32>
   return %r : tensor<?x?xf32>
 }"""
 BF16_SUM = """
 func.func @main(%x: tensor<3x400xbf16>, %start: tensor<3xbf16>) -> tensor<3xbf16> {
-  %r = linalg.reduce { arith.addf } ins(%x : tensor<3x400xbf16>) outs(%start : tensor<3xbf16>) dimensions = [1]
+  %r = linalg.reduce { arith.addf } ins(%x : tensor<3x400xbf16>) outs(%start : tensor<3xbf16>)
+      dimensions = [1]
   return %r : tensor<3xbf16>
 }"""
 

@@ -86,7 +86,7 @@ def check_output(output: Path | None, *sources: str | os.PathLike[str] | None) -
 
 
 def _files(sources: Iterable[str | os.PathLike[str] | None]) -> Iterable[str]:
-    for source in map(os.fspath, filter(None, sources)):
+    for source in (str(each) for each in sources if each):
         yield from (source, source.rpartition(":")[0])  # a schedule may be file.py:function
 
 

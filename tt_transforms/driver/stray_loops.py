@@ -161,7 +161,7 @@ def _bring_vectors(stray: ir.Operation) -> None:
 
 
 def _replace_poison(module: ir.Module) -> None:
-    """IREE moves a vector read's unused padding value to the host, which has no poison. Zero serves as well."""
+    """IREE moves a vector read's unused padding value to the host, which has no poison. Zero serves."""
     for op in every_op(module.operation):
         if op.name == "ub.poison" and not isinstance(type_ := op.result.type, ir.ShapedType):
             with ir.InsertionPoint(op), op.location:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import ml_dtypes
 import numpy as np
@@ -60,11 +61,16 @@ def compare(
                 for each in inputs
                 if (each.shape, each.dtype) == (want.shape, want.dtype)
             ]
-            rounding = _ROUNDING_STEPS * float(ml_dtypes.finfo(want.dtype).eps) * largest
+            rounding = _ROUNDING_STEPS * epsilon(want.dtype) * largest
             allowed = min(tolerance * largest, max(tolerance * min(updates, default=largest), rounding))
             allowed = max(allowed, noise[number] if noise else 0)
         differences.append(_difference(number, got, want, allowed, largest))
     return differences
+
+
+def epsilon(dtype: np.dtype[Any]) -> float:
+    """The gap between 1 and the next number of a floating-point type."""
+    return float(ml_dtypes.finfo(dtype).eps)  # type: ignore[no-untyped-call]
 
 
 def worst(differences: Sequence[Difference]) -> Difference:

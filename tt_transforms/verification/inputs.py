@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 
@@ -80,7 +81,8 @@ def _floats(random: np.random.Generator, type_: Type, sign: Sign, fan_in: int) -
     if sign is Sign.MIXED:
         values *= min(1, math.sqrt(3 / fan_in))
     else:
-        values = np.exp2(values) * ((1 if sign is Sign.POSITIVE else -1) / fan_in)
+        np.exp2(values, out=values)
+        values *= (1 if sign is Sign.POSITIVE else -1) / fan_in
     return values.astype(type_.dtype, copy=False).reshape(type_.shape)  # type: ignore[arg-type]
 
 
@@ -91,7 +93,11 @@ def _integers(random: np.random.Generator, type_: Type, sign: Sign, indexes: boo
     elif not type_.shape:
         values = random.integers(2, 9, type_.size)
     else:
-        signs = {Sign.MIXED: random.choice([-1, 1], type_.size), Sign.POSITIVE: 1, Sign.NEGATIVE: -1}
+        signs: dict[Sign, Any] = {
+            Sign.MIXED: random.choice([-1, 1], type_.size),
+            Sign.POSITIVE: 1,
+            Sign.NEGATIVE: -1,
+        }
         values = random.integers(1, 100, type_.size) * signs[sign]
     return values.astype(type_.dtype).reshape(type_.shape)  # type: ignore[arg-type]
 

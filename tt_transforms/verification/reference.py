@@ -1,18 +1,17 @@
 """The values that a function should give, and the verdict on those that it gave."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-import ml_dtypes
 import numpy as np
 
 from ..errors import PayloadError
 from ..program import Op
 from ..targets.signature import Signature
 from ..toolchain import stage
-from .comparison import TOLERANCES, Difference, compare, worst
+from .comparison import TOLERANCES, Difference, compare, epsilon, worst
 from .evaluation import NotEvaluableError, evaluate_function
 from .inputs import Sign, seeded_inputs, trial_sizes, uses_any
 
@@ -27,6 +26,9 @@ _JUMPS = (
 )
 _NOISE_MARGIN = 4
 
+Draw = tuple[int, Sign, tuple[int, ...]]
+"""The seed, sign and sizes of random inputs."""
+
 
 @dataclass(frozen=True)
 class Case:
@@ -37,8 +39,7 @@ class Case:
     inputs: Sequence[np.ndarray] = field(repr=False)
     expected: Sequence[np.ndarray] = field(repr=False)
     reference: str = "NumPy"
-    draw: tuple[int, Sign, tuple[int, ...]] | None = None
-    """The seed, sign and sizes of random inputs."""
+    draw: Draw | None = None
 
     @cached_property
     def finite_share(self) -> float:
@@ -72,7 +73,7 @@ class Case:
         """The most that the rounding of the program's sums can amount to, over the largest value."""
         longest = max((size for each in self.inputs for size in each.shape), default=1)
         return sum(
-            float(ml_dtypes.finfo(op.results[0].type.dtype).eps)
+            epsilon(op.results[0].type.dtype)
             * float(np.prod([op.structured.extents[loop] or longest for loop in op.structured.reductions]))
             for op in self.function.program.ops
             if op.structured and op.structured.reductions and op.results[0].type.element in TOLERANCES
@@ -82,7 +83,9 @@ class Case:
 class Reference:
     """Makes cases for a function. `fallback(inputs)` serves a program that NumPy cannot evaluate."""
 
-    def __init__(self, function: Op, fallback: Any = None) -> None:
+    def __init__(
+        self, function: Op, fallback: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None
+    ) -> None:
         self.function = function
         self._fallback = fallback
 
@@ -131,7 +134,7 @@ class Reference:
         shapes = f" of shapes {', '.join(str(each.shape) for each in inputs)}" if sizes else ""
         return self._case(f"{sign} inputs{shapes}", inputs, (seed, sign, sizes))
 
-    def _case(self, label: str, inputs: list[np.ndarray], draw: Any = None) -> Case:
+    def _case(self, label: str, inputs: list[np.ndarray], draw: Draw | None = None) -> Case:
         with stage("computing the reference"):
             try:
                 return Case(

@@ -17,8 +17,8 @@ from tt_transforms.toolchain import Limits
 
 TYPES = "tensor<?x4xbf16>, tensor<3xi1>, f32, tensor<2xf64>, tensor<i64>, index, tensor<2xi8>"
 EVERY_TYPE = f"""
-func.func @main(%a: tensor<?x4xbf16>, %b: tensor<3xi1>, %c: f32, %d: tensor<2xf64>, %e: tensor<i64>, %f: index,
-                %g: tensor<2xi8>) -> ({TYPES}) {{
+func.func @main(%a: tensor<?x4xbf16>, %b: tensor<3xi1>, %c: f32, %d: tensor<2xf64>, %e: tensor<i64>,
+                %f: index, %g: tensor<2xi8>) -> ({TYPES}) {{
   %aa = arith.addf %a, %a : tensor<?x4xbf16>
   %cc = arith.addf %c, %c : f32
   %dd = arith.addf %d, %d : tensor<2xf64>

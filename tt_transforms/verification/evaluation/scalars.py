@@ -179,7 +179,6 @@ RULES: dict[str, Rule] = {
     **{name: _pointwise(function, signed) for name, function in _SIGNED.items()},
     **{name: _pointwise(function, unsigned) for name, function in _UNSIGNED.items()},
     "arith.select": _pointwise(np.where, _same),
-    "arith.bitcast": lambda frame, node, value: value.view(node.dtype),
     "arith.cmpf": _compare_floats,
     "arith.cmpi": _compare_integers,
     "arith.constant": _constant,

@@ -242,6 +242,10 @@ def softmax(scores: np.ndarray, axes: int | tuple[int, ...]) -> np.ndarray:
     return powers / powers.sum(axes, np.float64, keepdims=True).astype(scores.dtype)
 
 
+def _loop_nest(frame: Frame, node: Node, *operands: np.ndarray) -> Any:
+    return _Nest(frame, node, operands).results()
+
+
 def _softmax(frame: Frame, node: Node, source: Any, destination: Any) -> Any:
     return softmax(widened(source), node.settings["dimension"]).astype(node.dtype)
 
@@ -252,7 +256,7 @@ def _index(frame: Frame, node: Node) -> Any:
 
 
 RULES: dict[str, Rule] = {
-    "linalg.*": lambda frame, node, *operands: _Nest(frame, node, operands).results(),
+    "linalg.*": _loop_nest,
     "linalg.softmax": _softmax,
     "linalg.index": _index,
 }

@@ -8,6 +8,7 @@ import numpy as np
 
 from .machine import Frame, Node, Rule
 from .scalars import undefined
+from .windows import view
 
 
 def slices(node: Node, dynamic: Sequence[Any], shape: Sequence[int]) -> tuple[slice, ...]:
@@ -29,7 +30,7 @@ def slices(node: Node, dynamic: Sequence[Any], shape: Sequence[int]) -> tuple[sl
 
 
 def insert(node: Node, source: Any, destination: np.ndarray, dynamic: Sequence[Any]) -> None:
-    part = destination[(*slices(node, dynamic, destination.shape), ...)]
+    part = view(destination, slices(node, dynamic, destination.shape))
     if part.size != source.size:
         raise node.fault(f"puts a tensor of shape {source.shape} in a slice of shape {part.shape}")
     part[...] = source.reshape(part.shape)
@@ -50,7 +51,7 @@ def _reshape(node: Node, source: Any, shape: Sequence[int]) -> Any:
 
 
 def _extract_slice(frame: Frame, node: Node, source: Any, *dynamic: Any) -> Any:
-    part = source[(*slices(node, dynamic, source.shape), ...)]
+    part = view(source, slices(node, dynamic, source.shape))
     # The result may drop sizes that are statically 1.
     sizes = [size for size, static in zip(part.shape, node.settings["static_sizes"]) if static < 0]
     return part if part.ndim == len(node.type.shape) else part.reshape(_shape(node, sizes))
@@ -127,8 +128,25 @@ def _unpack(frame: Frame, node: Node, source: Any, destination: Any, *tiles: Any
     return source.transpose(np.argsort(order)).reshape(shape)[tuple(map(slice, destination.shape))]
 
 
+def _bitcast(frame: Frame, node: Node, source: Any) -> Any:
+    return source.view(node.dtype)
+
+
 def _dim(frame: Frame, node: Node, source: Any, axis: Any) -> Any:
     return np.int64(source.shape[int(axis)])
+
+
+def _expand(frame: Frame, node: Node, source: Any, *sizes: Any) -> Any:
+    return _reshape(node, source, node.sizes("static_output_shape", iter(sizes)))
+
+
+def _reshape_to(frame: Frame, node: Node, source: Any, shape: Any) -> Any:
+    return _reshape(node, source, shape.tolist())
+
+
+def _flow_reshape(frame: Frame, node: Node, *operands: Any) -> Any:
+    (source,), _, sizes = node.segments(operands)
+    return _reshape(node, source, _shape(node, sizes))
 
 
 RULES: dict[str, Rule] = {
@@ -138,7 +156,8 @@ RULES: dict[str, Rule] = {
     "tensor.from_elements": lambda frame, node, *items: np.array(items, node.dtype).reshape(node.type.shape),
     "tensor.dim": _dim,
     "tensor.cast": _cast,
-    "tensor.bitcast": lambda frame, node, source: source.view(node.dtype),
+    "tensor.bitcast": _bitcast,
+    "arith.bitcast": _bitcast,
     "tensor.extract": _extract,
     "tensor.insert": _insert,
     "tensor.extract_slice": _extract_slice,
@@ -146,13 +165,9 @@ RULES: dict[str, Rule] = {
     "tensor.pad": _pad,
     "tensor.concat": lambda frame, node, *parts: np.concatenate(parts, node.settings["dim"]),
     "tensor.collapse_shape": _collapse,
-    "tensor.expand_shape": lambda frame, node, source, *sizes: _reshape(
-        node, source, node.sizes("static_output_shape", iter(sizes))
-    ),
-    "tensor.reshape": lambda frame, node, source, shape: _reshape(node, source, shape.tolist()),
-    "flow.tensor.reshape": lambda frame, node, *operands: _reshape(
-        node, operands[0], _shape(node, node.segments(operands)[2])
-    ),
+    "tensor.expand_shape": _expand,
+    "tensor.reshape": _reshape_to,
+    "flow.tensor.reshape": _flow_reshape,
     "linalg.pack": _pack,
     "linalg.unpack": _unpack,
 }

@@ -13,6 +13,12 @@ Box = Sequence[range]
 """The values that each loop takes."""
 
 
+def view(array: Any, parts: Sequence[slice]) -> Any:
+    """Part of an array. Unlike plain indexing, this gives an array even if there are no axes."""
+    index: Any = (*parts, ...)
+    return np.asarray(array)[index]
+
+
 def counter(box: Box, loop: int) -> np.ndarray:
     """A loop's values, along an axis of its own."""
     values = np.arange(box[loop].start, box[loop].stop, dtype=np.int64)
@@ -50,7 +56,7 @@ def read(array: Any, indices: Sequence[Index], box: Box) -> Any:
         for loop, factor in factors.items():
             strides[loop] += factor * stride
     corner = [values.start for values in box]
-    start = np.asarray(array)[(*(slice(index(corner), None) for index in indices), ...)]
+    start = view(array, [slice(index(corner), None) for index in indices])
     used = {loop for index in indices for loop in index.dims}
     shape = [len(values) if loop in used else 1 for loop, values in enumerate(box)]
     # NumPy's strided views lose dtypes that are not its own, such as bf16.

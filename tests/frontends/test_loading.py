@@ -107,6 +107,7 @@ UNARY = ": (tensor<4xf32>) -> tensor<4xf32>"
         (with_op("stablehlo.multiply %x, %z : tensor<4xf32>"), "undeclared SSA value", 3),
         (f"module @payload attributes {{tt.payload = 2}} {{\n{SQUARE}}}", "attached in format 2", 1),
         ("module {" * 80 + "}" * 80, "nested more than 64 deep", 1),
+        (with_op(f"stablehlo.abs %x {{a = {'[' * 80 + ']' * 80}}} : tensor<4xf32>"), "attributes nested", 3),
         ("module {" * 100_000, "nested too deeply", None),
         (doubling_calls(30), "more than 500,000 ops", None),
         (SQUARE.encode("utf-16"), "UTF-16", None),

@@ -120,17 +120,22 @@ def _constants_to_fills(function: ir.Value) -> None:
 
 
 def _define_matchers() -> None:
-    with _matcher("has_no_inputs") as op:
-        _must_fail(op, "input", _positions("raw_position_list", 0))
+    with _matcher("has_no_inputs") as op, _must_fail(op) as subject:
+        _input(subject, 0)
     with _matcher("computes_a_tensor") as op:
-        _test(op, "dim", _positions("raw_dim_list", 0), _PROPAGATE)
-        _must_fail(op, "body", {"passthrough": ir.UnitAttr.get()})
+        with _must_pass(op) as subject:
+            _predicate("dim", subject, raw_dim_list=ir.DenseI64ArrayAttr.get([0]))
+        with _must_fail(op) as subject:
+            _predicate("body", subject, passthrough=ir.UnitAttr.get())
     for number in range(_MOST_INPUTS):
         with _matcher(f"rereads_input_{number}") as op:
+            # get_producer_of_operand prints the op when it fails, in time that grows with the function.
+            with _must_pass(op) as subject:
+                _input(subject, number, [_handle()])
             producer = transform.GetProducerOfOperand(_handle(), op, number).result
             transform.IncludeOp([_handle()], "computes_a_tensor", _PROPAGATE, [producer])
-            read_once = {**_positions("raw_position_list", number), "permutation": ir.UnitAttr.get()}
-            _must_fail(op, "input", read_once)
+            with _must_fail(op) as subject:
+                _input(subject, number, permutation=ir.UnitAttr.get())
 
 
 @contextmanager
@@ -142,33 +147,44 @@ def _matcher(name: str) -> Iterator[ir.Value]:
         transform.YieldOp([op])
 
 
+@contextmanager
+def _must_pass(op: ir.Value) -> Iterator[ir.Value]:
+    with ir.InsertionPoint(block := _structured_match(op, _PROPAGATE, [])):
+        yield block.arguments[0]
+        _predicate("yield")
+
+
+@contextmanager
+def _must_fail(op: ir.Value) -> Iterator[ir.Value]:
+    """A suppressed failure empties the handles defined after it, and an empty handle can be matched."""
+    with ir.InsertionPoint(block := _structured_match(op, _SUPPRESS, [_handle()])):
+        yield (subject := block.arguments[0])
+        user = _predicate("result", subject, [_handle()], position=_integer(0), any=ir.UnitAttr.get())
+        _predicate("yield", user.result)
+    transform.MatchOperationEmptyOp(block.owner.results[0])
+
+
+def _structured_match(
+    op: ir.Value, mode: transform.FailurePropagationMode, results: list[ir.Type]
+) -> ir.Block:
+    failures = {"failure_propagation_mode": ir.AttrBuilder.get("FailurePropagationMode")(mode, op.context)}
+    match = ir.Operation.create("transform.match.structured", results, [op], failures, regions=1)
+    return match.regions[0].blocks.append(_handle())
+
+
+def _input(subject: ir.Value, number: int, results: Sequence[ir.Type] = (), **tests: ir.Attribute) -> None:
+    _predicate("input", subject, results, raw_position_list=ir.DenseI64ArrayAttr.get([number]), **tests)
+
+
+def _predicate(
+    name: str, subject: ir.Value | None = None, results: Sequence[ir.Type] = (), **attributes: ir.Attribute
+) -> ir.Operation:
+    operands = [] if subject is None else [subject]
+    return ir.Operation.create(f"transform.match.structured.{name}", list(results), operands, attributes)
+
+
 def _collect(scope: ir.Value, matcher: str) -> ir.Value:
     return transform.CollectMatchingOp([_handle()], scope, matcher).results[0]
-
-
-def _positions(name: str, position: int) -> dict[str, ir.Attribute]:
-    return {name: ir.DenseI64ArrayAttr.get([position])}
-
-
-def _must_fail(op: ir.Value, part: str, predicate: dict[str, ir.Attribute]) -> None:
-    transform.MatchOperationEmptyOp(_test(op, part, predicate, _SUPPRESS))
-
-
-def _test(
-    op: ir.Value, part: str, predicate: dict[str, ir.Attribute], mode: transform.FailurePropagationMode
-) -> ir.Value:
-    """Test a part of `op`. A suppressed failure gives an empty handle."""
-    failures = {"failure_propagation_mode": ir.AttrBuilder.get("FailurePropagationMode")(mode, op.context)}
-    match = ir.Operation.create("transform.match.structured", [_handle()], [op], failures, regions=1)
-    block = match.regions[0].blocks.append(_handle())
-    subject = block.arguments[0]
-    with ir.InsertionPoint(block):
-        ir.Operation.create(f"transform.match.structured.{part}", [], [subject], predicate)
-        # A suppressed failure empties only the handles that are defined after it.
-        any_user = {"position": _integer(0), "any": ir.UnitAttr.get()}
-        user = ir.Operation.create("transform.match.structured.result", [_handle()], [subject], any_user)
-        ir.Operation.create("transform.match.structured.yield", [], [user.result])
-    return match.result
 
 
 @contextmanager

@@ -23,12 +23,26 @@ def check_size(root: ir.Operation, name: str) -> None:
     for _ in range(DEEPEST_NESTING):
         level = [child for op in level for child in children(op)]
         count += len(level)
+        for op in level:
+            _check_attributes(op)
     if level:
         raise PayloadError(
             f"regions are nested more than {DEEPEST_NESTING} deep", at=read_line(level[0].location)
         )
     if max(count, _size_once_inlined(root)) > MOST_OPS:
         raise PayloadError(f"{name} has more than {MOST_OPS:,} ops once its calls are inlined")
+
+
+def _check_attributes(op: ir.Operation) -> None:
+    level = [op.attributes[name] for name in op.attributes]
+    for _ in range(DEEPEST_NESTING):
+        inner = [each for array in level if isinstance(array, ir.ArrayAttr) for each in array]
+        level = inner + [
+            each.attr for entries in level if isinstance(entries, ir.DictAttr) for each in entries
+        ]
+        if not level:
+            return
+    raise unsupported(op, f"has attributes nested more than {DEEPEST_NESTING} deep")
 
 
 def check_ops_are_known(root: ir.Operation) -> None:

@@ -23,7 +23,12 @@ def read_module(file: Path) -> ir.Module:
     """Read bytecode that one of our children wrote. Weights in resource blobs are mapped, not copied."""
     context = ir.Context()
     context.allow_unregistered_dialects = True
-    return ir.Module.parseFile(str(file), context)
+    try:
+        return ir.Module.parseFile(str(file), context)
+    except ir.MLIRError as problem:
+        raise PayloadError(
+            f"MLIR cannot read the program back: {problem.error_diagnostics[0].message}"
+        ) from None
 
 
 def write_module(module: ir.Module | ir.Operation, file: Path) -> Path:

@@ -7,6 +7,7 @@ from ...errors import ScheduleError
 from ...program import Kind, Op, Program
 from ...scheduling import Builder, Target
 from ...targets.tensix.accounting import flops
+from ...targets.tensix.kernel import expense
 from ...targets.tensix.lowering import RESHAPES, is_uniform
 from ...targets.tensix.options import Options
 from .kernels import device_of, fused_kernel
@@ -63,14 +64,18 @@ class Grouping:
                 continue
             if not sizing.kernel.overflow:
                 return sizing
-            self.left[root] = "no block of it fits in a core's L1 and circular buffers"
+            self.left[root] = "no blocking of it fits the chip's L1, circular buffers and DRAM"
         return None
 
     def merge(self, producer: Sizing, consumer: Sizing) -> Sizing | None:
-        """One kernel for both, if that is faster than two."""
+        """One kernel for both, if that is better than two."""
         ops = {op for op in (*producer.ops, *consumer.ops) if _computes(op)}
         merged = self.fit(ops) if len(ops) <= MOST_OPS and not _repeats(producer, consumer) else None
-        return merged if merged and merged.cost < producer.cost + consumer.cost else None
+        return (
+            merged
+            if merged and expense([merged.kernel]) < expense([producer.kernel, consumer.kernel])
+            else None
+        )
 
     def feeds_only(self, op: Op, group: Collection[Op]) -> bool:
         """Whether the group is all that reads the op, directly or through views."""

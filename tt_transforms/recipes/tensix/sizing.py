@@ -11,7 +11,7 @@ from ...targets.tensix.kernel import Kernel, lay_out
 from ...targets.tensix.options import Options
 from ...targets.tensix.tiling import Split, propose, splits, steps
 
-DEPTHS = (32, 64, 128, 256, 512, 1024, 4096, 0)
+DEPTHS = (32, 64, 128, 256, 512, 1024, 4096, 32768, 0)
 """Terms of a reduction to take at a time; 0 is all."""
 
 _FIRST_DEPTH = 128
@@ -30,10 +30,6 @@ class Sizing:
     @property
     def block(self) -> tuple[int, ...]:
         return self.kernel.block
-
-    @property
-    def cost(self) -> float:
-        return math.inf if self.kernel.overflow else self.kernel.merit[1]
 
 
 def size(ops: Collection[Op], device: Device, options: Options) -> Sizing:
@@ -77,6 +73,9 @@ class _Search:
     def _neighbours(self, point: _Point, ladders: Sequence[list[tuple[int, ...]]]) -> Iterator[_Point]:
         rows, columns, depth = point
         moves = [*product((-1, 0, 1), repeat=2), (2, 0), (-2, 0), (0, 2), (0, -2)]
+        if self.has_halo and len(ladders[0][0]) == len(ladders[1][0]) == 1:  # padding makes the cost jagged
+            moves += [(n - rows, 0) for n in range(len(ladders[0]))]
+            moves += [(0, n - columns) for n in range(len(ladders[1]))]
         for down, across in moves:
             if 0 <= rows + down < len(ladders[0]) and 0 <= columns + across < len(ladders[1]):
                 yield rows + down, columns + across, depth

@@ -1,6 +1,6 @@
 """A kernel's arithmetic, as a graph of operations on whole blocks of tiles.
 
-TT-Lang has no select, so choices and masks are products with 0 and 1, and 0 times NaN or infinity is NaN.
+TT-Lang has no select, so choices and masks are arithmetic, through which a NaN leaks; so are a band's zeros.
 A node that may be NaN where the program is not is `doubtful`. Such a NaN always reaches the kernel's result,
 where the runtime sees it: no other value is ever wrong.
 """
@@ -8,7 +8,6 @@ where the runtime sees it: no other value is ever wrong.
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -103,6 +102,8 @@ class Graph:
                     function, args = "relu", [other]
             if function == "mul" and args[0] is args[1]:
                 function, args = "square", args[:1]
+            elif args[0].number is not None:
+                args.reverse()
         elif function == "div" and args[0].number == 1:
             function, args = "recip", args[1:]
         elif function == "div" and _is_worth_inverting(*args):
@@ -150,19 +151,22 @@ class Graph:
         return result
 
     def select(self, condition: Node, chosen: Node, otherwise: Node) -> Node:
+        """Exact unless the value not chosen is NaN: `min` with minus infinity drops even an infinity."""
         if condition.number is not None:
             return chosen if condition.number else otherwise
-        opposite = self.apply("sub", 1, condition)
-        for keep, kept, other in ((condition, chosen, otherwise), (opposite, otherwise, chosen)):
-            if other.number is not None and math.isinf(other.number):
-                gate = self.apply("mul", self.apply("sub", 0.5, keep), other.number)
-                return self.apply("max" if other.number > 0 else "min", kept, gate, doubtful=True)
-        terms = [
-            self.apply("mul", keep, kept, doubtful=kept.number is None or math.isnan(kept.number))
-            for keep, kept in ((condition, chosen), (opposite, otherwise))
-            if kept.number != 0
-        ]
-        return reduce(lambda a, b: self.apply("add", a, b), terms, self.constant(0))
+        if all(arm.number is not None and math.isfinite(arm.number) for arm in (chosen, otherwise)):
+            opposite = (
+                self.apply("mul", self.apply("sub", 1, condition), otherwise) if otherwise.number else 0
+            )
+            return self.apply("add", self.apply("mul", condition, chosen), opposite)
+        gate = self.apply("mul", self.apply("sub", condition, 0.5), math.inf)
+        arms = [(chosen, gate), (otherwise, self.apply("neg", gate))]
+        for (kept, open_), (other, closed) in (arms, arms[::-1]):
+            if other.number == -math.inf:
+                return self.apply("min", kept, open_, doubtful=True)
+            if other.number == math.inf:
+                return self.apply("max", kept, closed, doubtful=True)
+        return self.apply("max", *(self.apply("min", *arm) for arm in arms), doubtful=True)
 
     def mask(
         self,
@@ -171,15 +175,15 @@ class Graph:
         guards: Iterable[Guard],
         fill: float,
         *,
-        close: int | None = None,
+        close: Iterable[int] = (),
         on_host: bool = True,
     ) -> Node:
-        """`node` with `fill` where a guard fails, and in the spare lanes of the side `close`.
+        """`node` with `fill` where a guard fails, and in the spare lanes of the sides in `close`.
 
         With `on_host`, a block that comes straight from DRAM gets there already filled.
         """
         guards = tuple(guard for guard in guards if not guard.always)
-        closed = frozenset([close] if close is not None and frame.length(close) % TILE else [])
+        closed = frozenset(side for side in close if frame.length(side) % TILE)
         if not guards and not closed:
             return node
         layout = node.detail if node.kind == "load" and on_host else None
@@ -189,12 +193,13 @@ class Graph:
             guards, closed = layout.guards + guards, layout.closed | closed
             return self.load(replace(layout, frame=frame, guards=guards, fill=fill, closed=closed))
         # A mask for each side is one tile thick, where a mask for both would be as large as the data.
-        for sides in sorted({sides_of(guard) for guard in guards} | {closed} - {frozenset()}, key=sorted):
-            mask = Layout(
-                Table.of(1), (), frame, role="mask", closed=closed if sides == closed else frozenset()
-            )
-            mask = replace(mask, guards=tuple(guard for guard in guards if sides_of(guard) == sides))
-            node = self.select(self.load(mask), node, self.constant(fill))
+        for sides in sorted({*map(sides_of, guards), *(frozenset([side]) for side in closed)}, key=sorted):
+            own = tuple(guard for guard in guards if sides_of(guard) == sides)
+            mask = Layout(Table.of(1), (), frame, own, closed=closed & sides, role="mask")
+            if fill == 0:  # the lanes masked repeat real ones, so a product rarely makes a NaN
+                node = self.apply("mul", node, self.load(mask), doubtful=True)
+            else:
+                node = self.select(self.load(mask), node, self.constant(fill))
         return node
 
     def _node(

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from ...errors import UsageError
 from ..cpu.build import compile_module
 from ..job import Build, Job
 from .accounting import describe_op, flops, moved_bytes, tiled_bytes
@@ -18,6 +19,10 @@ _OPS_SHOWN = 8
 
 
 def build(job: Job) -> Build:
+    if job.tt_python and job.device is None:
+        raise UsageError(
+            "a Python with the real TT-Lang runs kernels on a card: name that too, as in --device 0"
+        )
     generation: Generation = job.target.generate(job.scheduled())
     host = compile_module(generation.host_bytecode(), job)
     card = None
@@ -84,15 +89,17 @@ class _Session:
             for each in self.generation.kernels
         ]
         ends = [value.type for value in (*program.inputs, *program.outputs) if value.type.is_tensor]
+        compulsory = sum(
+            tiled_bytes([n or 1 for n in end.shape], "bf16" if end.element == "bf16" else self.data_format)
+            for end in ends
+        )
         share = sum(map(flops, host_ops)) / max(sum(map(flops, program.ops)), 1)
         estimate = sum(
             each.kernel.estimate.us * tally.launches[each.name] for each in self.generation.kernels
         )
         return {
             "dram_bytes": tally.dram_bytes.total() if counted else None,
-            "compulsory_dram_bytes": sum(
-                tiled_bytes([n or 1 for n in t.shape], self.data_format) for t in ends
-            ),
+            "compulsory_dram_bytes": compulsory,
             "host_flop_share": 1.0 if tally.doubted else min(share, 1.0),
             "host_rearranged_bytes": tally.rearranged_bytes + sum(map(moved_bytes, host_ops)),
             "host_ops": list(map(describe_op, host_ops)),

@@ -1,7 +1,9 @@
 """One kernel, laid out for a device: its statements and buffers, their cost, and whether they fit."""
 
+import contextlib
 import math
 from collections import Counter
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -23,8 +25,8 @@ _TRANSCENDENTAL = frozenset(
         *("sin", "cos", "tan", "tanh", "asin", "acos", "atan"),
     ]
 )
-_TRAFFIC_WEIGHT = 4
-"""DRAM time counts again even where compute hides it, since the host lays out and transfers those tensors."""
+_WAIT_US = 0.05
+"""Stands for the latency of one read, so that of two equal kernels the one with larger blocks wins."""
 
 _SCALER_TILES = 2
 """The compiler adds a buffer of its own to each reduction."""
@@ -92,14 +94,24 @@ class Kernel:
         return sum(map(self.bytes_of, self.buffers)) + scalers
 
     @property
+    def dram_bytes(self) -> int:
+        """What its tensors occupy, as they are laid out."""
+        elements = sum(math.prod(layout.shape) for layout in (*self.inputs, *self.results))
+        return elements // TILE**2 * TILE_BYTES[self.data_format]
+
+    @property
     def buffer_count(self) -> int:
         return len(self.buffers) + self._reductions
 
     @property
     def overflow(self) -> float:
-        """How many times it fills L1 or the circular buffers, whichever is more; 0 if it fits."""
+        """How many times it fills L1, the circular buffers or DRAM, whichever is most; 0 if it fits."""
         chip = self.device.architecture
-        worst = max(self.l1_bytes / chip.usable_l1_bytes, self.buffer_count / chip.circular_buffers)
+        worst = max(
+            self.l1_bytes / chip.usable_l1_bytes,
+            self.buffer_count / chip.circular_buffers,
+            self.dram_bytes / self.device.dram_bytes,
+        )
         return worst if worst > 1 else 0
 
     @cached_property
@@ -140,11 +152,17 @@ class Kernel:
     def estimate(self) -> Estimate:
         return estimate(self.device, self.work)
 
-    @property
+    @cached_property
     def merit(self) -> tuple[float, float]:
         """Lower is better."""
-        traffic = self.work.dram_read_bytes + self.work.dram_write_bytes
-        return self.overflow, self.estimate.us + _TRAFFIC_WEIGHT * traffic / (self.device.dram_gb_per_s * 1e3)
+        return self.overflow, expense([self])
+
+
+def expense(kernels: Collection[Kernel]) -> float:
+    """What kernels are chosen by: time, and traffic squared, as the host lays out and sends those tensors."""
+    waits = sum(trips for kernel in kernels for each, trips in kernel.runs if isinstance(each, Wait))
+    traffic = sum(kernel.work.dram_read_bytes + kernel.work.dram_write_bytes for kernel in kernels)
+    return (sum(kernel.estimate.us for kernel in kernels) + waits * _WAIT_US) * traffic**2
 
 
 def _is_reduction(store: Store) -> bool:
@@ -177,6 +195,11 @@ def fit(tiling: Tiling, device: Device, options: Options) -> Kernel:
                 f"fuse fewer ops: it reads {len(kernel.inputs)} tensors, each through a buffer of its own"
             ],
         )
+    if kernel.dram_bytes > device.dram_bytes:
+        raise ScheduleError(
+            f"laid out in blocks of {_times(kernel.block)}, the kernel's tensors take {kernel.dram_bytes:,} bytes "
+            f"of DRAM, and {device.name} has {device.dram_bytes:,}"
+        )
     if kernel.overflow:
         raise ScheduleError(
             f"blocks of {_times(kernel.block)} need {kernel.l1_bytes:,} bytes of L1, "
@@ -187,23 +210,23 @@ def fit(tiling: Tiling, device: Device, options: Options) -> Kernel:
 
 
 def _smaller(tiling: Tiling, kernel: Kernel) -> str:
-    """Halve whichever of the block's sizes and the reductions' step saves most, until the kernel fits."""
+    """Shrink whichever of the block's sizes and the reductions' step saves most, until the kernel fits."""
     facts = [op.structured for op in tiling.ops if op.structured]
     whole = max((math.prod(each.extents[d] or 1 for d in each.reductions) for each in facts), default=1)
     sizes = (*kernel.block, whole)
     while kernel.overflow:
-        halved = [
-            (*sizes[:d], tiles(size // 2) * TILE if size > TILE else size // 2, *sizes[d + 1 :])
-            for d, size in enumerate(sizes)
-            if size > (TILE if d >= len(sizes) - 3 else 1)
-        ]
-        try:
-            trials = {
-                each: lay_out(tiling.shrunk(each[:-1], each[-1]), kernel.device, kernel.options)
-                for each in halved
-            }
-        except Unsupported:
-            trials = {}
+        trials = {}
+        for d, size in enumerate(sizes):
+            # Two steps are buffered at once, so half a step would save nothing.
+            part = size // (4 if d == len(kernel.block) else 2)
+            if size > (TILE if d >= len(sizes) - 3 else 1):
+                *block, depth = trial = (
+                    *sizes[:d],
+                    tiles(part) * TILE if size > TILE else part,
+                    *sizes[d + 1 :],
+                )
+                with contextlib.suppress(Unsupported):
+                    trials[trial] = lay_out(tiling.shrunk(block, depth), kernel.device, kernel.options)
         if not trials:
             return "fuse fewer ops"
         sizes, kernel = min(trials.items(), key=lambda trial: trial[1].l1_bytes)
@@ -211,5 +234,5 @@ def _smaller(tiling: Tiling, kernel: Kernel) -> str:
     return f"blocks of {_times(sizes[:-1])}{steps} would fit, in {kernel.l1_bytes:,} bytes"
 
 
-def _times(shape: tuple[int, ...]) -> str:
+def _times(shape: Iterable[int]) -> str:
     return "x".join(map(str, shape))

@@ -132,8 +132,8 @@ class Layout:
         indices, valid = self._places(frozenset(SIDES))
         valid = np.broadcast_to(valid, self.shape)
         array = np.empty(self.source_shape, np.float32)
-        places = np.broadcast_to(np.ravel_multi_index(indices, array.shape) if indices else 0, self.shape)
-        array.reshape(-1)[places[valid]] = matrix[valid]
+        places = sum(index * (stride // array.itemsize) for index, stride in zip(indices, array.strides))
+        array.reshape(-1)[np.broadcast_to(places, self.shape)[valid]] = matrix[valid]
         return array
 
     def _places(self, closed: frozenset[int]) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
@@ -159,7 +159,8 @@ class Layout:
 
 
 def _digits(number: np.ndarray, variables: Sequence[Variable]) -> dict[Variable, np.ndarray]:
-    """The inverse of `flatten`."""
-    return dict(
-        zip(variables, np.unravel_index(number, [each.size for each in variables]) if variables else ())
-    )
+    """The inverse of `flatten`. NumPy's `unravel_index` gives wrong digits for long column vectors."""
+    digits = {}
+    for variable in reversed(variables):
+        number, digits[variable] = np.divmod(number, variable.size)
+    return digits

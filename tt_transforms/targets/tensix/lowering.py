@@ -75,6 +75,11 @@ class Lowering:
             raise Unsupported("a size or an offset is only known at run time")
         if op.name == "tensor.dim":
             return self.sizes(op.operands[0])[self.index(op.operands[1]).offset]
+        if op.name == "affine.delinearize_index" and len(op.operands) == 1:  # coalesced loops
+            basis = list(op.attributes["static_basis"])
+            inner = math.prod(basis[len(basis) - len(op.results) + value.number + 1 :])
+            outer = self.index(op.operands[0]) // inner
+            return outer % basis[value.number - len(op.results)] if value.number else outer
         return integer(op.name, op.attributes, [self.index(operand) for operand in op.operands])
 
     def mixed(self, op: Op, attribute: str, segment: int) -> Place:
@@ -154,6 +159,8 @@ class Lowering:
             return self._load(value, place, frame)
         if op.structured:
             return self._structured(op, op.structured, value.number, place, frame)
+        if op.name == "tensor.empty":
+            return self.graph.constant(0)
         if op.name == "tensor.cast":
             return self.block(op.operands[0], place, frame)
         if op.name in RESHAPES:
@@ -243,10 +250,7 @@ class Lowering:
     def _insert(self, op: Op, place: Place, frame: Frame) -> Node:
         offsets, sizes, kept = self.window(op)
         if op not in self.block_loops and (set(offsets) - {ZERO} or sizes != self.sizes(op.operands[1])):
-            raise Unsupported(
-                "TT-Lang computes a block whole, so only a kernel's last op may have loops over its result",
-                choices=["tile only the reductions of the ops before it"],
-            )
+            raise _no_inner_blocks()
         return self.block(op.operands[0], tuple(place[d] - offsets[d] for d in kept), frame)
 
     def _pad(self, op: Op, place: Place, frame: Frame) -> Node:
@@ -280,8 +284,15 @@ class Lowering:
             return node
 
         if variables_of(map(self.index, op.operands[:2])):
-            raise Unsupported("the loops of a reduction must have constant bounds")
+            raise _no_inner_blocks()
         return self.graph.fold([self.enter(op, "k")], self.block(first, place, frame), frame.extent, step)
+
+
+def _no_inner_blocks() -> Unsupported:
+    return Unsupported(
+        "TT-Lang computes a block whole, so only a kernel's last op may have loops over its result",
+        choices=["tile only the reductions of the ops before it, each by one size or by sizes that divide"],
+    )
 
 
 def _owner(argument: Value) -> Op | None:

@@ -80,21 +80,28 @@ class _Reduction:
             frame, point, guards = self._along(summed)
             mine = [each for each in _factors(self.term) if (COLUMNS in factors[each]) == (summed == ROWS)]
             block = self._product(mine, point, frame)
-            block = graph.mask(block, frame, guards, 0.0, close=summed)
+            block = graph.mask(block, frame, guards, 0.0, close=[summed])
             operands.append(graph.spread(block, frame.only([summed]).extent))
         return graph.matmul(operands[0], operands[1])
 
     def along_side(self) -> Node | None:
-        """A result that changes along one side at most leaves the other for the terms."""
-        side = next((side for side in (COLUMNS, ROWS) if not self.frame[side]), None)
-        if side is None:
+        """The sides along which the result does not change are free to hold the terms."""
+        free = [side for side in SIDES if not self.frame[side]]
+        if not free:
             return None
-        graph = self.lowering.graph
-        frame, point, guards = self._along(side)
+        graph, frame = self.lowering.graph, self.frame
+        steps: dict[int, Coordinate] = {}
+        *outer, last = [d for d, each in self.ranges.items() if each.size > 1]
+        spans = {ROWS: outer, COLUMNS: [last]} if len(free) == 2 and outer else {free[-1]: [*outer, last]}
+        for side, loops in spans.items():
+            frame, lanes = frame.lay(side, [self.ranges[d].size for d in loops])
+            steps |= dict(zip(loops, lanes))
+        point, guards = self._at(steps)
         block = self.lowering.body(self.op, point, frame).block(self.term)
         # Masked here, not by the host, so that other readers of the same block share one copy from DRAM.
-        block = graph.mask(block, frame, guards, NEUTRAL[self.combine], close=side, on_host=False)
-        return graph.reduce(self.combine, graph.spread(block, frame.only([side]).extent), side)
+        block = graph.mask(block, frame, guards, NEUTRAL[self.combine], close=spans, on_host=False)
+        block = graph.spread(block, frame.only(spans).extent)
+        return reduce(lambda terms, side: graph.reduce(self.combine, terms, side), spans, block)
 
     def stepwise(self, so_far: Node) -> Node:
         """One term at a time, such as each tap of a pooling."""

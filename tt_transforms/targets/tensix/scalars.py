@@ -155,14 +155,20 @@ def _compare(graph: Graph, predicate: str, left: Node, right: Node) -> Node:
 
 def _power(graph: Graph, base: Node, exponent: Node) -> Node:
     power = exponent.number
-    if base.number is not None and 0 < base.number < math.inf:
-        return graph.apply("exp", graph.apply("mul", exponent, math.log(base.number)), doubtful=True)
     if power in (0.5, -0.5):
         return graph.apply("sqrt" if power > 0 else "rsqrt", base, doubtful=True)
     if power is None or not power.is_integer() or abs(power) > _MOST_POWER:
-        raise Unsupported(f"TT-Lang has no powers but square roots and whole ones up to {_MOST_POWER}")
+        return graph.apply("exp", graph.apply("mul", exponent, graph.apply("log", base)), doubtful=True)
     product = reduce(lambda a, b: graph.apply("mul", a, b), [base] * int(abs(power)), graph.constant(1))
     return graph.apply("recip", product) if power < 0 else product
+
+
+def _copysign(graph: Graph, size: Node, sign: Node) -> Node:
+    """Adding the reciprocal tells the two zeros apart."""
+    negative = graph.compare("lt", graph.apply("add", sign, graph.apply("recip", sign)), graph.constant(0))
+    return graph.apply(
+        "mul", graph.apply("abs", size), graph.apply("add", graph.apply("mul", negative, -2), 1)
+    )
 
 
 def _complementary_erf(graph: Graph, x: Node) -> Node:
@@ -195,6 +201,7 @@ _COMPOSED: dict[str, Callable[..., Node]] = {
     "math.log10": lambda graph, x: graph.apply("mul", graph.apply("log", x), 1 / math.log(10)),
     "math.erfc": lambda graph, x: graph.apply("sub", 1, _erf(graph, x)),
     "math.log1p": _log1p,
+    "math.copysign": _copysign,
     "math.powf": _power,
     "math.erf": _erf,
 }

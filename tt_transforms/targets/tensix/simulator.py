@@ -91,6 +91,9 @@ def _compiler_spelling() -> Any:
         numbers = torch.full([size * TILE for size in shape], value, dtype=torch.float64).to(dtype)
         return sim.dfb.Block.from_tensor(sim.ttnn.Tensor(numbers))
 
+    def scale(block: Any, factor: float) -> Any:
+        return block * fill(factor, block.shape, block.to_tensor().to_torch().dtype)
+
     def buffer_like(tensor: Any, shape: Sequence[int], block_count: int) -> Any:
         """The compiler takes only the data format from `tensor`, which may be smaller than a block."""
         model = torch.empty(1, dtype=tensor.dtype).expand([size * TILE for size in shape])
@@ -101,5 +104,6 @@ def _compiler_spelling() -> Any:
         with_shape(ttl.math.reduce_max),
     )
     ttl.block.fill, ttl.make_dataflow_buffer_like = fill, buffer_like
+    sim.dfb.Block.__rmul__ = scale
     ttl.operation = lambda options, **arguments: sim.ttl.operation(**arguments)
     return ttl

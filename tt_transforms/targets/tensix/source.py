@@ -13,7 +13,7 @@ from .dealing import Deal
 from .devices import dst_tiles
 from .kernel import Kernel
 from .layout import Layout
-from .statements import Buffer, Held, Pop, Repeat, Statement, Store, Unit, Wait, unit_of
+from .statements import Buffer, Held, Pop, Repeat, Statement, Store, Unit, Wait, scales, unit_of
 
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/", "matmul": "@"}
 _NOUNS = {"carry": "acc", "fold": "total", "matmul": "product", "reduce_sum": "sums", "reduce_max": "peaks"}
@@ -229,13 +229,15 @@ class _Source:
         if (node, unit) in store.operands:
             return self._block(store.operands[node, unit]), False
         args = []
-        for arg in node.args:
+        for arg in node.args[:1] if scales(node) else node.args:
             text, loose = self._expression(store, arg, unit_of(node), lines)
             if len(text) > _WIDTH:
                 name = self._name(object(), "t")
                 lines.append(f"{name} = {text}")
                 text, loose = name, False
             args.append(f"({text})" if loose and node.kind in _INFIX and arg.kind != "matmul" else text)
+        if scales(node):
+            return f"{self._number(node.args[1].detail)} * {args[0]}", True
         if node.kind in _INFIX:
             return f" {_INFIX[node.kind]} ".join(args), True
         if node.kind == "constant":

@@ -91,6 +91,15 @@ def accumulates(node: Node) -> bool:
     return node.kind == "add" and [arg.kind for arg in node.args] == ["carry", "matmul"]
 
 
+def scales(node: Node) -> bool:
+    """A product with a number, which needs no block of that number."""
+    return node.kind == "mul" and node.args[1].kind == "constant"
+
+
+def _fills(node: Node) -> bool:
+    return not scales(node) and any(arg.kind == "constant" for arg in node.args)
+
+
 def unit_of(node: Node) -> Unit:
     """The unit that reads the node's arguments."""
     return Unit.VECTOR if node.kind in FUNCTIONS and not accumulates(node) else Unit.MATRIX
@@ -149,19 +158,29 @@ class _Writer:
             node.kind not in ("load", "fold", "carry") and self.uses[node] == 1 and self._scope(node) is scope
         )
 
-    def _fuse(self, node: Node, statement: Store, scope: Repeat, registers: int) -> None:
-        """Compute `node` within a statement, in so many tiles of DST."""
+    def _fuse(self, node: Node, statement: Store, scope: Repeat, registers: int, alone: bool = True) -> None:
+        """Compute `node` within a statement, in so many tiles of DST.
+
+        The compiler moves each fill to the start of its statement, over any value that had its register.
+        So an operation with a fill must run first: on blocks that are ready, with no other branch beside it.
+        """
         unit = unit_of(node)
         if accumulates(node):
             statement.operands[node.args[0], unit] = self._hold(node.args[0], unit)
             node = node.args[1]
+        branches = [
+            arg
+            for number, arg in enumerate(node.args if unit is Unit.VECTOR and not _fills(node) else ())
+            if arg.kind in FUNCTIONS
+            and len(arg.args) <= registers - number
+            and not accumulates(arg)
+            and self._is_fused(arg, scope)
+        ]
+        if not alone or len(branches) > 1:
+            alone, branches = False, [arg for arg in branches if not _fills(arg)]
         for number, arg in enumerate(node.args):
-            room = registers - number
-            inline = arg.kind in ("constant", "broadcast") or (
-                arg.kind in FUNCTIONS and len(arg.args) <= room
-            )
-            if unit is Unit.VECTOR and inline and not accumulates(arg) and self._is_fused(arg, scope):
-                self._fuse(arg, statement, scope, room)
+            if arg in branches or (unit is Unit.VECTOR and arg.kind in ("constant", "broadcast")):
+                self._fuse(arg, statement, scope, registers - number, alone)
             else:
                 statement.operands[arg, unit] = self._hold(arg, unit)
 

@@ -56,8 +56,10 @@ class Tiling:
             for side, dimensions in zip((ROWS, COLUMNS), split if alike else (range(last), [last])):
                 frame, lanes = frame.lay(side, [part.shape[d] for d in dimensions])
                 local |= dict(zip(dimensions, lanes))
-            indices = tuple(offset + local[d] for d, offset in enumerate(part.offsets))
-            guards = [Guard(local[d], size) for d, size in enumerate(part.sizes)]
+            local_place = [local[d] for d in range(len(part.shape))]
+            indices = tuple(offset + at for offset, at in zip(part.offsets, local_place))
+            limits = zip((*local_place, *indices), (*part.sizes, *self.lowering.sizes(part.tensor)))
+            guards = [Guard(*pair) for pair in limits]
             layout = Layout(part.tensor, indices, frame, tuple(g for g in guards if not g.always), role="out")
             place = tuple(start + local[d] for start, d in zip(part.origin, part.kept))
             blocks[layout] = self.lowering.graph.spread(
@@ -86,7 +88,8 @@ def splits(shape: Sequence[int]) -> Iterator[Split]:
         yield from ((wide, ()), ((), wide))
     for start, middle, end in combinations(range(len(wide) + 1), 3):
         yield wide[start:middle], wide[middle:end]
-    if len(wide) > 2:  # as after `pack`
+    if len(wide) > 2:  # a convolution's groups, and the dimensions that `pack` makes
+        yield from ((wide[start:-2], wide[-1:]) for start in range(len(wide) - 2))
         yield from ((wide[0::2], wide[1::2]), (wide[1::2], wide[0::2]))
 
 

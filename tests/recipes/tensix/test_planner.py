@@ -1,0 +1,80 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tt_transforms as tt
+from tests.targets.tensix.support import dense, first, normal, run_in_kernels, softmax
+from tt_transforms import targets
+from tt_transforms.driver.kernels import kernels
+from tt_transforms.recipes.tensix import plan, tensix
+from workloads.programs import attention, layernorm
+
+STATIC = [path for path in sorted(Path("workloads").glob("*.mlir")) if not path.stem.startswith("dyn")]
+MOST_TRAFFIC = {
+    **dict.fromkeys(["matmul", "dense_gelu", "bf16_dense", "softmax", "layernorm"], 1.5),
+    **dict.fromkeys(["blur", "attention", "torch_attention"], 2),
+}
+
+
+@pytest.mark.parametrize("payload", STATIC, ids=lambda path: path.stem)
+def test_workloads_match_with_their_arithmetic_in_kernels(payload):
+    fields = tt.run(payload, target="n150").fields()
+    assert fields["matches"]
+    assert fields["host_flop_share"] <= 0.05
+    for name, most in MOST_TRAFFIC.items():
+        if payload.stem.startswith(name):
+            assert 1 <= fields["dram_bytes"] / fields["compulsory_dram_bytes"] <= most
+
+
+@pytest.mark.parametrize("target", ["n300", "p150"])
+def test_other_grids(target):
+    run_in_kernels(dense, normal((500, 70), (70, 700), (700,)), target=target)
+
+
+def test_op_by_op_moves_more():
+    inputs = normal((64, 96))
+    fused, apart = (
+        run_in_kernels(softmax, inputs, lambda s, on=on: tensix(s, fuse=on)) for on in (True, False)
+    )
+    assert (len(fused["kernels"]), len(apart["kernels"])) == (1, 4)
+    assert apart["dram_bytes"] > 3 * fused["dram_bytes"]
+
+
+@pytest.mark.parametrize(
+    ("function", "shapes"),
+    [(layernorm, [(32, 8192), (8192,), (8192,)]), (attention, [(1, 32, 64), (1, 4096, 64), (1, 4096, 64)])],
+)
+def test_rows_too_long_for_l1_are_taken_in_steps(function, shapes):
+    run_in_kernels(function, normal(*shapes))
+
+
+def test_it_finishes_what_a_schedule_leaves():
+    def mine(s):
+        first(s).tile({"m": 20}, parallel=True)
+        tensix(s)
+
+    fields = run_in_kernels(dense, normal((40, 50), (50, 60), (60,)), mine)
+    assert [kernel["ops"] for kernel in fields["kernels"]] == [["linalg.matmul"], ["linalg.generic"]]
+    assert fields["kernels"][0]["block"] == [20, 60]
+
+
+def test_it_says_why_an_op_is_left():
+    program = tt.load(lambda x: x * x, np.ones((4, 4), np.int32))
+    assert plan(program, targets.resolve("n150")).left == {0: "Tensix kernels do not compute in i32"}
+
+
+def test_a_plan_printed_as_python_makes_the_same_kernels(tmp_path):
+    payload, file = "workloads/dense_gelu.mlir", tmp_path / "chosen.py"
+    file.write_text(plan(tt.load(payload), targets.resolve("n150"), data_format="bf16").python())
+    printed, direct = (
+        kernels(payload, each).kernels[0].source for each in (file, tensix(data_format="bf16"))
+    )
+    assert printed == direct
+
+
+def test_it_needs_a_tensix_target_and_a_payload():
+    with pytest.raises(tt.ScheduleError, match="for a Tensix target"):
+        tt.emit(tensix, "workloads/softmax.mlir")
+    with pytest.raises(tt.ScheduleError, match="needs the payload"):
+        tt.emit(tensix, target="n150")

@@ -1,0 +1,39 @@
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.targets.tensix.support import matmul, normal, only_kernel
+from tt_transforms.errors import ToolError
+from tt_transforms.targets.tensix.simulator import simulate
+
+MATRICES = normal((32, 32), (32, 32))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("ttl.copy(in0[0:1,", "ttl.copy(in0[5:6,", "does not match"),
+        ("in1_buffer.wait", "out0_buffer.wait", ""),
+    ],
+)
+def test_a_broken_kernel_is_an_error_and_spoils_no_later_run(old, new, words, capsys):
+    launch = only_kernel(matmul, MATRICES).launch()
+    with pytest.raises(ToolError, match=f"kernel0 failed on the simulator: .*({words})"):
+        simulate(replace(launch, source=launch.source.replace(old, new)), MATRICES)
+    (product,), moved = simulate(launch, MATRICES)
+    np.testing.assert_allclose(product, matmul(*MATRICES), atol=1e-5)
+    assert (moved, capsys.readouterr().out) == (3 * 4096, "")
+
+
+def test_the_users_torch_and_environment_are_left_alone():
+    program = """
+import os, numpy, torch, tt_transforms as tt
+before = torch.bfloat16, torch.float16, {name for name in os.environ if "TTLANG" in name}
+x = numpy.ones((4, 4), numpy.float32)
+assert tt.compile(lambda a: a @ a, examples=[x], target="n150")(x)[0, 0] == 4
+assert before == (torch.bfloat16, torch.float16, {name for name in os.environ if "TTLANG" in name})
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -51,13 +51,15 @@ def workgroup_mapping(dimension: int) -> ir.Attribute:
 
 def drop_unit_loops(loop: ir.Value) -> None:
     """An index such as `x + kx` vectorizes only once the window's loop, of one trip by now, is gone."""
+    # As a generic op a copy folds away. That is wanted only for a copy of a fill, which can fill in place.
     with (
         dialect.each(dialect.match(loop, interface=structured.MatchInterfaceEnum.LinalgOp)) as op,
         dialect.attempt(op),
     ):
-        # As generic ops, copies would fold away, and fills would not absorb them.
-        for name in ("linalg.copy", "linalg.fill"):
-            transform.MatchOperationEmptyOp(dialect.select(op, name))
+        copy = dialect.select(op, "linalg.copy")
+        dialect.require(
+            dialect.count(copy), dialect.count(dialect.select(dialect.producer(copy, 0), "linalg.fill"))
+        )
         dialect.annotate(op, _NAMED)
     dialect.generalize(dialect.match(loop, attributes={_NAMED: None}))
     dialect.apply_patterns(
@@ -68,9 +70,12 @@ def drop_unit_loops(loop: ir.Value) -> None:
     )
 
 
-def prepare(script: Script, loop: ir.Value, results: int, *, whole_bytes: bool) -> None:
+def prepare(
+    script: Script, loop: ir.Value, results: int, *, whole_bytes: bool, small_constants: bool
+) -> None:
     """Form a dispatch that copies a group's results."""
-    dialect.apply_patterns(loop, *CLEAN_UP)
+    # An insertion must match the slice that it came from, or the two do not share a buffer.
+    dialect.apply_patterns(loop, "tensor.fold_tensor_subset_ops", *CLEAN_UP, cse=True)
     dialect.annotate(loop, "compilation_info", compilation_info())
     if whole_bytes:  # IREE widens smaller elements later on, and only in linalg ops
         dialect.annotate(loop, _EARLY)
@@ -89,7 +94,7 @@ def prepare(script: Script, loop: ir.Value, results: int, *, whole_bytes: bool) 
         dialect.fuse(dialect.select(_producers(call), name), wrapper)
     shelter, _ = _outline(script, wrapper)
     dialect.annotate(shelter, "no_inline")
-    dialect.annotate(shelter, _SHELTER)
+    dialect.annotate(shelter, _SHELTER, small_constants)
 
 
 def enclose(script: Script, *, seal: bool) -> None:
@@ -101,8 +106,17 @@ def enclose(script: Script, *, seal: bool) -> None:
     module = dialect.run_pass(script.module, "inline")
     with dialect.each(dialect.match(module, attributes={_SEED: None})) as seed:
         _move_into_dispatch(seed)
-    shelters = dialect.match(module, attributes={_SHELTER: None})
+    with_taps, others = (dialect.match(module, attributes={_SHELTER: flag}) for flag in (True, False))
+    shelters = dialect.merge([with_taps, others])
     dialect.apply_patterns(shelters, "canonicalization", RESOLVE_SIZES)
+    # Inside the dispatch, a filter's taps are known to LLVM, and stay in registers.
+    with (
+        dialect.each(with_taps) as shelter,
+        dialect.each(dialect.match(shelter, "arith.constant")) as constant,
+    ):
+        region = dialect.match(shelter, "flow.dispatch.region")
+        with dialect.sequence(constant, dialect.SUPPRESS) as each:
+            dialect.fuse(each, region)
     dialect.annotate(shelters, "no_inline", False)
     if seal:
         for name in _TO_WORKGROUPS:

@@ -14,6 +14,8 @@ from ...scheduling.primitives import fusion, vectors
 from . import dispatch, dispatch_memory
 from .machine import Machine
 
+_MOST_TAPS = 256
+"""Constants up to this size are compiled into a group's code."""
 _ROWS = 4
 """How many rows one vector step covers. They share the loads of a filter, and of a window's rows."""
 _LARGEST_OWN_TILE = 256
@@ -91,9 +93,17 @@ class CpuTarget(Target):
         dispatch.drop_unit_loops(loop)
 
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
-        nodes = (node for each in (group, *group.siblings) for node in each.stages)
+        nodes = [node for each in (group, *group.siblings) for node in each.stages]
         elements = {tensor.type.element for node in nodes for tensor in node.operands}
-        dispatch.prepare(script, loop, results, whole_bytes=elements <= DTYPES.keys() - {"i1"})
+        values = (value for node in nodes if node.original for value in node.original.operands)
+        constants = [value for value in values if value.producer and value.producer.name == "arith.constant"]
+        dispatch.prepare(
+            script,
+            loop,
+            results,
+            whole_bytes=elements <= DTYPES.keys() - {"i1"},
+            small_constants=all(value.type.size <= _MOST_TAPS for value in constants),
+        )
 
     def finish(self, script: Script, *, seal: bool) -> None:
         dispatch.enclose(script, seal=seal)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -30,23 +31,37 @@ def as_program(page):
     return program
 
 
+def run_examples(page, python, folder, folders):
+    """Run them in a folder that links to some of the checkout's, so that what they write stays out of it."""
+    for entry in folders:
+        (folder / entry.name).symlink_to(entry)
+    program = folder / f"{page.stem}_examples.py"
+    program.write_text(as_program(page), encoding="utf-8")
+    environment = {**os.environ, "PATH": os.pathsep.join([str(Path(python).parent), os.environ["PATH"]])}
+    finished = subprocess.run([python, program], cwd=folder, env=environment, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stdout + finished.stderr
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if as_program(page)], ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path):
-    # What an example writes stays out of the checkout.
-    for entry in ROOT.iterdir():
-        if entry.is_dir() and not entry.name.startswith("."):
-            (tmp_path / entry.name).symlink_to(entry)
-    program = tmp_path / f"{page.stem}_examples.py"
-    program.write_text(as_program(page), encoding="utf-8")
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    finished = subprocess.run(
-        [sys.executable, program],
-        cwd=tmp_path,
-        env={**os.environ, "PATH": path},
-        capture_output=True,
-        text=True,
-    )
-    assert finished.returncode == 0, finished.stdout + finished.stderr
+    folders = [entry for entry in ROOT.iterdir() if entry.is_dir() and not entry.name.startswith(".")]
+    run_examples(page, sys.executable, tmp_path, folders)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("version", "source"), [("3.11", "wheel"), ("3.13", "wheel"), ("3.11", "git")])
+def test_an_install_outside_the_checkout_runs_the_readme(version, source, tmp_path):
+    if not (python := shutil.which(f"python{version}")):
+        pytest.skip(f"python{version} is not on the path")
+    subprocess.run([python, "-m", "venv", tmp_path / "env"], check=True)
+    tools, package = tmp_path / "env" / "bin", f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        subprocess.run([tools / "pip", "wheel", "--quiet", "--no-deps", "-w", tmp_path, ROOT], check=True)
+        (package,) = tmp_path.glob("*.whl")
+    subprocess.run([tools / "pip", "install", "--quiet", package], check=True)
+    run_examples(ROOT / "README.md", tools / "python", tmp_path, [ROOT / "examples", ROOT / "workloads"])
+    command = [tools / "tt-schedule", "run", "examples/separable_blur.mlir", "--schedule", "separable_blur"]
+    assert b"2 dispatches" in subprocess.check_output(command, cwd=tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

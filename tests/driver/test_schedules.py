@@ -17,7 +17,7 @@ TWO = ONE + "\n@tt.schedule\ndef narrow(s):\n    pass\n\ndef plain(s, size=3):\n
 
 @pytest.fixture
 def write(tmp_path):
-    def to_file(content, name="my: schedule é.py"):
+    def to_file(content, name="my: schedule é.PY"):
         file = tmp_path / name
         file.write_bytes(content.encode() if isinstance(content, str) else content)
         return str(file)

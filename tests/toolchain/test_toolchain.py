@@ -29,6 +29,11 @@ def test_a_diagnostic_names_the_users_file_and_line():
     assert caught.value.at == Location("my model.mlir", 3)
 
 
+def test_a_character_that_one_cannot_see_is_named():
+    with pytest.raises(ChildError, match="unexpected character at U[+]00A0 NO-BREAK SPACE"):
+        toolchain.iree_opt('module attributes {a = "é",\u00a0b} {}'.encode())
+
+
 def test_a_diagnostic_names_the_script():
     with pytest.raises(ChildError) as caught:
         toolchain.iree_compile(

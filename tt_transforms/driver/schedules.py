@@ -63,9 +63,9 @@ def _find(spec: Any, program: Program | None) -> Schedule | RawScript:
         return recipes.BUILT_IN[spec]
     name = os.fspath(spec)
     file, _, function = name.rpartition(":")
-    if name.endswith(".py"):
+    if name.lower().endswith(".py"):
         return _from_python(name, None)
-    if file.endswith(".py") and not os.path.exists(name):
+    if file.lower().endswith(".py") and not os.path.exists(name):
         return _from_python(file, function)
     if "transform." in name and "{" in name and not os.path.exists(name):
         return _script(name.encode(), "<script>")

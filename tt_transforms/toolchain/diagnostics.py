@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -9,7 +10,8 @@ from enum import Enum
 from ..errors import Location, ToolError
 
 _DIAGNOSTIC = re.compile(
-    r"^(?:(?P<file>.+?):(?P<line>\d+)(?::\d+)?: )?(?P<severity>error|warning|note|remark): (?P<message>.*)$",
+    r"^(?:(?P<file>.+?):(?P<line>\d+)(?::(?P<column>\d+))?: )?"
+    r"(?P<severity>error|warning|note|remark): (?P<message>.*)$(?=\n(?P<source>.*)|)",
     re.MULTILINE,
 )
 _NOISE = ("see current op", "called from", "failed to run translation", "in bytecode version")
@@ -52,7 +54,7 @@ def parse(stderr: str, names: Mapping[str, str]) -> tuple[Diagnostic, ...]:
     found = (
         Diagnostic(
             match["severity"],
-            _shorten(match["message"]),
+            _shorten(match["message"]) + (_odd_character(match) if match["file"] in names else ""),
             Location(names.get(match["file"], match["file"]), int(match["line"]))
             if match["file"] and int(match["line"])
             else None,
@@ -79,6 +81,16 @@ def failure(
     error.outcome, error.command, error.stderr = outcome, tuple(command), stderr
     error.diagnostics = diagnostics
     return error
+
+
+def _odd_character(match: re.Match[str]) -> str:
+    """Name the character that a parser stopped at, if one might not see it: a pasted no-break space, say."""
+    if not match["source"] or not match["column"]:
+        return ""
+    rest = match["source"].encode()[int(match["column"]) - 1 :].decode(errors="ignore").lstrip(" ")
+    if not rest or (rest[0].isascii() and rest[0].isprintable()):
+        return ""
+    return f" at U+{ord(rest[0]):04X} {unicodedata.name(rest[0], '(a control character)')}"
 
 
 def _is_noise(diagnostic: Diagnostic) -> bool:

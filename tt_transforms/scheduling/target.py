@@ -1,10 +1,19 @@
 """What a machine adds to the language: its sizes, its budgets, and how a fused group is finished."""
 
+from typing import NamedTuple
+
 from iree.compiler import ir
 
 from ..errors import ScheduleError
 from .emission import Script
 from .model import Draft, Group, Stage
+
+
+class VectorShape(NamedTuple):
+    sizes: dict[int, int]
+    """The size of one step along each loop, where it is not 1."""
+    unroll: int = 1
+    """How many steps one trip of the innermost vector loop makes."""
 
 
 class Target:
@@ -15,6 +24,8 @@ class Target:
     """The family of machines, for recipes that differ by it: "cpu", "tensix" or "tt-hal"."""
     several_results = False
     """Whether a group may return a fused producer along with its root."""
+    patterns: tuple[str, ...] = ()
+    """Rewrite patterns for the last clean-up of each group, besides canonicalization."""
 
     def mapping(self, dimension: int) -> ir.Attribute:
         """Marks one dimension of a group's loop, counted from the innermost. Unmarked, one trip folds away."""
@@ -24,8 +35,8 @@ class Target:
         """How many elements one vector holds."""
         raise ScheduleError(f"the target {self.name} has no vectors to schedule")
 
-    def vector_shape(self, stage: Stage) -> dict[int, int]:
-        """The size of each loop for `vectorize()`, where it is not 1."""
+    def vector_shape(self, stage: Stage) -> VectorShape:
+        """What `vectorize()` does when it is given no sizes."""
         raise ScheduleError(f"the target {self.name} has no vectors to schedule")
 
     def complete(self, draft: Draft, group: Group) -> None:

@@ -11,10 +11,10 @@ from .script import Script
 
 def reshape_loops(script: Script, group: Group) -> None:
     """Inner loops go first, so that the copies which an outer loop makes are of the finished thing."""
-    serial = [loop for stage in group.stages.values() for loop in stage.loops if not loop.parallel]
-    for loop in sorted(serial, key=lambda loop: -len(loop.path)):
-        if not loop.consumed:
-            _reshape(script.nested[loop], loop)
+    for stage in reversed(group.consumers_first()):
+        for loop in reversed(stage.loops):
+            if not (loop.parallel or loop.consumed):
+                _reshape(script.nested[loop], loop)
 
 
 def _reshape(handle: ir.Value, loop: Loop) -> None:

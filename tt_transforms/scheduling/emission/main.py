@@ -14,13 +14,7 @@ from .script import Script
 
 FORMAT = 1
 """The version of the script's conventions, which stands on its module as `tt.format`."""
-CLEAN_UP = (
-    "canonicalization",
-    "linalg.tiling_canonicalization",
-    "scf.for_loop_canonicalization",
-    "tensor.fold_tensor_empty",
-    RESOLVE_SIZES,
-)
+_CLEAN_UP = ("canonicalization", "scf.for_loop_canonicalization", "tensor.fold_tensor_empty", RESOLVE_SIZES)
 
 
 def write_script(draft: Draft, *, finish: bool, seal: bool = False) -> str:
@@ -87,7 +81,9 @@ def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) ->
         dialect.generalize(dialect.match(script.module, attributes={GLUE: None}))
     for group in (group for group in whole if not group.merged_into):
         loop, results = _merge_siblings(nests, group)
-        _tidy(loop, group)
+        # Patterns apply inside the loop only, so that its handle and attributes last.
+        dialect.apply_patterns(loop, *_CLEAN_UP, *(draft.target.patterns if finish else ()), cse=True)
+        _annotate(loop, group)
         if finish:
             draft.target.finish_group(script, group, loop, results)
 
@@ -99,9 +95,7 @@ def _merge_siblings(nests: dict[Group, Nest], group: Group) -> tuple[ir.Value, i
     return loop, sum(nests[each].results for each in (group, *group.siblings))
 
 
-def _tidy(loop: ir.Value, group: Group) -> None:
-    """Patterns apply inside the loop only, so that its handle and attributes last."""
-    dialect.apply_patterns(loop, *CLEAN_UP, cse=True)
+def _annotate(loop: ir.Value, group: Group) -> None:
     annotations = {
         "tt.step": group.step,
         **({"tt.line": group.at.line} if group.at and not group.root.node.case else {}),

@@ -11,21 +11,32 @@ from .loops import MOST_COPIES, add_loop, body_copies, open_stage, require_few_c
 LARGEST_VECTOR = 1024
 """The most points of an op that one vector step may cover."""
 _MOST_UNROLLED_TAPS = 32
+_MOST_OWN_COPIES = 128
+"""How many copies of an op the peeling and unrolling that nobody asked for may lead to."""
 
 
 def vectorize(draft: Draft, ref: OpRef, sizes: Sizes | str | None) -> tuple[int, ...]:
     node = draft.node(ref)
     stage = open_stage(draft, ref)
-    lanes = draft.target.lanes(node.results[0].type.element)
     if sizes is None:
-        shape = draft.target.vector_shape(stage)
-    elif isinstance(sizes, str):
-        shape = dict.fromkeys(dims_of(node, sizes), lanes)
-    else:
-        shape = sizes_of(node, sizes, "vectorize")
-    if sizes is not None:
-        _require_vectorizable(stage, shape)
+        return tuple(loop.id for loop in cut_to_default_vectors(draft, stage))
+    lanes = draft.target.lanes(node.results[0].type.element)
+    shape = (
+        dict.fromkeys(dims_of(node, sizes), lanes)
+        if isinstance(sizes, str)
+        else sizes_of(node, sizes, "vectorize")
+    )
+    _require_vectorizable(stage, shape)
     return tuple(loop.id for loop in cut_to_vectors(draft, stage, shape))
+
+
+def cut_to_default_vectors(draft: Draft, stage: Stage) -> list[Loop]:
+    shape = draft.target.vector_shape(stage)
+    made = cut_to_vectors(draft, stage, shape.sizes)
+    wide = [loop for loop in made if loop.dim in shape.sizes]
+    if wide and body_copies(stage.loops[-1].path) * shape.unroll <= _MOST_OWN_COPIES:
+        wide[-1].unroll = shape.unroll
+    return made
 
 
 def cut_to_vectors(draft: Draft, stage: Stage, shape: Mapping[int, int]) -> list[Loop]:
@@ -47,7 +58,7 @@ def cut_to_vectors(draft: Draft, stage: Stage, shape: Mapping[int, int]) -> list
         taps *= (trips(loop) or (1 if stage.node.case else MOST_COPIES)) if _is_window(loop) else 1
         if _is_window(loop) and taps <= _MOST_UNROLLED_TAPS:
             loop.unroll = None
-        if body_copies(made[-1].path) > MOST_COPIES // 4:
+        if body_copies(made[-1].path) > _MOST_OWN_COPIES:
             loop.peeled, loop.unroll = False, 1
     _show_bounds(draft, stage, len(stage.loops) - len(made))
     require_order(stage)

@@ -11,7 +11,6 @@ from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
 from ...scheduling.emission import Script, dialect
-from ...scheduling.emission.main import CLEAN_UP
 from ...scheduling.emission.nests import RESOLVE_SIZES
 from ...scheduling.primitives.vectors import LARGEST_VECTOR
 
@@ -29,12 +28,8 @@ _VECTORIZE = (
     "canonicalize",
     "cse",
     "iree-codegen-optimize-tensor-insert-extract-slices",
-    "canonicalize",
-    "cse",
 )
-_PIPELINE = (
-    "iree-codegen-lowering-config-interpreter",
-    *_VECTORIZE,
+_LOWER = (
     "iree-codegen-llvmcpu-bufferization-pipeline",
     "iree-codegen-remove-single-iteration-loop",
     "iree-codegen-llvmcpu-vector-lowering-pipeline",
@@ -74,8 +69,6 @@ def prepare(
     script: Script, loop: ir.Value, results: int, *, whole_bytes: bool, small_constants: bool
 ) -> None:
     """Form a dispatch that copies a group's results."""
-    # An insertion must match the slice that it came from, or the two do not share a buffer.
-    dialect.apply_patterns(loop, "tensor.fold_tensor_subset_ops", *CLEAN_UP, cse=True)
     dialect.annotate(loop, "compilation_info", compilation_info())
     if whole_bytes:  # IREE widens smaller elements later on, and only in linalg ops
         dialect.annotate(loop, _EARLY)
@@ -122,12 +115,15 @@ def enclose(script: Script, *, seal: bool) -> None:
         for name in _TO_WORKGROUPS:
             shelters = dialect.run_pass(shelters, name)
         module = dialect.run_pass(module, "iree-flow-outline-dispatch-regions")
-        _undo_reshapes_later(
-            script, dialect.match(module, attributes={"compilation_info": compilation_info()})
-        )
-        _vectorize(dialect.parent(dialect.match(module, attributes={_EARLY: None}), "func.func"))
-    dialect.apply_patterns(module, "canonicalization", RESOLVE_SIZES)
-    dialect.run_pass(dialect.run_pass(module, "inline"), "symbol-dce")
+        loops = dialect.match(module, attributes={_EARLY: None})
+        _undo_reshapes_later(script, loops)
+        _vectorize(dialect.parent(loops, "func.func"))
+    # Only the payload's own functions are left to tidy.
+    callers = transform.GetParentOp(
+        dialect.op_type(), dialect.match(module, "func.call"), isolated_from_above=True, deduplicate=True
+    )
+    dialect.apply_patterns(callers.result, "canonicalization", RESOLVE_SIZES)
+    dialect.run_pass(dialect.run_pass(module, "inline", {"default-pipeline": ""}), "symbol-dce")
 
 
 def _vectorize(functions: ir.Value) -> None:
@@ -143,7 +139,7 @@ def _undo_reshapes_later(script: Script, loops: ir.Value) -> None:
     Each executable carries a script that folds them away again, once its own pipeline begins.
     """
     with script.symbols, dialect.named_sequence(_UNDO, results=0) as loop:
-        dialect.apply_patterns(loop, "tensor.reassociative_reshape_folding", "canonicalization")
+        dialect.apply_patterns(loop, "tensor.reassociative_reshape_folding")
     carrier = dialect.create("util.create_serialized_module", [], [transform.AnyParamType.get()], regions=1)
     with ir.InsertionPoint(carrier.regions[0].blocks.append(dialect.op_type())) as point:
         dialect.create(
@@ -156,7 +152,7 @@ def _undo_reshapes_later(script: Script, loops: ir.Value) -> None:
     transform.AnnotateOp(
         dialect.parent(loops, "func.func"), "iree_codegen_external_symbols", param=carrier.result
     )
-    dialect.annotate(loops, "compilation_info", compilation_info(_UNDO))
+    dialect.annotate(loops, "compilation_info", compilation_info(vectorized=True))
 
 
 def _move_into_dispatch(seed: ir.Value) -> None:
@@ -189,11 +185,17 @@ def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:
     return function, call
 
 
-def compilation_info(strategy: str | None = None) -> ir.Attribute:
+def compilation_info(*, vectorized: bool = False) -> ir.Attribute:
     """What replaces IREE's own strategy for a dispatch. Only a GPU's configuration can name a script to run."""
-    pipeline = f"#iree_codegen.pass_pipeline<{ir.StringAttr.get(','.join(_PIPELINE))}>"
+    passes = (
+        *(["iree-codegen-lowering-config-interpreter"] if vectorized else _VECTORIZE),
+        "canonicalize",
+        "cse",
+        *_LOWER,
+    )
+    pipeline = f"#iree_codegen.pass_pipeline<{ir.StringAttr.get(','.join(passes))}>"
     config = (
-        f"#iree_gpu.lowering_config<{dialect.attribute({'lowering_strategy': strategy} if strategy else {})}>"
+        f"#iree_gpu.lowering_config<{dialect.attribute({'lowering_strategy': _UNDO} if vectorized else {})}>"
     )
     translation = f"#iree_codegen.translation_info<pipeline = {pipeline}>"
     return ir.Attribute.parse(

@@ -9,6 +9,7 @@ from iree.compiler import ir
 from ...program import Kind
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
+from ...scheduling.target import VectorShape
 from ...scheduling.model import Draft, Group, Stage, bounds
 from ...scheduling.primitives import fusion, vectors
 from . import dispatch, dispatch_memory
@@ -16,8 +17,8 @@ from .machine import Machine
 
 _MOST_TAPS = 256
 """Constants up to this size are compiled into a group's code."""
-_ROWS = 4
-"""How many rows one vector step covers. They share the loads of a filter, and of a window's rows."""
+_VECTORS = 4
+"""How many independent vectors a step works on, to keep the arithmetic units busy."""
 _LARGEST_OWN_TILE = 256
 """An op that the schedule has cut to this many points or fewer is one vector step as it stands."""
 
@@ -25,6 +26,8 @@ _LARGEST_OWN_TILE = 256
 class CpuTarget(Target):
     name = kind = "cpu"
     several_results = True
+    # An insertion must match the slice that it came from, or the two do not share a buffer.
+    patterns = ("tensor.fold_tensor_subset_ops",)
 
     def __init__(self, flags: Sequence[str] = ()) -> None:
         self.flags = tuple(flags)
@@ -39,35 +42,43 @@ class CpuTarget(Target):
     def lanes(self, element: str) -> int:
         return self.machine.lanes(element if element in DTYPES else "f32")
 
-    def vector_shape(self, stage: Stage) -> dict[int, int]:
+    def vector_shape(self, stage: Stage) -> VectorShape:
         space, left = stage.space, bounds(stage)
         whole = {d: extent.size or vectors.LARGEST_VECTOR + 1 for d, extent in enumerate(left)}
         if not vectors.why_not_vectorizable(stage, whole, _LARGEST_OWN_TILE):
-            return whole
+            return VectorShape(whole)
         lanes = self.lanes(stage.node.results[0].type.element)
-        along_rows = [index.dim for index in space.maps[0][-1:] if index.dim in space.reductions]
+        contiguous = space.maps[0][-1].value if space.maps[0] and space.maps[0][-1].dim is not None else None
         if (
             stage.node.kind == Kind.REDUCTION
             and space.combiner
-            and along_rows
-            and whole[along_rows[0] or 0] >= lanes
+            and contiguous in space.reductions
+            and whole[contiguous or 0] >= lanes
         ):
-            return {along_rows[0] or 0: 4 * lanes}
+            return VectorShape({contiguous or 0: _VECTORS * lanes})
         # With no payload, an image is taken to have few channels.
         skipped = ("c", "f") if stage.node.case else ()
         written = [index.value for index in space.maps[-1] if index.dim in space.parallel]
         dims = [d for d in reversed(written) if whole[d] > 1 and space.axes[d] not in skipped]
-        width = min(2 * lanes, whole[dims[0]]) if dims else 1
-        shape = dict(
-            zip(
-                dims,
-                (
-                    width if width < lanes else width // lanes * lanes,
-                    _ROWS if space.reductions or width < lanes else 1,
-                ),
-            )
+        if not dims:
+            return VectorShape({})
+        column, *rows = dims
+        sums_products = stage.node.kind == Kind.CONTRACTION or (
+            not stage.node.case and "k" in space.axes and whole[space.axes.index("k")] > 1
         )
-        return dict(list(shape.items())[:1]) if vectors.why_not_vectorizable(stage, shape) else shape
+        if sums_products or whole[column] < lanes:
+            # A block of registers: its rows share the loads of one operand, and its columns those of the other.
+            block = {
+                column: min(2 * lanes, whole[column] // lanes * lanes or whole[column]),
+                **dict.fromkeys(rows[:1], _VECTORS),
+            }
+            return VectorShape(
+                {column: block[column]} if vectors.why_not_vectorizable(stage, block) else block
+            )
+        if left[column].divides_by(_VECTORS * lanes):
+            return VectorShape({column: _VECTORS * lanes})
+        # Masked stores are slow, so a ragged row should end in as few as can be.
+        return VectorShape({column: lanes}, unroll=_VECTORS if whole[column] >= _VECTORS * lanes else 1)
 
     def complete(self, draft: Draft, group: Group) -> None:
         for stage in group.consumers_first():
@@ -75,7 +86,7 @@ class CpuTarget(Target):
                 fusion.bring_padding(draft, stage)
         for stage in group.consumers_first():
             if stage.node.space and not (stage.vectorized or stage.node.consumed):
-                vectors.cut_to_vectors(draft, stage, self.vector_shape(stage))
+                vectors.cut_to_default_vectors(draft, stage)
 
     def can_hold(self, stage: Stage) -> bool:
         return (dispatch_memory.tile_bytes(stage) or math.inf) <= self.machine.l2 // 4

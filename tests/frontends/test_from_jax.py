@@ -50,6 +50,11 @@ def test_a_portable_artifact(check, normal):
     check(load(jax.export.export(jax.jit(jnp.sin))(*arrays).mlir_module_serialized), arrays, np.sin(*arrays))
 
 
+def test_complex_constants_pass_through(check):
+    x = np.ones(3, np.float32)
+    check(load(lambda x: jnp.abs(x * np.array([1j, 2, 3 + 4j])), x), [x], [x * [1, 2, 5]], compiled=True)
+
+
 def test_a_symbolic_batch_is_dynamic(check, normal):
     arrays = normal((2,), (7, 5), (5, 3))
     batch = jax.ShapeDtypeStruct(jax.export.symbolic_shape("b, 5"), np.float32)

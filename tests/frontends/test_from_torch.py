@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -31,6 +32,15 @@ def test_a_module_keeps_its_values_paths_and_lines(check, normal):
     assert str(convolution.location) == f"{__file__}:{Network.forward.__code__.co_firstlineno + 1}"
     assert convolution.operands[1].constant.shape == (16, 3, 3, 3)
     assert [list(op.tags) for op in program.ops if op.kind == Kind.CONTRACTION] == [["head"], [], []]
+
+
+def test_attention_gives_zeros_for_a_row_that_is_masked_whole(check, normal):
+    class Attention(nn.Module):
+        def forward(self, query, key, mask):
+            return nn.functional.scaled_dot_product_attention(query, key, key, mask, enable_gqa=True)
+
+    arrays = [*normal((2, 4, 5, 8), (2, 2, 7, 8)), np.tri(5, 7, -1, dtype=bool)]
+    check(load(Attention(), *arrays), arrays, Attention()(*map(torch.from_numpy, arrays)))
 
 
 def test_a_module_in_training_mode_is_refused(normal):

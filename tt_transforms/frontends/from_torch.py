@@ -34,8 +34,9 @@ def to_torch_dialect(source: Any, examples: Sequence[Any], name: str) -> ir.Modu
             _check_is_for_inference(source, torch)
             tensors = tuple(torch.tensor(x) if isinstance(x, np.ndarray) else x for x in examples)
             source = torch.export.export(source, tensors, strict=False)
+        attention = {torch.ops.aten.scaled_dot_product_attention.default: _masked_attention}
         # This gives a copy, whose nodes we may write on.
-        program = source.run_decompositions(aot.decompositions.current_aot_decompositions())
+        program = source.run_decompositions(aot.decompositions.current_aot_decompositions() | attention)
         nodes = list(program.graph.nodes)
         origins = [_origin(node) for node in nodes]
         # The importer takes nothing from a node but its stack trace, so that carries the node's number.
@@ -59,6 +60,29 @@ def _check_is_for_inference(model: Any, torch: Any) -> None:
             raise UsageError(
                 f"{path or 'the model'} is a {type(part).__name__} in training mode: call .eval() first"
             )
+
+
+def _masked_attention(
+    query: Any,
+    key: Any,
+    value: Any,
+    attn_mask: Any = None,
+    dropout_p: float = 0,
+    is_causal: bool = False,
+    *,
+    scale: float | None = None,
+    enable_gqa: bool = False,
+) -> Any:
+    """IREE's attention fails on masks of low rank, and gives NaN for a row masked whole, where 0 is due."""
+    if attn_mask is None or dropout_p:
+        return NotImplemented
+    if enable_gqa:
+        key, value = (x.repeat_interleave(query.shape[-3] // x.shape[-3], -3) for x in (key, value))
+    scores = query.float() @ key.float().mT * (query.shape[-1] ** -0.5 if scale is None else scale)
+    scores = scores + attn_mask if attn_mask.is_floating_point() else scores.where(attn_mask, -np.inf)
+    powers = (scores - scores.amax(-1, keepdim=True).clamp_min(float(np.finfo(np.float32).min))).exp()
+    # The largest power is 1, unless the whole row is masked.
+    return (powers / powers.sum(-1, keepdim=True).clamp_min(1) @ value.float()).to(query.dtype)
 
 
 def _origin(node: Any) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from iree.compiler import ir
 
 from ..errors import Location, PayloadError
-from ..program.tags import location_parts, read_line
+from ..program.tags import INHERENT, location_parts, read_line
 from .walking import children, dialect, every_op
 
 MOST_OPS = 500_000
@@ -34,7 +34,7 @@ def check_size(root: ir.Operation, name: str) -> None:
 
 
 def _check_attributes(op: ir.Operation) -> None:
-    level = [op.attributes[name] for name in op.attributes]
+    level = [op.attributes[name] for name in op.attributes if name not in INHERENT]
     for _ in range(DEEPEST_NESTING):
         inner = [each for array in level if isinstance(array, ir.ArrayAttr) for each in array]
         level = inner + [

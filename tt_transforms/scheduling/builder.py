@@ -14,7 +14,7 @@ from .primitives.checks import needs_payload
 from .recorder import Recorder
 from .selection import Selection
 from .target import Target
-from .trace import Step
+from .trace import Match, Step
 
 OpLike = OpHandle | Op | int
 
@@ -24,6 +24,7 @@ class Builder:
         self.program = program
         """The facts about the payload; None when the script must serve any payload."""
         self.target = target
+        self.matches: list[Match] = []
         self._recorder = Recorder(program, target, Builder.run.__code__)
         self._taken: tuple[int, frozenset[int]] | None = None
 
@@ -63,6 +64,7 @@ class Builder:
         matcher = recorder.ask(lambda _: where(*matchers, **tests))  # type: ignore[arg-type]
         if self.program:
             refs = recorder.ask(matching.search, matcher, nth, optional)
+            self.matches.append(Match(str(matcher), recorder.line(), tuple(ref.node for ref in refs)))
         elif nth is not None:
             raise recorder.error(needs_payload("picking a match").reason)
         else:

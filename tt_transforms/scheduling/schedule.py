@@ -65,13 +65,18 @@ class Schedule:
             raise
         except Exception as error:
             raise ScheduleError(f"{type(error).__name__}: {error}", at=_users_line(error)) from error
-        trace = Trace(builder.steps, program, target)
+        trace = Trace(builder.steps, program, target, tuple(builder.matches))
         trace.check()
         return trace
 
     def __str__(self) -> str:
         """The script for a CPU, made with no payload."""
         return tt_transforms.emit(self)
+
+    def _repr_html_(self) -> str:
+        from ..report.notebook import schedule_html
+
+        return schedule_html(self)
 
     def __repr__(self) -> str:
         knobs = ", ".join(

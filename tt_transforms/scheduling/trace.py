@@ -36,6 +36,15 @@ class Step:
         return f"{self.name} {self.summary}".strip()
 
 
+@dataclass(frozen=True)
+class Match:
+    """What one call of `match` found in the payload."""
+
+    query: str
+    at: Location | None
+    positions: tuple[int, ...]
+
+
 def replay(steps: Sequence[Step], program: Program | None, target: Target) -> Draft:
     draft = Draft(program, target)
     for number, step in enumerate(steps):
@@ -48,6 +57,7 @@ class Trace:
     steps: tuple[Step, ...]
     program: Program | None
     target: Target
+    matches: tuple[Match, ...] = ()
 
     @cached_property
     def _finished(self) -> Draft:

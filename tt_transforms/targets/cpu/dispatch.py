@@ -14,7 +14,10 @@ from ...scheduling.emission import Script, dialect
 from ...scheduling.emission.nests import RESOLVE_SIZES
 from ...scheduling.primitives.vectors import LARGEST_VECTOR
 
-_SEED, _SHELTER, _EARLY, _NAMED = "tt.seed", "tt.shelter", "tt.vectors", "tt.generalize"
+# Passes end the life of every handle, so ops are found again by these marks.
+_SEED, _SHELTER, _EARLY, _NAMED, _INWARD = (
+    f"tt.{mark}" for mark in ("seed", "shelter", "vectors", "named", "inward")
+)
 _UNDO = "undo_reshapes"
 _TO_WORKGROUPS = (
     "iree-dispatch-creation-convert-dispatch-regions-to-workgroups",
@@ -83,11 +86,14 @@ def prepare(
         dialect.run_pass(_outline(script, copies[0])[0], "iree-dispatch-creation-form-dispatch-regions")
     # An executable is named after its function, so made in the payload's own it would clash with IREE's.
     wrapper = dialect.parent(call)
-    for name in ("tensor.empty", "arith.constant"):
+    for name in ("tensor.extract_slice", "tensor.empty", "arith.constant"):
         dialect.fuse(dialect.select(_producers(call), name), wrapper)
+    # Inside the dispatch, a slice needs no copy, and a filter's taps are known to LLVM.
+    inward = ("tensor.extract_slice", *["arith.constant"] * small_constants)
+    dialect.annotate(dialect.match(wrapper, *inward), _INWARD)
     shelter, _ = _outline(script, wrapper)
     dialect.annotate(shelter, "no_inline")
-    dialect.annotate(shelter, _SHELTER, small_constants)
+    dialect.annotate(shelter, _SHELTER)
 
 
 def enclose(script: Script, *, seal: bool) -> None:
@@ -99,16 +105,11 @@ def enclose(script: Script, *, seal: bool) -> None:
     module = dialect.run_pass(script.module, "inline")
     with dialect.each(dialect.match(module, attributes={_SEED: None})) as seed:
         _move_into_dispatch(seed)
-    with_taps, others = (dialect.match(module, attributes={_SHELTER: flag}) for flag in (True, False))
-    shelters = dialect.merge([with_taps, others])
+    shelters = dialect.match(module, attributes={_SHELTER: None})
     dialect.apply_patterns(shelters, "canonicalization", RESOLVE_SIZES)
-    # Inside the dispatch, a filter's taps are known to LLVM, and stay in registers.
-    with (
-        dialect.each(with_taps) as shelter,
-        dialect.each(dialect.match(shelter, "arith.constant")) as constant,
-    ):
-        region = dialect.match(shelter, "flow.dispatch.region")
-        with dialect.sequence(constant, dialect.SUPPRESS) as each:
+    with dialect.each(dialect.match(module, attributes={_INWARD: None})) as op:
+        region = dialect.match(dialect.parent(op, "func.func"), "flow.dispatch.region")
+        with dialect.sequence(op, dialect.SUPPRESS) as each:
             dialect.fuse(each, region)
     dialect.annotate(shelters, "no_inline", False)
     if seal:

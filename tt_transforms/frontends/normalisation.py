@@ -8,7 +8,7 @@ from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop, structured
 
 from ..program import Program
-from ..program.tags import INHERENT
+from ..program.tags import INHERENT, attribute
 from .locations import JAX_METADATA
 
 Tag = tuple[str, str]
@@ -103,7 +103,7 @@ def _merge_chains(function: ir.Value) -> ir.Value:
     structured.GeneralizeOp(_match(function, _LAYOUT_OPS))
     # Merging an op into one that reads it many times would repeat its work. A copy between them stops that.
     for number in range(_MOST_INPUTS):
-        readers, operand = _collect(function, f"rereads_input_{number}"), {"operand_index": _integer(number)}
+        readers, operand = _collect(function, f"rereads_input_{number}"), {"operand_index": attribute(number)}
         copies = ir.Operation.create("transform.iree.copy_tensor_operand", [_handle()], [readers], operand)
         transform.AnnotateOp(copies.result, _BARRIER)
     function = _run(function, "iree-dispatch-creation-elementwise-op-fusion", {"fuse-truncate-ops": True})
@@ -159,7 +159,7 @@ def _must_fail(op: ir.Value) -> Iterator[ir.Value]:
     """A suppressed failure empties the handles defined after it, and an empty handle can be matched."""
     with ir.InsertionPoint(block := _structured_match(op, _SUPPRESS, [_handle()])):
         yield (subject := block.arguments[0])
-        user = _predicate("result", subject, [_handle()], position=_integer(0), any=ir.UnitAttr.get())
+        user = _predicate("result", subject, [_handle()], position=attribute(0), any=ir.UnitAttr.get())
         _predicate("yield", user.result)
     transform.MatchOperationEmptyOp(block.owner.results[0])
 
@@ -205,10 +205,6 @@ def _run(scope: ir.Value, name: str, options: dict[str, bool] | None = None) -> 
 
 def _annotate(ops: ir.Value, name: str, value: ir.Attribute) -> None:
     transform.AnnotateOp(ops, name, param=transform.ParamConstantOp(transform.AnyParamType.get(), value))
-
-
-def _integer(value: int) -> ir.Attribute:
-    return ir.IntegerAttr.get(ir.IntegerType.get_signless(64), value)
 
 
 def _handle() -> ir.Type:

@@ -33,6 +33,23 @@ def plain(attribute: ir.Attribute) -> Any:
     return str(attribute)
 
 
+def attribute(value: Any) -> ir.Attribute:
+    """A Python value as an attribute: the inverse of `plain`. A string stays a string."""
+    if isinstance(value, ir.Attribute):
+        return value
+    if isinstance(value, bool):
+        return ir.BoolAttr.get(value)
+    if isinstance(value, int):
+        return ir.IntegerAttr.get(ir.IntegerType.get_signless(64), value)
+    if isinstance(value, float):
+        return ir.FloatAttr.get(ir.F64Type.get(), value)
+    if isinstance(value, str):
+        return ir.StringAttr.get(value)
+    if isinstance(value, Mapping):
+        return ir.DictAttr.get({name: attribute(item) for name, item in value.items()})
+    return ir.UnitAttr.get() if value is None else ir.ArrayAttr.get(list(map(attribute, value)))
+
+
 def read_tags(attributes: Mapping[str, ir.Attribute], locations: Iterable[ir.Location]) -> dict[str, Any]:
     """Scope names in the locations, keys of dictionary attributes, and the attributes themselves."""
     tags: dict[str, Any] = {}

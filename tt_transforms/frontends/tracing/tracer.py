@@ -9,6 +9,7 @@ from iree.compiler import ir
 
 from ...errors import PayloadError, UsageError
 from ...program import Program
+from ...program.tags import attribute
 from ..blame import blaming
 from ..building import loops, tensors
 from ..building.function import Function
@@ -69,11 +70,12 @@ def tag(subject: Any, /, *names: str, **values: bool | int | float | str) -> Any
         return _scope(subject)
     if not (names or values) or not all(isinstance(name, str) and name for name in names):
         raise UsageError('tt.tag takes an array and names, as in tt.tag(y, "blur") or tt.tag(y, stage=1)')
+    if not all(isinstance(value, int | float | str) for value in values.values()):
+        raise UsageError("a tag's value is a bool, a number or a string")
     if isinstance(subject, Traced):
         with subject.located():
-            tags = {name: _attribute(value) for name, value in (dict.fromkeys(names, True) | values).items()}
             marker = loops.named("copy", [subject.tensor], tensors.empty(subject.shape, subject.dtype))
-            marker.value.owner.attributes[_TAGS] = ir.DictAttr.get(tags)
+            marker.value.owner.attributes[_TAGS] = attribute(dict.fromkeys(names, True) | values)
             return Traced(marker, subject, Selection.of(..., subject.shape))
     if hasattr(subject, "aval") or type(subject).__module__.startswith("torch"):
         raise UsageError(
@@ -90,18 +92,6 @@ def _scope(name: str) -> Iterator[None]:
         yield
     finally:
         state.scopes.pop()
-
-
-def _attribute(value: object) -> ir.Attribute:
-    if isinstance(value, bool):
-        return ir.BoolAttr.get(value)
-    if isinstance(value, int):
-        return ir.IntegerAttr.get(ir.IntegerType.get_signless(64), value)
-    if isinstance(value, float):
-        return ir.FloatAttr.get(ir.F64Type.get(), value)
-    if isinstance(value, str):
-        return ir.StringAttr.get(value)
-    raise UsageError(f"a tag's value is a bool, a number or a string, and not a {type(value).__name__}")
 
 
 def _with_tags_in_place(module: ir.Module, name: str) -> ir.Module:

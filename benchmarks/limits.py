@@ -13,7 +13,7 @@ from benchmarks.timing import race
 _LANES = TARGET.natural_vector_size(hl.Float(32))
 _CHAINS = 12
 """Independent multiply-adds in flight: more than any core's latency times its number of FMA units."""
-_STEPS = 500_000
+_STEPS = 100_000
 
 
 @cache

@@ -15,9 +15,10 @@ from benchmarks.peers.peer import Runner, aligned
 from benchmarks.results import OURS, STOCK_DEFAULT, Baseline, Entry, Race
 from benchmarks.suite import CASES, TRIVIAL, Case
 from benchmarks.timing import Timing, race
+from tt_transforms import MismatchError
 from tt_transforms.targets.cpu.runtime import Kernel
+from tt_transforms.verification import TOLERANCES, compare, worst
 
-_TOLERANCES = {"float32": 1e-4, "bfloat16": 2e-2}
 _SHORTLIST_LENGTH = 3
 _SHORTLIST_SLACK = 1.5
 _COPY = ("copy", "")
@@ -29,19 +30,10 @@ def confine(threads: int) -> None:
     jax.config.update("jax_cpu_enable_async_dispatch", False)
 
 
-def check(
-    case: Case, inputs: Sequence[np.ndarray], got: Sequence[np.ndarray], want: Sequence[np.ndarray]
-) -> None:
-    """Raise unless each result is within the tolerance, over the largest value that was computed."""
-    for number, (actual, expected) in enumerate(zip(got, want, strict=True)):
-        tolerance = _TOLERANCES[expected.dtype.name]
-        actual, expected = actual.astype(np.float64), expected.astype(np.float64)
-        computed = expected - inputs[number] if case.updates_inputs else expected
-        allowed = tolerance * np.abs(computed).max() + np.finfo(np.float32).eps * np.abs(expected).max()
-        if actual.shape != expected.shape:
-            raise ValueError(f"result {number} has shape {actual.shape}, not {expected.shape}")
-        if not (error := np.abs(actual - expected).max()) <= allowed:
-            raise ValueError(f"result {number} is off by {error:.2g}, where {allowed:.2g} is allowed")
+def check(inputs: Sequence[np.ndarray], got: Sequence[np.ndarray], want: Sequence[np.ndarray]) -> None:
+    tolerance = TOLERANCES["f32" if want[0].dtype == np.float32 else "bf16"]
+    if not (difference := worst(compare(got, want, tolerance, inputs=inputs))).matches:
+        raise MismatchError(str(difference))
 
 
 def measure(name: str, ours: Module | None, peers: Sequence[str], threads: int, rounds: int) -> Race:
@@ -62,7 +54,7 @@ def measure(name: str, ours: Module | None, peers: Sequence[str], threads: int, 
     for contender, load in loaders.items():
         try:
             runner = load()
-            check(case, inputs, runner.results(), want)
+            check(inputs, runner.results(), want)
         except Exception as problem:  # each peer has exceptions of its own, and none may end the run
             outcome["failures"].append(
                 f"{contender[0]} ({contender[1]}): {str(problem).strip().splitlines()[0]}"
@@ -114,9 +106,11 @@ def _best(timings: dict[str, Timing]) -> Entry:
 
 
 def _shortlist(case: Case, peer: str, threads: int) -> Sequence[str]:
-    """The first run tries all of a peer's settings. Later runs race only those that came close."""
-    saved = cache.folder(case) / f"{peer}-{threads}.json"
-    return json.loads(saved.read_bytes()) if saved.exists() else PEERS[peer].settings(case)
+    """The first run tries all of a peer's settings. Later ones race those that came close on any threads."""
+    folder = cache.folder(case)
+    if not (folder / f"{peer}-{threads}.json").exists():
+        return PEERS[peer].settings(case)
+    return sorted({each for saved in folder.glob(f"{peer}-*.json") for each in json.loads(saved.read_bytes())})
 
 
 def _keep_shortlist(case: Case, peer: str, threads: int, timings: dict[str, Timing]) -> None:

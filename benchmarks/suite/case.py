@@ -31,8 +31,6 @@ class Case:
     """The program as `onnx(graph, *inputs)`, in the operators that ONNX Runtime does best."""
     schedule: str = "auto"
     knobs: Mapping[str, Any] = field(default_factory=dict)
-    updates_inputs: bool = False
-    """Result i is input i plus a small step, so it is the step that must be right."""
     kept_aside: bool = False
 
     @cached_property

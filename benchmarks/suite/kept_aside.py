@@ -122,6 +122,5 @@ CASES = [
             partial(mlp_step, act=jnp.tanh),
             mlp_shapes([300, 400, 200, 20], 96),
         ),
-        updates_inputs=True,
     ),
 ]

@@ -50,6 +50,6 @@ CASES = [
     _sample("dw_pw", Family.NETWORKS, onnx=graphs.dw_pw),
     _sample("resnet_block", Family.NETWORKS, onnx=graphs.resnet_block),
     _sample("onnx_resnet_block", Family.NETWORKS, onnx=graphs.planar_block),
-    _sample("mlp_train", Family.NETWORKS, updates_inputs=True),
+    _sample("mlp_train", Family.NETWORKS),
     _sample("resnet18", Family.NETWORKS, onnx=graphs.resnet18),
 ]

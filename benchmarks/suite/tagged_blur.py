@@ -63,4 +63,4 @@ def _cases(height: int, width: int, tap_counts: Sequence[int], **best_knobs: obj
     return [case(f"tagged_{height}x{width}"), case(f"tagged_{height}x{width}_tuned", knobs=best_knobs)]
 
 
-CASES = [*_cases(540, 960, (3, 5), tile=(32, 960)), *_cases(701, 1103, (3, 5, 7), tile=(32, 1104))]
+CASES = [*_cases(540, 960, (3, 5), sliding=True), *_cases(701, 1103, (3, 5, 7), sliding=True)]

@@ -4,6 +4,7 @@ import pytest
 import tt_transforms as tt
 from tt_transforms import toolchain
 from tt_transforms.targets.cpu.flags import with_defaults
+from tt_transforms.targets.cpu.machine import Machine
 from tt_transforms.targets.cpu.runtime import Kernel
 from tt_transforms.targets.signature import Signature
 from tt_transforms.verification import Reference
@@ -62,6 +63,23 @@ def test_a_module_for_another_machine_is_built_but_not_called(small_blur):
     assert b"riscv_64" in compiled.binary
     with pytest.raises(tt.UsageError, match="compiled for riscv64"):
         compiled(np.zeros((1, 22, 26, 1), np.float32))
+
+
+def test_a_module_that_this_cpu_cannot_execute_is_not_called():
+    features = Machine.from_flags().features
+    if "avx2" not in features or "avx512f" in features:
+        pytest.skip("needs an x86 CPU with AVX2 and without AVX-512")
+    x = np.ones(5)
+    np.testing.assert_array_equal(tt.compile(PAIR, flags=["--iree-llvmcpu-target-cpu=x86-64-v3"])(x), 2 * x)
+    with pytest.raises(tt.UsageError, match=r"avx512f.*which this CPU lacks"):
+        tt.compile(PAIR, flags=["--iree-llvmcpu-target-cpu=x86-64-v4"])(x)
+
+
+def test_unsigned_integers_stay_unsigned():
+    x = np.arange(200, 204, dtype=np.uint8)
+    program = tt.trace(lambda a: a + np.uint8(1), x)
+    for result in (tt.compile(program, verify=True)(x), *tt.evaluate(program, x)):
+        np.testing.assert_array_equal(result, x + np.uint8(1), strict=True)
 
 
 def test_run_leaves_a_domain_that_would_check_nothing():

@@ -1,5 +1,6 @@
 """`tt-schedule`: arguments in, text out. Commands import only when they run, to keep --help quick."""
 
+import gc
 import os
 import signal
 import sys
@@ -79,9 +80,12 @@ def execute(arguments: Sequence[str]) -> int:
 def main() -> None:
     # An exception, unlike the default action, stops our child processes and removes temporary files.
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    # Imports make many objects and no garbage, and collecting at Python's usual pace slows every start.
+    gc.set_threshold(200_000)
     status = execute(sys.argv[1:])
     try:
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    gc.freeze()
     sys.exit(status)

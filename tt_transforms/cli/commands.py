@@ -94,7 +94,7 @@ def compile(
     arguments: Annotated[
         list[str],
         typer.Argument(
-            metavar="PAYLOAD [FLAG]...",
+            metavar="PAYLOAD | FLAG",
             help="The program, and any flags for iree-compile.",
             show_default=False,
         ),

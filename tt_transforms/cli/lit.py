@@ -15,7 +15,7 @@ def lit(
     files: Annotated[
         list[str],
         typer.Argument(
-            metavar="PAYLOAD | --update TEST...",
+            metavar="PAYLOAD | TEST",
             help="The program to test, or with --update the tests to refresh.",
             show_default=False,
         ),

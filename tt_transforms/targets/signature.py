@@ -1,13 +1,15 @@
 """The arguments that a program takes: their types, and which dynamic sizes must agree."""
 
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..errors import UsageError
 from ..program import Op, Program, Type, Value
+
+_ENCODING = "iree.abi.encoding"
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,8 @@ class Signature:
     def of(cls, function: Program | Op) -> "Signature":
         """The signature of a function, or of a program's entry."""
         function = function.entry if isinstance(function, Program) else function
-        inputs = tuple(value.type for value in function.arguments)
-        outputs = tuple(value.type for value in function.children[-1].operands)
+        inputs = _declared(function, "arg_attrs", function.arguments)
+        outputs = _declared(function, "res_attrs", function.children[-1].operands)
         dynamic = not all(type_.is_static for type_ in inputs)
         return cls(function.symbol, inputs, outputs, _ties(function) if dynamic else ())
 
@@ -90,6 +92,17 @@ def as_array(argument: Any, type_: Type, number: int) -> np.ndarray:
         kind = type(argument).__name__
         raise UsageError(f"argument {number}, a {kind}, is no array of {type_}: {problem}") from None
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def _declared(function: Op, name: str, values: Sequence[Value]) -> tuple[Type, ...]:
+    """Inside a function integers have no sign, so IREE keeps an unsigned type as an attribute."""
+    attributes = function.attributes.get(name, [{}] * len(values))
+    return tuple(
+        replace(value.type, element=Type.of(each[_ENCODING].value).element)
+        if _ENCODING in each
+        else value.type
+        for value, each in zip(values, attributes)
+    )
 
 
 def _fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:

@@ -154,6 +154,14 @@ def test_memory_follows_the_operands_and_not_the_loops():
     assert peak < 400**3 * 4 / 20
 
 
+def test_a_long_run_of_dependent_steps_is_refused_at_once():
+    program = generic(
+        ["(i) -> (i)", "(i) -> (0)"], ["reduction"], ["?", "1"], "%v = arith.subf %a, %acc : f32"
+    )
+    with pytest.raises(NotEvaluableError, match="10,000,000 steps in order"):
+        tt.evaluate(program, np.zeros(10**7, np.float32), [0])
+
+
 def test_an_unknown_op_is_named_with_its_line():
     program = "func.func @main(%x: i32) -> i32 {\n  %y = math.ctlz %x : i32\n  return %y : i32\n}"
     with pytest.raises(NotEvaluableError, match=r":2: the NumPy reference cannot evaluate math.ctlz"):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from ... import toolchain
 from ..job import Build, Job
-from .flags import flag_value, why_unrunnable, with_defaults
+from .flags import flag_value, for_this_machine, why_unrunnable, with_defaults
+from .machine import Machine
 
 _MANY_WEIGHTS = 200 * 2**20
 _STATISTICS = "--iree-scheduling-dump-statistics"
@@ -35,7 +36,15 @@ def compile_module(source: bytes | Path, job: Job, script: str | None = None) ->
             limits=job.limits,
             executable=job.iree_compile,
         )
-        return Build(binary, _dispatches(statistics), unrunnable=why_unrunnable(job.flags))
+        return Build(binary, _dispatches(statistics), unrunnable=why_unrunnable(job.flags) or _lacking(job))
+
+
+def _lacking(job: Job) -> str | None:
+    """IREE's loader does not look, so an instruction that this CPU lacks would end the process."""
+    if job.iree_compile or for_this_machine(job.flags) == job.flags:
+        return None
+    missing = set(Machine.from_flags(job.flags).features) - set(Machine.from_flags().features)
+    return f"it needs {', '.join(sorted(missing))}, which this CPU lacks" if missing else None
 
 
 def _dispatches(statistics: Path) -> int:

@@ -24,6 +24,8 @@ class Machine:
     l1: int = 32 << 10
     l2: int = 256 << 10
     cores: int = 8
+    features: tuple[str, ...] = ()
+    """The instruction sets that its code may use, such as "avx2"."""
 
     @classmethod
     def from_flags(cls, flags: Sequence[str] = ()) -> "Machine":
@@ -40,20 +42,25 @@ def _machine(flags: tuple[str, ...]) -> Machine:
     cpu = flag_value(flags, "--iree-llvmcpu-target-cpu")
     names = ("cpu", "cpu-features", "triple", "vector-width-in-bytes")
     given = {name: flag_value(flags, f"--iree-llvmcpu-target-{name}") for name in names}
-    vector_bytes, triple = _ask_compiler([f"--iree-llvmcpu-target-{k}={v}" for k, v in given.items() if v])
+    vector_bytes, triple, features = _ask_compiler(
+        [f"--iree-llvmcpu-target-{k}={v}" for k, v in given.items() if v]
+    )
     sizes = {"cores": os.cpu_count() or 1, **_host_caches()} if cpu == "host" else {}
-    return Machine(vector_bytes, 16 if triple.startswith("x86") and vector_bytes < 64 else 32, **sizes)
+    return Machine(
+        vector_bytes, 16 if triple.startswith("x86") and vector_bytes < 64 else 32, features=features, **sizes
+    )
 
 
-def _ask_compiler(flags: Sequence[str]) -> tuple[int, str]:
-    """The vector width and the triple, from the device that IREE declares in an empty module."""
+def _ask_compiler(flags: Sequence[str]) -> tuple[int, str, tuple[str, ...]]:
+    """The vector width, triple and features, from the device that IREE declares in an empty module."""
     text = toolchain.iree_compile(b"module {}", [*with_defaults(flags), "--compile-to=preprocessing"])
     with ir.Context():
         module = ir.Module.parse(text)
         # The bindings have no accessors for a device, whose only dictionary is its target's.
         device = str(module.body.operations[0].attributes["initial_value"])
         target = ir.Attribute.parse(device[device.index("{") : device.rindex("}") + 1])
-        return target["native_vector_size"].value, target["target_triple"].value
+        features = tuple(each[1:] for each in target["cpu_features"].value.split(",") if each[:1] == "+")
+        return target["native_vector_size"].value, target["target_triple"].value, features
 
 
 def _host_caches() -> dict[str, int]:

@@ -30,10 +30,14 @@ def evaluate(program: Any, *arrays: Any) -> list[np.ndarray]:
 def evaluate_function(function: Op, *arrays: Any, literal: bool = False) -> list[np.ndarray]:
     """The same, for any one function of a program. `literal` rounds a sum after each term, in order."""
     signature = Signature.of(function)
-    if all(type_.element != "!hal.buffer_view" for type_ in signature.inputs):
-        arrays = tuple(signature.accept(arrays))
+    is_wrapped = any(type_.element == "!hal.buffer_view" for type_ in (*signature.inputs, *signature.outputs))
+    if is_wrapped:  # scheduled IR, whose signature says nothing about tensors
+        arguments = [np.asarray(array) for array in arrays]
+    else:
+        arguments = [
+            a.view(value.type.dtype) for a, value in zip(signature.accept(arrays), function.arguments)
+        ]
     with np.errstate(all="ignore"):
-        results = Machine(function.program, _RULES, literal).call(
-            function.symbol, [np.asarray(a) for a in arrays]
-        )
-    return [np.array(result, order="C") for result in results]
+        results = Machine(function.program, _RULES, literal).call(function.symbol, arguments)
+    results = [np.array(result, order="C") for result in results]
+    return results if is_wrapped else [a.view(type_.dtype) for a, type_ in zip(results, signature.outputs)]

@@ -61,6 +61,7 @@ def _slices(node: Node, pieces: np.ndarray, indices: np.ndarray, whole: np.ndarr
     starts = _starts(node, indices, batch_rank, whole.ndim)
     if (starts < 0).any() or (starts + shape > whole.shape).any():
         raise node.fault(f"has an index outside its tensor of shape {whole.shape}")
+    node.afford(starts.size // whole.ndim)
     for element in np.ndindex(*starts.shape[:-1]):
         part = whole[tuple(slice(start, start + size) for start, size in zip(starts[element], shape))]
         yield element, part, pieces[(*element, ...)].reshape(shape)
@@ -86,6 +87,7 @@ def _gather(frame: Frame, node: Node, source: Any, indices: Any, *rest: Any) -> 
 
 def _scan(frame: Frame, node: Node, source: Any, output: Any, initial: Any) -> list[Any]:
     steps = np.moveaxis(source, node.settings["dimension"], 0)
+    node.afford(len(steps))
     inclusive = node.settings["inclusive"]
     totals = [steps[0] if inclusive else initial]
     for step in steps[1:] if inclusive else steps[:-1]:
@@ -96,6 +98,7 @@ def _scan(frame: Frame, node: Node, source: Any, output: Any, initial: Any) -> l
 def _sort(frame: Frame, node: Node, *operands: Any) -> list[Any]:
     axis = node.settings["dimension"]
     results = [np.array(operand) for operand in operands[: len(node.results)]]
+    node.afford(results[0].size * np.log2(max(2, results[0].shape[axis])))
     lanes = [np.moveaxis(result, axis, -1) for result in results]
     for place in np.ndindex(*lanes[0].shape[:-1]):
         rows = [lane[place] for lane in lanes]

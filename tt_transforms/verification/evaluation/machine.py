@@ -15,11 +15,13 @@ from ...program.types import DTYPES
 Rule = Callable[..., Any]
 """`rule(frame, node, *operands)` gives the op's result, or a tuple or list of its results."""
 
+MOST_STEPS = 500_000
+
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
 
 
 class NotEvaluableError(PayloadError):
-    """A valid program that uses an op or a type which the NumPy evaluation does not know."""
+    """A valid program that the NumPy evaluation does not know how to run, or not in reasonable time."""
 
 
 class Node:
@@ -70,6 +72,13 @@ class Node:
         for block in (block for region in self.regions for block in region):
             for node in (*block.nodes, block.terminator):
                 yield from node.uses()
+
+    def afford(self, steps: float) -> None:
+        """Refuse at once what would take Python many minutes."""
+        if steps > MOST_STEPS:
+            raise self.unknown(
+                f"a {self.name} of {steps:,.0f} steps in order, over the limit of {MOST_STEPS:,}"
+            )
 
     def unknown(self, what: str) -> NotEvaluableError:
         return NotEvaluableError(

@@ -142,6 +142,7 @@ class _Nest:
 
     def _in_order(self) -> list[np.ndarray]:
         """Take the serial loops one point at a time, in their order, and the other loops as arrays."""
+        self.node.afford(math.prod(self.extents[loop] for loop in self.form.serial))
         results = [np.array(init, order="C") for init in self.inits]
         operands = [*self.operands[: self.form.inputs], *results]
         for whole in windows.boxes(self.extents, self.free, [self.free], _POINTS):

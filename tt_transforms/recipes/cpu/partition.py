@@ -5,11 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ...program import Kind, Op, Program
-from ...targets.cpu.codegen import why_unsupported
+from ...targets.cpu.codegen import RESHAPES, why_unsupported
 
 MOST_OPS = 64
-_RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")
 _LONGEST_VIEW = 8
+_FEW = 4
 
 
 @dataclass
@@ -36,9 +36,9 @@ def partition(program: Program, taken: Collection[int] = ()) -> Partition:
         view_depth[op] = (
             1 + max((view_depth.get(user, 0) for user in users), default=0) if _is_cheap(op) else 0
         )
-        if is_exposed and (op.name in _RESHAPES or op.kind == Kind.FILL):
-            result.left[op] = "it moves no data" if op.name in _RESHAPES else "a fill needs no kernel"
-            if op.name in _RESHAPES:
+        if is_exposed and (op.name in RESHAPES or op.kind == Kind.FILL):
+            result.left[op] = "it moves no data" if op.name in RESHAPES else "a fill needs no kernel"
+            if op.name in RESHAPES:
                 continue
         elif is_exposed or op in ends or not _can_join(op, groups, view_depth[op]):
             groups = [[]]
@@ -67,11 +67,14 @@ def _is_cheap(op: Op) -> bool:
 
 
 def is_product(op: Op) -> bool:
-    """A matmul, or a convolution with enough filters to be run as one."""
-    if op.kind != Kind.CONVOLUTION or op.structured is None:
-        return op.kind == Kind.CONTRACTION
-    filters = [n or 1 for n, axis in zip(op.structured.extents, op.axes) if axis.startswith("f")]
-    return math.prod(filters) >= 4
+    """A matmul, or a convolution with enough filters to be run as one; not a sum over a pixel's channels."""
+    if op.kind not in (Kind.CONTRACTION, Kind.CONVOLUTION) or op.structured is None:
+        return False
+    sizes = list(zip(op.axes, op.structured.extents))
+    rows, columns, depth, filters = (
+        math.prod(size or _FEW + 1 for axis, size in sizes if axis[0] == role) for role in "mnkf"
+    )
+    return filters >= _FEW if op.kind == Kind.CONVOLUTION else depth > _FEW or min(rows, columns) >= _FEW
 
 
 def _ends_of_products(ops: list[Op], able: set[Op]) -> set[Op]:
@@ -127,7 +130,7 @@ def _order(op: Op) -> float:
 
 def _is_pointwise(op: Op, region: list[Op], size: int) -> bool:
     if op.structured is None or op.results[0].type.size != size:
-        return op.name in _RESHAPES
+        return op.name in RESHAPES
     read = [each for value, each in zip(op.operands, op.structured.maps) if value.producer in region]
     is_plain = all(index.dim is not None or not index.dims for index in read[0])
     return op.kind == Kind.ELEMENTWISE and is_plain and len(set(read)) == 1

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .affine import Values, strides
+from .affine import strides
 from .expr import Apply, Expr, Guard, Load, Reduce, Tensor, cost, find, rewrite, substitute, walk
 from .stage import Stage
 from .taps import written_out
@@ -57,7 +57,7 @@ def fuse(ops: Sequence[Stage], tallest_window: int) -> list[Stage]:
         else:
             is_repeated = len(contexts) > 1 and not _is_view(stage)
             for site, places in wanted.items():
-                inlined[site] = substitute(stage.value, _bindings(stage, site))
+                inlined[site] = substitute(stage.value, stage.bindings(site))
                 for place in dict.fromkeys(places):
                     _record(inlined[site], replace(place, is_repeated=place.is_repeated or is_repeated), uses)
         if find(Reduce, stage.value):
@@ -69,7 +69,7 @@ def fuse(ops: Sequence[Stage], tallest_window: int) -> list[Stage]:
     for site in reversed(inlined):
         inlined[site] = resolved(inlined[site])
     stages = [replace(stage, value=resolved(stage.value)) for stage in reversed(kept)]
-    return _needed(stages)
+    return needed(stages)
 
 
 def factors(node: Reduce) -> tuple[Expr, Expr] | None:
@@ -96,10 +96,6 @@ def _without_small_loops(node: Expr) -> Expr:
     slides = any(index.vars & set(node.over) and index.vars - set(node.over) for index in indices)
     is_small = slides or node.count <= _SHORT_REDUCTION
     return written_out(node) if is_small and cost(node) <= 8 * _MOST_TAPS else node
-
-
-def _bindings(stage: Stage, site: Load) -> Values:
-    return {var: index for own, index in zip(stage.at, site.at) for var in own.vars & set(stage.vars)}
 
 
 def _record(value: Expr, context: _Context, uses: dict[Tensor, Uses]) -> None:
@@ -169,11 +165,11 @@ def _is_a_short_column(stage: Stage, uses: Uses, tallest_window: int) -> bool:
     return is_short and len(moving) == 1 and strides(stage.tensor.shape)[moving.pop()] >= 32
 
 
-def _needed(stages: Sequence[Stage]) -> list[Stage]:
+def needed(stages: Sequence[Stage]) -> list[Stage]:
     """Without the stages whose every use folded away."""
-    wanted, needed = {stages[-1].tensor}, []
+    wanted, kept = {stages[-1].tensor}, []
     for stage in reversed(stages):
         if stage.tensor in wanted:
-            needed.append(stage)
+            kept.append(stage)
             wanted.update(each.tensor for each in stage.loads)
-    return needed[::-1]
+    return kept[::-1]

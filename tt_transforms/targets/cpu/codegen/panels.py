@@ -16,6 +16,8 @@ from .tiling import Unfit, scratch_budget, share_out, task_count, tied
 
 # What a byte costs, in multiply-adds: when packed, and when rows come again from beyond L2.
 _PACKED_BYTE, _STREAMED_BYTE = 2.0, 0.25
+# And starting on a row of the result, which the prefetcher has not seen coming.
+_ROW_START = 60
 _MOST_BLOCKS_A_STEP = 32
 
 
@@ -49,10 +51,13 @@ def around_product(
     apart = [var for var in batches if any(var in pack.vars for pack in packs) and var.extent.is_constant]
     if fused:
         step[product.panel] = product.panel.size
-        step[product.row] = _tall_step(product, inner, step, machine)
+        step[product.row] = _tall_step(product, inner, step, machine.l1 * 3 // 4 if fits else budget)
     else:
         others = math.prod(var.size for var in apart)
         step[product.panel], tasks = _tiles(product, others, tasks, machine, knobs)
+        if product.row and product.packed_rows and product.packed_rows.vars[-1] is product.row:
+            # Rows that lie side by side are copied two blocks at a time, to use more of each cache line.
+            step[product.row] = min(2 * root.block(product.row), product.row.size)
     tile = share_out(root, step, tasks, [*apart, *({product.panel} & set(root.vars))])
 
     spans = footprints(root, probe(root, step)[0], inner)
@@ -75,14 +80,14 @@ def _check_sliced(product: Product, inner: Sequence[Stage], fused: Sequence[Stag
     if product.row is None or not all(var.extent.is_constant for var in root.vars):
         raise Unfit(fused[-1].tensor.name)
     sliced = [var for var in root.vars[:-1] if var is not product.panel]
-    repeated = {stage.tensor for var in sliced for stage in tied(root, inner, var)}
+    repeated = {stage.tensor for var in sliced for stage in tied(root, inner, var, share=0.005)}
     for stage in reversed(fused):
         if stage.tensor in repeated:
             raise Unfit(stage.tensor.name)
 
 
-def _tall_step(product: Product, inner: Sequence[Stage], step: Mapping[Var, int], machine: Machine) -> int:
-    """Several blocks of rows a step, while what they compute stays in L1 and little is computed twice."""
+def _tall_step(product: Product, inner: Sequence[Stage], step: Mapping[Var, int], room: int) -> int:
+    """Several blocks of rows a step, while what they compute fits the room and little is computed twice."""
     root, row = product.stage, product.row
     assert row is not None
     block = root.block(row)
@@ -91,7 +96,7 @@ def _tall_step(product: Product, inner: Sequence[Stage], step: Mapping[Var, int]
     moving = {
         s: each for s, each in spans.items() if any(movers.get(row) in span.start.vars for span in each)
     }
-    most = max(machine.l1 // 2 // max(sum(nbytes(moving).values()), 1), 1)
+    most = max(room // max(sum(nbytes(moving).values()), 1), 1)
     heights = [min(many * block, row.size) for many in range(1, min(most, _MOST_BLOCKS_A_STEP) + 1)]
     return min(heights, key=lambda tall: -(-row.size // tall) * (-(-tall // block) + 0.1))
 
@@ -109,6 +114,7 @@ def _tiles(product: Product, batches: int, tasks: int, machine: Machine, knobs: 
     def time(taken: int, row_tiles: int) -> float:
         each = rows / row_tiles * depth * (taken * width / root.tensor.itemsize + row_byte)
         each += taken * product.panel_bytes * (_PACKED_BYTE if packing else _STREAMED_BYTE)
+        each += rows / row_tiles * _ROW_START
         count = batches * -(-panels // taken) * row_tiles
         threads = min(tasks, machine.cores)
         # Both on one thread and on all, where a straggler costs part of a task.

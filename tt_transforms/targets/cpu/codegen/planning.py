@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..machine import Machine
+from .attention import with_late_division
 from .blocking import lanes_of
 from .domains import without_divisions
 from .expr import Repair, find
@@ -20,7 +21,7 @@ _MOST_FUSED_STAGES = 12
 
 def kernels_for(stages: Sequence[Stage], machine: Machine, knobs: Knobs) -> list[Kernel]:
     """In the order that they run. The last stage is the result."""
-    waiting = [part for stage in stages for part in with_winograd(stage, machine, knobs)]
+    waiting = [part for stage in with_late_division(stages) for part in with_winograd(stage, machine, knobs)]
     kernels: list[Kernel] = []
     while waiting:
         root = waiting.pop()

@@ -16,6 +16,8 @@ from .stage import Stage
 
 _FMA_LATENCY, _FMA_UNITS, _LOAD_UNITS = 4, 2, 2
 _FEW_ROWS = 8
+# So many rows fill blocks well by themselves, with no need for the divisions that merging brings.
+_LONG_ROW = 200
 
 
 @dataclass(frozen=True)
@@ -91,7 +93,8 @@ def in_panels(
     lanes = lanes_of(stage, machine)
     stage, column = stage.merged(_column_counters(stage, sides, lanes, keeps_counters))
     counters = sides.row_counters(stage)
-    counters = counters[-1:] if keeps_counters else counters
+    if keeps_counters or (counters and counters[-1].extent.is_constant and counters[-1].size >= _LONG_ROW):
+        counters = counters[-1:]
     stage, row = stage.merged(counters) if counters else (stage, None)
     tall, width = register_block(row.size if row else 1, column.size, lanes, machine, knobs)
 
@@ -160,7 +163,7 @@ def _with_copies(stage: Stage, row: Var | None, panel: Var, knobs: Knobs) -> Pro
 
     fast = long_sum(node.combiner, over, apply(node.combiner.replace("add", "mul"), rows, columns))
     innermost = fast.over[-1].size
-    unroll = knobs.unroll or (innermost if innermost <= 7 else 4)
+    unroll = knobs.unroll or next((n for n in (4, 3, 5, 7) if innermost % n == 0), 4)
     stage = replace(stage, value=swap(stage.value, node, fast), unroll=unroll)
     return Product(
         stage, row, panel, node.count * place.size * stage.tensor.itemsize, packed_columns, packed_rows

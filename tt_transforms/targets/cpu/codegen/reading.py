@@ -9,7 +9,7 @@ from ....program import Op, Scalar, Structured, Value
 from .affine import LARGEST_SIZE, Affine, Var, affine, flatten, unflatten, within
 from .expr import Expr, Tensor, apply, const, counter, guard, load, reduce, widened
 from .stage import Stage
-from .support import RESHAPES
+from .support import RESHAPES, affine_index
 
 _LARGEST_TABLE = 4096
 
@@ -84,9 +84,12 @@ class Reader:
             for node in body.walk():
                 if node.op == "operand":
                     done[node] = operand(node.value)
+                elif node.op == "tensor.extract":
+                    index = [affine_index(arg, point) or affine(0) for arg in node.args[1:]]
+                    done[node] = self._element(node.args[0].value, index)
                 elif node.op == "index":
                     done[node] = counter(point[node.value])
-                else:
+                elif not (node.op == "outer" and node.value.type.is_tensor):
                     done[node] = self._scalar(node, [done[arg] for arg in node.args])
             return done[body]
 

@@ -56,6 +56,10 @@ class Stage:
     def reads(self, tensor: Tensor) -> bool:
         return any(each.tensor is tensor for each in self.loads)
 
+    def bindings(self, site: Load) -> Values:
+        """Its counters at the element that `site` loads. Each must be the index of one dimension."""
+        return {var: index for own, index in zip(self.at, site.at) for var in own.vars & set(self.vars)}
+
     def block(self, var: Var) -> int:
         return self.blocks.get(var, 1)
 

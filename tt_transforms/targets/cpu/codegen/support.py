@@ -1,7 +1,10 @@
 """Which ops the generator can read, and for the others the reason."""
 
+from collections.abc import Sequence
+
 from ....program import Op, Scalar, Structured, Type, Value
 from ....program.indexing import Index
+from .affine import Affine, affine
 
 _ELEMENTS = ("f16", "bf16", "f32", "f64", "i1", "i8", "i16", "i32", "i64")
 RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")
@@ -9,7 +12,7 @@ _VIEWS = (*RESHAPES, "tensor.pad", "tensor.extract_slice", "tensor.insert_slice"
 _HOSTS = ("func.func", "util.func", "scf.for", "scf.while", "scf.if")
 # Borders are computed from whatever lies in memory and then dropped, so nothing may trap.
 _DIVISIONS = ("div", "rem", "ceildiv", "floordiv")
-_MOST_SCALAR_OPS = 2000
+_MOST_SCALAR_OPS, _MOST_LOOPS = 2000, 64
 
 
 def why_unsupported(op: Op) -> str | None:
@@ -73,11 +76,31 @@ def _is_affine(index: Index) -> bool:
     return all(map(_is_affine, index.operands))
 
 
+def affine_index(node: Scalar, point: Sequence[Affine]) -> Affine | None:
+    """An index that a body computes from its loops alone, by adding and by multiplying with constants."""
+    if node.op in ("index", "constant"):
+        return point[node.value] if node.op == "index" else affine(int(node.value))
+    if node.op not in ("arith.addi", "arith.subi", "arith.muli") or node.element != "index":
+        return None
+    left, right = (affine_index(arg, point) for arg in node.args)
+    if left is None or right is None:
+        return None
+    if node.op != "arith.muli":
+        return left + right if node.op == "arith.addi" else left - right
+    constants = [arg.op == "constant" for arg in node.args]
+    return left * right.const if constants[1] else right * left.const if constants[0] else None
+
+
 def _scalar_problem(node: Scalar) -> str | None:
     if node.element not in (*_ELEMENTS, "index"):
         return f"there are no kernels on {node.element}"
-    if node.op in ("operand", "index", "constant") or (node.op == "outer" and node.element != "index"):
+    if node.op in ("operand", "index", "constant") or (
+        node.op == "outer" and (node.element != "index" or node.value.type.is_tensor)
+    ):
         return None
+    if node.op == "tensor.extract":
+        is_affine = all(affine_index(index, [affine(0)] * _MOST_LOOPS) is not None for index in node.args[1:])
+        return _type_problem(node.args[0].value) if is_affine else "it gathers at indices that are data"
     dialect, _, name = node.op.partition(".")
     if dialect not in ("arith", "math") or set(node.attributes) - {"fastmath", "overflowFlags", "predicate"}:
         return f"its body has {node.op if name else 'values that are not plain arithmetic'}"

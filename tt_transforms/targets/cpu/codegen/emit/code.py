@@ -81,6 +81,10 @@ class Code:
         width = widest(condition, first, second)
         return self.same("arith.select", *(self.splat(value, width) for value in (condition, first, second)))
 
+    def bounded(self, predicate: str, value: ir.Value, bound: ir.Value) -> ir.Value:
+        """`bound` where it compares so to `value`, which is one instruction and lets a NaN in `value` through."""
+        return self.same("arith.select", self.compare(predicate, bound, value), bound, value)
+
     def compare(self, predicate: str, left: ir.Value, right: ir.Value) -> ir.Value:
         if describe(left)[0].startswith("f"):
             return arith.cmpf(arith.CmpFPredicate[predicate.upper()], left, right)

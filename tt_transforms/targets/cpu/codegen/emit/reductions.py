@@ -74,7 +74,7 @@ class Reductions:
             if flags is None:
                 totals[place] = arithmetic.combine(code, node.combiner, totals[place], value)
             else:
-                totals[place] = arithmetic.bounded(code, _EXTREMES[node.combiner], totals[place], value)
+                totals[place] = code.bounded(_EXTREMES[node.combiner], totals[place], value)
                 is_nan = code.op("arith.extsi", totals[flags].type, code.compare("uno", value, value))
                 totals[flags] = code.same("arith.ori", totals[flags], is_nan)
 
@@ -92,9 +92,7 @@ class Reductions:
         flags = self._places.get((node, describe(values[0])[1], "nan"))
         if flags is None:
             return arithmetic.tree(functools.partial(arithmetic.combine, code, node.combiner), values)
-        extreme = arithmetic.tree(
-            functools.partial(arithmetic.bounded, code, _EXTREMES[node.combiner]), values
-        )
+        extreme = arithmetic.tree(functools.partial(code.bounded, _EXTREMES[node.combiner]), values)
         bits = code.same(
             "arith.ori", code.op("arith.bitcast", self.totals[flags].type, extreme), self.totals[flags]
         )

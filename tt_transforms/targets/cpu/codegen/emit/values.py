@@ -97,7 +97,7 @@ class Evaluator:
             for bound, order in zip(node.args, (-1, 1)):
                 if isinstance(bound, Const) and not math.isnan(bound.value):
                     predicate = ("og" if "max" in node.name else "ol") + ("t" if bound.value else "e")
-                    return arithmetic.bounded(code, predicate, *args[::order])
+                    return code.bounded(predicate, *args[::order])
         return arithmetic.compute(code, node.name, code.type(node.element, width), args, node.detail)
 
     def _reciprocal(self, divisor: Expr, width: int | None) -> tuple[ir.Value, ir.Value]:

@@ -129,7 +129,10 @@ def run_pass(scope: ir.Value, name: str, options: Mapping[str, Any] | None = Non
 
 
 def apply_patterns(scope: ir.Value, *names: str, cse: bool = False) -> None:
-    with ir.InsertionPoint(transform.ApplyPatternsOp(scope, apply_cse=cse).patterns):
+    """An op that folds away just leaves its handle empty."""
+    op = transform.ApplyPatternsOp(scope, apply_cse=cse)
+    op.attributes["transform.silence_tracking_failures"] = ir.UnitAttr.get()
+    with ir.InsertionPoint(op.patterns):
         for name in names:
             create(f"apply_patterns.{name}")
 

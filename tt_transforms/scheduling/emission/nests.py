@@ -11,6 +11,7 @@ from iree.compiler import ir
 from iree.compiler.dialects.transform import structured
 
 from ..model import Draft, Group, Loop, Node, Stage
+from ..model.footprint import result_shape
 from ..model.graph import PAD
 from ..model.inits import companion, owns_destination
 from . import dialect
@@ -84,11 +85,20 @@ class Nest:
         )
 
     def _is_exposed(self, stage: Stage, inits: Sequence[tuple[Node | None, ir.Value]]) -> bool:
-        """Resolving sizes also folds away the slice of a static tensor that is needed whole, baring its op."""
-        companions = [node for node, _ in inits if node]
-        operands = [tensor for node in (stage.node, *companions) for tensor in node.operands]
+        """Whether the stage's producers may be in plain sight of `structured.fuse`.
+
+        Patterns, as for dynamic sizes and pads, fold away the slice of a static tensor that is needed whole.
+        """
+        node, companions = stage.node, [each for each, _ in inits if each]
+        operands = [tensor for each in (node, *companions) for tensor in each.operands]
         made = [tensor for tensor in operands if tensor.source and tensor.source not in companions]
-        return self._is_dynamic and any(tensor.type.is_static for tensor in made)
+        if self._is_dynamic:
+            return bool(made) and any(tensor.type.is_static for tensor in (*made, *node.results))
+        if node.case or not made or all(user.node.name != PAD for user in stage.users):
+            return False
+        outermost = stage.enclosing[0]
+        shapes = (result_shape(node, 0, tile) for tile in stage.entry[outermost])
+        return not outermost.parallel or node.results[0].type.shape in shapes
 
     def _inits(self, stage: Stage, op: ir.Value) -> list[tuple[Node | None, ir.Value]]:
         """The ops that make the stage's inits and come along with it."""

@@ -87,8 +87,12 @@ def why_not_vectorizable(stage: Stage, shape: Mapping[int, int], limit: int = LA
         return f"that is a vector of {points} elements, and the limit is {limit}"
     if not space.combiner and (reducing := sorted(wide & set(space.reductions))):
         return f"the order of the steps along {space.axes[reducing[0]]} matters"
-    for index in (index for each in space.maps for index in each if len(index.dims & wide) > 1):
-        return f"{' and '.join(space.axes[d] for d in sorted(index.dims & wide))} add up in one index, so only one can be wider than 1"
+    for index in (index for each in space.maps for index in each if index.dims & wide and index.linear):
+        names = [space.axes[d] for d in sorted(index.dims & wide)]
+        if len(names) > 1:
+            return f"{' and '.join(names)} add up in one index, so only one of them can be wider than 1"
+        if index.linear and any(index.linear[0][d] != 1 for d in index.dims & wide):
+            return f"an operand is read with a stride along {names[0]}"
     return None
 
 

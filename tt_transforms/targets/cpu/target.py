@@ -6,21 +6,17 @@ from functools import cached_property
 
 from iree.compiler import ir
 
-from ...program import Kind
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
-from ...scheduling.target import VectorShape
-from ...scheduling.model import Draft, Group, Stage, bounds
+from ...scheduling.model import Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
+from ...scheduling.target import VectorShape
 from . import dispatch, dispatch_memory
+from .dispatch_vectors import default_shape
 from .machine import Machine
 
 _MOST_TAPS = 256
 """Constants up to this size are compiled into a group's code."""
-_VECTORS = 4
-"""How many independent vectors a step works on, to keep the arithmetic units busy."""
-_LARGEST_OWN_TILE = 256
-"""An op that the schedule has cut to this many points or fewer is one vector step as it stands."""
 
 
 class CpuTarget(Target):
@@ -43,42 +39,7 @@ class CpuTarget(Target):
         return self.machine.lanes(element if element in DTYPES else "f32")
 
     def vector_shape(self, stage: Stage) -> VectorShape:
-        space, left = stage.space, bounds(stage)
-        whole = {d: extent.size or vectors.LARGEST_VECTOR + 1 for d, extent in enumerate(left)}
-        if not vectors.why_not_vectorizable(stage, whole, _LARGEST_OWN_TILE):
-            return VectorShape(whole)
-        lanes = self.lanes(stage.node.results[0].type.element)
-        contiguous = space.maps[0][-1].value if space.maps[0] and space.maps[0][-1].dim is not None else None
-        if (
-            stage.node.kind == Kind.REDUCTION
-            and space.combiner
-            and contiguous in space.reductions
-            and whole[contiguous or 0] >= lanes
-        ):
-            return VectorShape({contiguous or 0: _VECTORS * lanes})
-        # With no payload, an image is taken to have few channels.
-        skipped = ("c", "f") if stage.node.case else ()
-        written = [index.value for index in space.maps[-1] if index.dim in space.parallel]
-        dims = [d for d in reversed(written) if whole[d] > 1 and space.axes[d] not in skipped]
-        if not dims:
-            return VectorShape({})
-        column, *rows = dims
-        sums_products = stage.node.kind == Kind.CONTRACTION or (
-            not stage.node.case and "k" in space.axes and whole[space.axes.index("k")] > 1
-        )
-        if sums_products or whole[column] < lanes:
-            # A block of registers: its rows share the loads of one operand, and its columns those of the other.
-            block = {
-                column: min(2 * lanes, whole[column] // lanes * lanes or whole[column]),
-                **dict.fromkeys(rows[:1], _VECTORS),
-            }
-            return VectorShape(
-                {column: block[column]} if vectors.why_not_vectorizable(stage, block) else block
-            )
-        if left[column].divides_by(_VECTORS * lanes):
-            return VectorShape({column: _VECTORS * lanes})
-        # Masked stores are slow, so a ragged row should end in as few as can be.
-        return VectorShape({column: lanes}, unroll=_VECTORS if whole[column] >= _VECTORS * lanes else 1)
+        return default_shape(stage, self.lanes(stage.node.results[0].type.element))
 
     def complete(self, draft: Draft, group: Group) -> None:
         for stage in group.consumers_first():

@@ -1,0 +1,51 @@
+"""The shape of one vector step, for an op whose schedule does not give it."""
+
+from ...program import Kind
+from ...scheduling.model import Stage, bounds
+from ...scheduling.primitives.vectors import LARGEST_VECTOR, why_not_vectorizable
+from ...scheduling.target import VectorShape
+
+_VECTORS = 4
+"""How many independent vectors a step works on, to keep the arithmetic units busy."""
+_LARGEST_OWN_TILE = 256
+"""An op that the schedule has cut to this many points or fewer is one vector step as it stands."""
+
+
+def default_shape(stage: Stage, lanes: int) -> VectorShape:
+    space, left = stage.space, bounds(stage)
+    sizes = {d: extent.size or LARGEST_VECTOR + 1 for d, extent in enumerate(left)}
+    if not why_not_vectorizable(stage, sizes, _LARGEST_OWN_TILE):
+        return VectorShape(sizes)
+
+    def is_wide(dim: int) -> bool:
+        # With no payload, an image is taken to have few channels.
+        is_channel = stage.node.case is not None and space.axes[dim] in ("c", "f")
+        return sizes[dim] > 1 and not is_channel and not why_not_vectorizable(stage, {dim: 2})
+
+    along_rows = [index.value for index in space.maps[0][-1:] if index.dim in space.reductions]
+    if (
+        stage.node.kind == Kind.REDUCTION
+        and along_rows
+        and is_wide(along_rows[0])
+        and sizes[along_rows[0]] >= lanes
+    ):
+        return VectorShape({along_rows[0]: _VECTORS * lanes})
+    written = [index.value for index in reversed(space.maps[-1]) if index.dim in space.parallel]
+    column, *rows = [d for d in written if is_wide(d)] or [None]
+    if column is None:
+        return VectorShape({})
+    if _sums_products(stage, sizes) or sizes[column] < lanes:
+        # A block of registers: its rows share the loads of one operand, and its columns those of the other.
+        width = {column: min(2 * lanes, sizes[column] // lanes * lanes or sizes[column])}
+        block = width | {row: _VECTORS for row in rows[:1] if row is not None}
+        return VectorShape(width if why_not_vectorizable(stage, block) else block)
+    if left[column].divides_by(_VECTORS * lanes):
+        return VectorShape({column: _VECTORS * lanes})
+    # Masked stores are slow, so a ragged row should end in only one.
+    return VectorShape({column: lanes}, unroll=_VECTORS if sizes[column] >= _VECTORS * lanes else 1)
+
+
+def _sums_products(stage: Stage, sizes: dict[int, int]) -> bool:
+    """A contraction, or a convolution over several input channels."""
+    summed = [d for d in stage.space.reductions if stage.space.axes[d] == "k" and sizes[d] > 1]
+    return stage.node.kind == Kind.CONTRACTION or (stage.node.case is None and bool(summed))

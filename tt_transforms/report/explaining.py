@@ -1,0 +1,156 @@
+"""`explain`: apply a schedule, and read what it produced."""
+
+import functools
+from dataclasses import dataclass, field, replace
+from typing import Any, Unpack
+
+from .. import frontends, recipes, scheduling
+from ..driver import Options, Prepared, prepare
+from ..driver.applying import hurried
+from ..program import Kind, Op, Program
+from ..recipes.auto import plan as plan_for
+from ..recipes.plan import Plan
+from ..scheduling import Builder
+from ..targets.cpu.target import CpuTarget
+from ..targets.job import Job
+from ..targets.tensix import cost
+from ..targets.tensix.generation import Generation
+from ..targets.tensix.target import TensixTarget
+from ..toolchain import ChildError, stage
+from . import history, reasons
+from .facts import Change, Line, Node, Roof
+from .groups import find_groups
+from .marking import apply_marked
+from .report import Report
+from .traffic import Traffic, dispatched
+
+_DISPATCH_SECONDS = 15
+_CPU_BYTES_A_CYCLE = 8
+
+
+def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> Report:
+    """What a schedule does to a program. Nothing is compiled to code, and nothing runs.
+
+    It takes the arguments of `compile`. Print the report, show it in Jupyter, or `save` it as a page.
+    """
+    loaded = frontends.load(payload, *options.pop("examples", ()))
+    is_default = schedule is None and loaded.attached is None
+    auto = _Auto() if is_default or schedule is recipes.auto or schedule == "auto" else None
+    prepared = prepare(
+        loaded, replace(scheduling.schedule(auto.run), name="auto") if auto else schedule, **options
+    )
+    trace, target = prepared.trace, prepared.job.target
+    with stage("reading the scheduled program"):
+        # The vectors that a CPU adds to each group would bury the schedule's own loops.
+        is_buried = isinstance(target, CpuTarget) and trace and trace.groups
+        program, scheduled = apply_marked(prepared.readable(plain=True) if is_buried else prepared)
+        generation = target.generate(scheduled) if isinstance(target, TensixTarget) else None
+        groups = find_groups(program, scheduled, trace, generation)
+        changed = reasons.rewrites(program, scheduled)
+    notes = _caveats(prepared, program)
+    with stage("counting dispatches"):
+        before = _traffic(replace(prepared.job, script=None), "the unscheduled program", notes)
+        after = _traffic(_host_job(prepared, generation), "the scheduled program", notes)
+    if after and (kernels := [group for group in groups if group.kernel]):
+        after = Traffic(after.dispatches + len(kernels), after.bytes + sum(each.bytes for each in kernels))
+    lines = tuple(auto.lines) if auto else history.lines_of(trace.steps if trace else ())
+    return Report(
+        program=program.name,
+        schedule=prepared.schedule.name,
+        target=prepared.target_name,
+        ops=nodes(program),
+        lines=lines,
+        matched=tuple(
+            sorted({*(n for group in groups for n in group.ops), *(op.position or 0 for op in changed)})
+        ),
+        groups=groups,
+        unfused=tuple(reasons.unfused(program, groups, changed, auto.plan.left if auto else {})),
+        dispatches=Change(before.dispatches if before else None, after.dispatches if after else None),
+        bytes_moved=Change(before.bytes if before else None, after.bytes if after else None),
+        notes=tuple(notes),
+        starter=auto.plan.python() if auto else None,
+        device_grid=generation.device.grid if generation else None,
+        roof=_roof(target, generation),
+        _take_snapshots=functools.partial(history.snapshots, prepared, lines),
+    )
+
+
+def nodes(program: Program) -> tuple[Node, ...]:
+    return tuple(
+        Node(
+            position,
+            op.name,
+            op.kind.value,
+            ", ".join(str(result.type) for result in op.results),
+            op.axes,
+            _tags(op),
+            op.location and str(op.location),
+            tuple(each.position for each in op.producers if each.position is not None),
+        )
+        for position, op in enumerate(program.ops)
+    )
+
+
+def _tags(op: Op) -> tuple[str, ...]:
+    """A match by tag passes over the fills, pads and reshapes that were lowered along with a tagged op."""
+    if op.kind in (Kind.FILL, Kind.OTHER):
+        return ()
+    tags = ((name, value) for name, value in op.tags.items() if not isinstance(value, dict))
+    return tuple(name if value is True else f"{name}={value!r}" for name, value in tags)
+
+
+@dataclass
+class _Auto:
+    """`auto`, keeping its plan and which steps each choice took."""
+
+    plan: Plan = field(default_factory=lambda: Plan(()))
+    lines: list[Line] = field(default_factory=list)
+
+    def run(self, s: Builder) -> None:
+        assert s.program is not None
+        self.plan = plan_for(s.program, s.target)
+        for alone in (Plan((choice,)) for choice in self.plan.choices):
+            taken = len(s.steps)
+            alone.apply(s)
+            code = alone.python().splitlines()[-1].strip()
+            self.lines.append(Line(None, code, tuple(map(str, s.steps[taken:]))))
+
+
+def _host_job(prepared: Prepared, generation: Generation | None) -> Job:
+    """What IREE itself is left to compile."""
+    if generation is None:
+        return hurried(prepared, _DISPATCH_SECONDS).job
+    host = Program(generation.scheduled.module, generation.host_bytecode(), prepared.job.program.name)
+    return replace(prepared.job, program=host, script=None)
+
+
+def _traffic(job: Job, subject: str, notes: list[str]) -> Traffic | None:
+    """A program that IREE cannot compile is one that most needs explaining, so a failure is only noted."""
+    try:
+        return dispatched(job)
+    except ChildError as failure:
+        notes.append(f"IREE forms no dispatches for {subject}: {failure.reason.splitlines()[0]}")
+        return None
+
+
+def _caveats(prepared: Prepared, program: Program) -> list[str]:
+    notes = []
+    if not prepared.is_checked:
+        notes.append("The builder did not check this script, and explain does not check values: `run` does.")
+    if not all(result.type.is_static for op in program.ops for result in op.results):
+        notes.append("Byte and operation counts take each dynamic size as 1.")
+    if prepared.target_name == "tt-hal":
+        notes.append("Dispatches are those that stock IREE forms; the tt-iree plugin may form others.")
+    return notes
+
+
+def _roof(target: Any, generation: Generation | None) -> Roof | None:
+    if generation and generation.kernels:
+        device, data_format = generation.device, generation.kernels[0].kernel.data_format
+        basis = f"{device.name}'s matrix units in {data_format} at HiFi4, and its nominal DRAM bandwidth"
+        return Roof(cost.peak_flops(device, data_format) / 1e9, device.dram_gb_per_s, "ns", basis)
+    if isinstance(target, CpuTarget):
+        lanes = target.machine.lanes()
+        basis = f"a nominal core, not a measured one: two {lanes}-lane FMA units, {_CPU_BYTES_A_CYCLE} bytes a cycle"
+        return Roof(4 * lanes, _CPU_BYTES_A_CYCLE, "cycle", basis)
+    return None

@@ -1,0 +1,232 @@
+"""A loop nest that a script produced, read back in terms of the program's own ops and axes."""
+
+import collections
+import contextlib
+import math
+from collections.abc import Iterator
+
+from ..program import Kind, Op, Program, Value
+from .marking import origin
+from .trips import (
+    LOOPS,
+    Counter,
+    Point,
+    Size,
+    Unknown,
+    counters,
+    loops_around,
+    offsets_of,
+    points_computed,
+    slice_of,
+    storage,
+)
+from .words import label, result_axes, shape
+
+_MOST_LINES = 24
+_VECTORS = "on vectors"
+_INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
+_NOT_SHOWN = ("tensor.extract_slice", "tensor.insert_slice", "tensor.expand_shape", "tensor.collapse_shape")
+
+
+class Nest:
+    def __init__(self, top: Op, program: Program) -> None:
+        self.top, self._program = top, program
+        self._first = Point(top)
+        self.copies: dict[Op, list[Op]] = {}
+        """For each op of the program, the ops in the nest that were made from it."""
+        for op in top.walk():
+            if (op.position is not None or op.name.startswith("vector.")) and (source := self._source(op)):
+                self.copies.setdefault(source, []).append(op)
+
+    def lines(self) -> list[str]:
+        lines = list(self._lines(self.top, 0))
+        if len(lines) > _MOST_LINES:
+            lines[_MOST_LINES:] = [f"... and {len(lines) - _MOST_LINES} more lines"]
+        return lines
+
+    def recomputation(self, source: Op) -> float | None:
+        """The points that the nest computes for an op, over those that the op has."""
+        copies, outside = self._computing(source), len(loops_around(self.top))
+        if not (copies and source.structured and all(source.structured.extents)):
+            return None
+        try:
+            points = sum(points_computed(op, loops_around(op)[outside:]) for op in copies)
+        except Unknown:
+            return None
+        return round(points / math.prod(extent or 1 for extent in source.structured.extents), 3)
+
+    def tile(self, first: Op, last: Op) -> tuple[int | None, ...] | None:
+        """How much of `last`'s result one trip makes, of the loops that it shares with `first`."""
+        starts, ends = (self._computing(op) or self.copies[op] for op in (first, last))
+        whole = last.results[0].type.shape
+        loops = [loop for loop in loops_around(ends[0]) if loop in loops_around(starts[0])]
+        loops = loops[len(loops_around(self.top)) :]
+        if not all(loop.results and len(loop.results[0].type.shape) == len(whole) for loop in loops):
+            return None  # packed, for one
+        tile = list(whole)
+        for loop in loops[:1] if first is last else loops:
+            for counter in counters(loop):
+                for dim, step in _Motion(loop, counter, self._first).of_result().items():
+                    tile[dim] = min(step, whole[dim] or step)
+        return tuple(tile)
+
+    def _source(self, op: Op) -> Op | None:
+        position = origin(op)
+        return None if position is None else self._program.ops[position]
+
+    def _computing(self, source: Op) -> list[Op]:
+        """Rewrites give an op's location to the fills and copies that they add, too."""
+        return [
+            op
+            for op in self.copies.get(source, ())
+            if op.structured and source.structured and _body(op) == _body(source)
+        ]
+
+    def _lines(self, op: Op, depth: int) -> Iterator[str]:
+        if op.name in LOOPS:
+            for header in self._headers(op):
+                yield "  " * depth + header
+                depth += 1
+        elif line := self._statement(op):
+            yield "  " * depth + line
+        # Unrolled and vectorized bodies say the same thing many times.
+        for lines, count in collections.Counter(
+            tuple(self._lines(each, depth)) for each in op.children
+        ).items():
+            if lines:
+                is_counted = count > 1 and not lines[0].endswith(_VECTORS)
+                yield from (f"{lines[0]}  ({count} times)" if is_counted else lines[0], *lines[1:])
+
+    def _headers(self, loop: Op) -> list[str]:
+        working = [op for op in loop.walk() if op.structured and op.kind != Kind.FILL]
+        # A product or a window has the most telling names.
+        working.sort(
+            key=lambda op: (op.kind in (Kind.CONTRACTION, Kind.CONVOLUTION, Kind.POOLING), op.position)
+        )
+        names = self._result_axes(loop)
+        headers, kind = [], " parallel" if loop.name == "scf.forall" else ""
+        for counter in counters(loop):
+            motion = _Motion(loop, counter, self._first)
+            moved = [
+                (self._axes(op)[d], step) for op in reversed(working) for d, step in motion.of_op(op).items()
+            ]
+            # Vector code has no axes of its own, but it writes the last op's result.
+            moved += [(names[dim], step) for dim, step in motion.of_result().items() if names]
+            (axis, step), trips = moved[0] if moved else ("_", 0), self._trips(counter)
+            if trips != "1" or step > 1:
+                headers.append(f"for {axis} in {trips}{f' x {step}' if step else ''}{kind}")
+        return headers
+
+    def _result_axes(self, loop: Op) -> tuple[str, ...]:
+        sources = [op for op in self.copies if op.structured and op.kind != Kind.FILL]
+        last = max(sources, key=lambda op: op.position or 0, default=None)
+        is_its_result = (
+            last and loop.results and len(loop.results[0].type.shape) == len(last.results[0].type.shape)
+        )
+        return result_axes(last) if last and is_its_result else ()
+
+    def _trips(self, counter: Counter) -> str:
+        with contextlib.suppress(Unknown):
+            low, high, step = map(self._first, (counter.low, counter.high, counter.step))
+            return str(max(-((low - high) // step), 0))
+        return "?"
+
+    def _axes(self, op: Op) -> tuple[str, ...]:
+        """The program's own names, unless a rewrite has changed the op's loops."""
+        source = self._source(op)
+        is_alike = (
+            source and source.structured and op.structured and source.structured.maps == op.structured.maps
+        )
+        return source.axes if source and is_alike else op.axes
+
+    def _statement(self, op: Op) -> str | None:
+        source = self._source(op)
+        if source is None or op.name in _NOT_SHOWN or op.kind == Kind.FILL or not op.results:
+            return None
+        if op.name.startswith("vector."):
+            return f"{label(source)} {_VECTORS}" if source.kind != Kind.FILL else None
+        if op.position is None:
+            return None
+        if op.structured is None:
+            name = label(source) if op.name == source.name else f"{op.name} for #{source.position}"
+            sizes = [self._known(op.results[0], dim) for dim in range(len(op.results[0].type.shape))]
+            return f"{name} {shape(sizes)}"
+        is_helper = op not in self._computing(source) and not _body(op)
+        name = f"copy for #{source.position}" if is_helper else label(source)
+        extents = {axis: self._known(op, loop) for loop, axis in enumerate(self._axes(op))}
+        spans = ", ".join(f"{axis}={shape([size])}" for axis, size in extents.items() if size != 1)
+        return f"{name} ({spans})" if spans else name
+
+    def _known(self, subject: Op | Value, dim: int) -> int | None:
+        with contextlib.suppress(Unknown):
+            return int(
+                self._first.extent(subject, dim)
+                if isinstance(subject, Op)
+                else self._first.size(subject, dim)
+            )
+        return None
+
+
+def _body(op: Op) -> frozenset[str]:
+    scalars = (scalar for value in (op.structured.body if op.structured else ()) for scalar in value.walk())
+    # Tiling adds index arithmetic, and masking adds comparisons and selects.
+    return frozenset(
+        each.op for each in scalars if "." in each.op and each.element not in ("index", "i1")
+    ) - {"arith.select"}
+
+
+class _Motion:
+    """How far one step of a counter moves the tiles in its loop."""
+
+    def __init__(self, nest: Op, counter: Counter, first: Point) -> None:
+        self._loop, self._first, self._second = nest, first, first
+        with contextlib.suppress(Unknown):
+            self._second = Point(nest, {counter.value: first(counter.low) + first(counter.step)})
+        self._ops: dict[Op, dict[int, int]] = {}
+        for op in nest.walk():  # in program order, which keeps the recursion shallow
+            if op.structured:
+                self.of_op(op)
+
+    def of_op(self, op: Op) -> dict[int, int]:
+        """By the op's loop. An index that is just one loop is surer than a window's sum of two."""
+        if op not in self._ops and op.structured:
+            self._ops[op] = {}
+            sure, likely = {}, {}
+            for operand, indices in zip(op.operands, op.structured.maps):
+                for dim, step in self.of_tensor(operand).items():
+                    index = indices[dim]
+                    parallel = [d for d in index.dims if d in op.structured.parallel]
+                    if index.dim is not None:
+                        sure[index.dim] = step
+                    elif index.linear and len(parallel) == 1:
+                        likely[parallel[0]] = max(step // (index.linear[0][parallel[0]] or 1), 1)
+            self._ops[op] = sure or likely
+        return self._ops.get(op, {})
+
+    def of_tensor(self, tensor: Value) -> dict[int, int]:
+        """By the tensor's dimension."""
+        op = tensor.producer
+        if op and op.structured:
+            moved, written = self.of_op(op), op.structured.maps[tensor.number - len(op.results)]
+            return {dim: moved[index.dim] for dim, index in enumerate(written) if index.dim in moved}
+        if op and op.name == "tensor.extract_slice":
+            source = self.of_tensor(op.operands[0])
+            steps = {
+                place: self._step(offset) or source.get(dim, 0)
+                for dim, (offset, _, _, place) in enumerate(slice_of(op))
+                if place is not None
+            }
+            return {place: step for place, step in steps.items() if step}
+        return self.of_tensor(inner) if op and op.name not in LOOPS and (inner := storage(tensor)) else {}
+
+    def of_result(self) -> dict[int, int]:
+        """By the dimension of the loop's first result."""
+        whole = [result.type for result in self._loop.results[:1]]
+        inserts = (op for op in self._loop.walk() if op.name in _INSERTS and op.operands[1].type in whole)
+        steps = enumerate(map(self._step, offsets_of(last[0]))) if (last := list(inserts)[-1:]) else ()
+        return {dim: step for dim, step in steps if step}
+
+    def _step(self, offset: Size) -> int:
+        with contextlib.suppress(Unknown):
+            return abs(int(self._second(offset) - self._first(offset)))
+        return 0

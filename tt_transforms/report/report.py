@@ -1,0 +1,92 @@
+"""The report that `explain` returns."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ..toolchain import write_atomically
+from . import page, text
+from .facts import Change, Group, Line, Node, Roof, Snapshot, Unfused
+
+FORMAT_VERSION = 1
+"""Of `Report.fields()`."""
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """Print it, show it in Jupyter, or ask for its `fields()` or its `html()`."""
+
+    program: str
+    schedule: str
+    target: str
+    ops: tuple[Node, ...]
+    lines: tuple[Line, ...]
+    matched: tuple[int, ...]
+    """The ops that the schedule fused or rewrote."""
+    groups: tuple[Group, ...]
+    unfused: tuple[Unfused, ...]
+    dispatches: Change
+    bytes_moved: Change
+    notes: tuple[str, ...]
+    starter: str | None
+    """With no schedule of the user's, `auto`'s choices as Python."""
+    device_grid: tuple[int, int] | None
+    roof: Roof | None
+    _take_snapshots: Callable[[], Sequence[Snapshot]] = field(compare=False)
+
+    @property
+    def tags(self) -> dict[str, list[int]]:
+        """For each tag, the ops that bear it."""
+        found: dict[str, list[int]] = {}
+        for op in self.ops:
+            for tag in op.tags:
+                found.setdefault(tag, []).append(op.position)
+        return found
+
+    @property
+    def estimated_us(self) -> float | None:
+        """The cost model's time for all the Tensix kernels. It is not a measurement."""
+        times = [group.kernel.estimated_us for group in self.groups if group.kernel]
+        return round(sum(times), 1) if times else None
+
+    @cached_property
+    def snapshots(self) -> Sequence[Snapshot]:
+        """The IR step by step. Each takes a run of the compiler, so they are made on first use."""
+        return self._take_snapshots()
+
+    def fields(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        return {
+            "format_version": FORMAT_VERSION,
+            "program": self.program,
+            "schedule": self.schedule,
+            "target": self.target,
+            "dispatches": asdict(self.dispatches),
+            "bytes_moved": asdict(self.bytes_moved),
+            "estimated_us": self.estimated_us,
+            "matched": self.matched,
+            **{
+                name: list(map(asdict, getattr(self, name))) for name in ("groups", "unfused", "lines", "ops")
+            },
+            "tags": self.tags,
+            "starter": self.starter,
+            "notes": self.notes,
+        }
+
+    def html(self) -> str:
+        """One page that needs no other file and no network."""
+        return page.render("report.html", report=self)
+
+    def save(self, file: str | os.PathLike[str]) -> None:
+        """Write `html()` to a file."""
+        write_atomically(file, self.html())
+
+    def __str__(self) -> str:
+        return "\n".join(map(text.printable, text.lines(self)))
+
+    __repr__ = __str__
+
+    def _repr_html_(self) -> str:
+        return page.render("report_body.html", report=self)

@@ -1,0 +1,66 @@
+"""Dispatches and the bytes that they move."""
+
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from iree.compiler import ir
+
+from .. import toolchain
+from ..program import Kind, Op, Program, Value
+from ..program.types import DTYPES
+from ..targets.cpu.flags import for_this_machine, with_defaults
+from ..targets.job import Job
+
+_DISPATCHES = ("flow.dispatch", "flow.dispatch.workgroups")
+_VIEWS = ("tensor.expand_shape", "tensor.collapse_shape", "tensor.reshape")
+# Work on constants then stays in initializers, where it is not counted either, and nothing is compiled.
+_FLAGS = ("--iree-opt-const-eval=false", "--compile-to=dispatch-creation", "--emit-mlir-bytecode")
+
+
+class Traffic(NamedTuple):
+    dispatches: int
+    bytes: int
+
+
+def dispatched(job: Job) -> Traffic:
+    """The dispatches that IREE forms for a job's functions, and the size of their operands and results."""
+    bytecode = toolchain.iree_compile(
+        job.program.source,
+        [*with_defaults(for_this_machine(job.flags)), *_FLAGS],
+        script=job.script,
+        name=job.program.name,
+        script_name=job.script_name,
+        limits=job.limits,
+    )
+    formed = Program(ir.Module.parse(bytecode, ir.Context()))
+    found = [op for function in formed.functions for op in function.walk() if op.name in _DISPATCHES]
+    return Traffic(len(found), sum(_size({*op.operands, *op.results}) for op in found))
+
+
+def boundary_bytes(ops: Collection[Op]) -> int:
+    """What some ops move if they keep to themselves all that passes between them."""
+    inside = set(ops)
+    read = {value for op in ops for value in _read_by(op) if value.producer not in inside}
+    written = {value for op in ops for value in op.results if not inside.issuperset(value.users)}
+    return _size(read | written)
+
+
+def unfused_bytes(ops: Iterable[Op]) -> int:
+    """What the same ops move one by one. A reshape moves nothing."""
+    return sum(boundary_bytes([op]) for op in ops if op.name not in _VIEWS)
+
+
+def _read_by(op: Op) -> list[Value]:
+    """An init that is empty or freshly filled need not come from memory."""
+    return [
+        value
+        for value in op.operands
+        if not (
+            value.producer and (value.producer.name == "tensor.empty" or value.producer.kind == Kind.FILL)
+        )
+    ]
+
+
+def _size(values: Iterable[Value]) -> int:
+    types = (value.type for value in values if value.type.is_tensor)
+    return sum(each.nbytes if each.element in DTYPES else each.size for each in types)

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks.peers.halide_library import TARGET
 from benchmarks.peers.peer import aligned
-from benchmarks.timing import race
+from tt_transforms.tuning.timing import race
 
 _LANES = TARGET.natural_vector_size(hl.Float(32))
 _CHAINS = 12

@@ -14,9 +14,9 @@ from benchmarks.peers import PEERS, iree
 from benchmarks.peers.peer import Runner, aligned
 from benchmarks.results import OURS, STOCK_DEFAULT, Baseline, Entry, Race
 from benchmarks.suite import CASES, TRIVIAL, Case
-from benchmarks.timing import Timing, race
 from tt_transforms import MismatchError
 from tt_transforms.targets.cpu.runtime import Kernel
+from tt_transforms.tuning.timing import Timing, race
 from tt_transforms.verification import TOLERANCES, compare, worst
 
 _SHORTLIST_LENGTH = 3
@@ -110,7 +110,9 @@ def _shortlist(case: Case, peer: str, threads: int) -> Sequence[str]:
     folder = cache.folder(case)
     if not (folder / f"{peer}-{threads}.json").exists():
         return PEERS[peer].settings(case)
-    return sorted({each for saved in folder.glob(f"{peer}-*.json") for each in json.loads(saved.read_bytes())})
+    return sorted(
+        {each for saved in folder.glob(f"{peer}-*.json") for each in json.loads(saved.read_bytes())}
+    )
 
 
 def _keep_shortlist(case: Case, peer: str, threads: int, timings: dict[str, Timing]) -> None:

@@ -65,6 +65,7 @@ def bare_runner(binary: bytes, inputs: Sequence[np.ndarray], on: rt.HalDevice) -
 
 def peak_bytes(binary: bytes, inputs: Sequence[np.ndarray]) -> int:
     """The most that IREE's allocator holds in one call: inputs, constants, intermediates and results."""
-    fresh = rt.get_driver("local-sync").create_default_device()
+    # A driver hands out one allocator, whose peak is never reset.
+    fresh = rt._binding.create_hal_driver("local-sync").create_default_device()
     bare_runner(binary, inputs, fresh).call()
     return sum(fresh.allocator.statistics[f"{memory}_bytes_peak"] for memory in ("host", "device"))

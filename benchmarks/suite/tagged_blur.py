@@ -55,7 +55,7 @@ def payload(height: int, width: int, tap_counts: Sequence[int]) -> str:
         return str(module)
 
 
-def _cases(height: int, width: int, tap_counts: Sequence[int], **best_knobs: object) -> list[Case]:
+def cases(height: int, width: int, tap_counts: Sequence[int], **best_knobs: object) -> list[Case]:
     about = f"{len(tap_counts)} tagged pairs, {height}x{width}"
     program = Program(about, partial(_blur, tap_counts=tap_counts), [(1, height, width, 1)])
     source = partial(payload, height, width, tap_counts)
@@ -63,4 +63,4 @@ def _cases(height: int, width: int, tap_counts: Sequence[int], **best_knobs: obj
     return [case(f"tagged_{height}x{width}"), case(f"tagged_{height}x{width}_tuned", knobs=best_knobs)]
 
 
-CASES = [*_cases(540, 960, (3, 5), sliding=True), *_cases(701, 1103, (3, 5, 7), sliding=True)]
+CASES = [*cases(540, 960, (3, 5), sliding=True), *cases(701, 1103, (3, 5, 7), sliding=True)]

@@ -1,0 +1,104 @@
+"""The work that an executor is given. It is plain data in and out, so any process or machine can do it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from iree.compiler import ir
+
+from .. import targets
+from ..errors import ToolError
+from ..program import Program
+from ..targets.cpu.machine import Machine
+from ..targets.cpu.runtime import Kernel
+from ..targets.job import Job
+from ..targets.signature import Signature
+from ..targets.tensix.accounting import flops
+from ..toolchain import Limits, call_in_child, versions
+from .timing import Timing, race
+
+
+@dataclass(frozen=True)
+class Payload:
+    """All of a job but its script."""
+
+    source: bytes
+    name: str
+    target: str
+    flags: tuple[str, ...]
+    limits: Limits
+    machine: str
+
+    def job(self, script: str) -> Job:
+        if (here := describe_machine(self.target)) != self.machine:
+            raise WrongWorkerError(f"the search is for {self.machine}, but a worker has {here}")
+        program = Program(ir.Module.parse(self.source, ir.Context()), self.source, self.name)
+        return Job(program, script, targets.resolve(self.target, self.flags), self.flags, limits=self.limits)
+
+
+@dataclass(frozen=True)
+class Track:
+    """What modules race on."""
+
+    signature: Signature
+    inputs: Sequence[np.ndarray]
+    threads: int
+    limits: Limits
+
+
+@dataclass(frozen=True)
+class Lap:
+    binary: bytes
+    results: list[np.ndarray]
+    timing: Timing
+
+
+class WrongWorkerError(ToolError):
+    """Its times would say nothing about this machine."""
+
+
+def describe_machine(target: str) -> str:
+    """What decides a candidate's time, apart from the program. The cost model depends on no host."""
+    tools = ", ".join(f"{name} {versions()[name]}" for name in ("tt-transforms", "iree-base-compiler"))
+    if target != "cpu":
+        return f"{target}, {tools}"
+    machine = Machine.from_flags()
+    sizes = f"{machine.cores} cores, L1 {machine.l1} B, L2 {machine.l2} B"
+    return f"a CPU with {sizes} and {' '.join(sorted(machine.features))}, {tools}"
+
+
+def build(payload: Payload, script: str) -> bytes:
+    return targets.build(payload.target, payload.job(script)).binary
+
+
+def build_and_race(
+    payload: Payload, script: str, track: Track, rivals: Sequence[bytes], rounds: int
+) -> list[Lap]:
+    """The script's lap, and then those of its rivals."""
+    return race_in_child(track, [build(payload, script), *rivals], rounds)
+
+
+def race_in_child(track: Track, binaries: Sequence[bytes], rounds: int) -> list[Lap]:
+    """A module that crashes or hangs takes only the child with it."""
+    laps = call_in_child(_race, track, binaries, rounds, what="the module", limits=track.limits)
+    return [replace(lap, binary=binary) for lap, binary in zip(laps, binaries)]
+
+
+def estimate(payload: Payload, script: str) -> tuple[float, int]:
+    """The cost model's seconds for the Tensix kernels, and the arithmetic that is left to the host."""
+    job = payload.job(script)
+    generation = job.target.generate(job.scheduled())
+    seconds = sum(each.kernel.estimate.us for each in generation.kernels) / 1e6
+    return seconds, sum(map(flops, generation.host_ops))
+
+
+def _race(track: Track, binaries: Sequence[bytes], rounds: int) -> list[Lap]:
+    kernels = [Kernel(binary, track.signature, threads=track.threads) for binary in binaries]
+    results = [[array.copy() for array in kernel.results(*track.inputs)] for kernel in kernels]
+    # Every kernel reads the same memory, so that its alignment favours none.
+    arguments = [kernels[0].to_device(array) for array in track.inputs]
+    timings = race(
+        {n: partial(kernel, *arguments) for n, kernel in enumerate(kernels)}, track.threads, rounds
+    )
+    return [Lap(b"", arrays, timings[n]) for n, arrays in enumerate(results)]

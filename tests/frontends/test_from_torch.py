@@ -43,6 +43,11 @@ def test_attention_gives_zeros_for_a_row_that_is_masked_whole(check, normal):
     check(load(Attention(), *arrays), arrays, Attention()(*map(torch.from_numpy, arrays)))
 
 
+def test_a_module_in_float64_stays_so(check):
+    model, x = nn.Linear(3, 2).double(), np.random.default_rng(0).random((4, 3))
+    check(load(model, x), [x], model(torch.from_numpy(x)).detach(), tolerance=1e-12)
+
+
 def test_a_module_in_training_mode_is_refused(normal):
     with pytest.raises(UsageError, match=r"stem\.1 is a BatchNorm2d in training mode"):
         load(Network(), *normal((2, 3, 4, 5)))

@@ -63,7 +63,9 @@ def test_a_script_sees_the_programs_ops_in_stock_iree_compile(file):
     flags = ["--compile-to=preprocessing", "--emit-mlir-bytecode"]
     for source in (file, program.source):
         seen = iree_compile(source, flags, script=prologue_script(attribute_tags(program)))
-        assert outline(Program(ir.Module.parse(seen, ir.Context()))) == outline(program)
+        seen = Program(ir.Module.parse(seen, ir.Context()))
+        assert outline(seen) == outline(program)
+        assert all(scalar_ops(a) == scalar_ops(b) for a, b in zip(seen.ops, program.ops) if a.structured)
     for op in program.ops:
         assert Path(op.location.file) == file
         assert not op.structured or all(index.linear for each in op.structured.maps for index in each)

@@ -14,8 +14,8 @@ from .blame import blaming
 from .building.tensors import LARGEST_INLINE_BYTES, elements
 from .files import File
 from .locations import named, paths_to
+from .lowering import Staged, set_aside
 from .screening import MOST_OPS
-from .sources import write_module
 from .walking import children, every_op
 
 # IREE's lowerings know many ops only as they have been since this version.
@@ -29,7 +29,7 @@ def is_onnx(file: File) -> bool:
     return file.name.lower().endswith(".onnx") or (file.head[:1] == b"\x08" and file.head[1:2] != b"\0")
 
 
-def write_torch_dialect(file: File, shapes: Sequence[tuple[int, ...]], output: Path) -> None:
+def stage_model(file: File, shapes: Sequence[tuple[int, ...]], scratch: Path) -> Staged:
     """Write the model as bytecode, for inputs of `shapes` if there are any.
 
     Meant for a child process: ONNX's native code can crash on a bad model, and gives no memory back.
@@ -44,7 +44,7 @@ def write_torch_dialect(file: File, shapes: Sequence[tuple[int, ...]], output: P
         weights = _take_weights(model, str(file.folder), onnx)
         _fix_shapes(model.graph, shapes)
         model = _prepared(model, onnx)
-        write_module(_imported(model, weights, onnx), output)
+        return set_aside(_imported(model, weights, onnx).operation, scratch, name)
 
 
 def _take_weights(model: Any, folder: str, onnx: Any) -> dict[str, np.ndarray]:

@@ -95,10 +95,9 @@ def _parse_any_age(file: File) -> ir.Module:
 
 
 def _from_onnx(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
-    staged, shapes = Staged(scratch, file.name), [tuple(np.shape(example)) for example in examples]
+    shapes = [tuple(np.shape(example)) for example in examples]
     with refusing("cannot read", file.name):
-        call_in_child(from_onnx.write_torch_dialect, file, shapes, staged.file, what="onnx")
-    return staged
+        return call_in_child(from_onnx.stage_model, file, shapes, scratch, what="onnx")
 
 
 def _from_module(module: ir.Module, name: str, scratch: Path, weights_folder: Path = Path()) -> Staged:

@@ -1,5 +1,6 @@
 """A module in any dialect that IREE takes, to linalg and then to a normalised `Program`."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,15 +14,10 @@ from .normalisation import prologue_script, tags_of
 from .parsing import refusing
 from .screening import check_ops_are_lowered
 from .sources import keep_for, read_module, write_module
-from .walking import children, dialect, every_op
+from .walking import dialect, every_op
 
-_IMPORT_FLAGS = (
-    "--compile-to=input",
-    "--emit-mlir-bytecode",
-    # Both keep the signature as the user wrote it.
-    "--iree-input-demote-f64-to-f32=false",
-    "--iree-torch-emit-async-entry-points=false",
-)
+# With no asynchronous entry point, the function of a Torch program takes and returns plain tensors.
+_IMPORT_FLAGS = ("--compile-to=input", "--emit-mlir-bytecode", "--iree-torch-emit-async-entry-points=false")
 
 
 @dataclass(frozen=True)
@@ -30,8 +26,8 @@ class Staged:
 
     folder: Path
     name: str
-    attached: str | None = None
-    flags: tuple[str, ...] = ()
+    attached: str | None
+    flags: tuple[str, ...]
 
     @property
     def file(self) -> Path:
@@ -39,11 +35,20 @@ class Staged:
 
 
 def set_aside(payload: ir.Operation, folder: Path, name: str, attached: str | None = None) -> Staged:
-    # Left to detect a portable artifact, IREE does not load the dialects that it turns into.
-    is_portable = any(dialect(op) == "vhlo" for op in children(payload))
-    staged = Staged(folder, name, attached, ("--iree-input-type=stablehlo",) if is_portable else ())
+    staged = Staged(folder, name, attached, tuple(_flags_for(payload)))
     write_module(payload, staged.file)
     return staged
+
+
+def _flags_for(payload: ir.Operation) -> Iterator[str]:
+    ops = every_op(payload)
+    dialects = set(map(dialect, ops))
+    if "vhlo" in dialects:  # left to detect a portable artifact, IREE does not load what it turns into
+        yield "--iree-input-type=stablehlo"
+    # Torch's scalars are all f64. Stock IREE narrows them, and a script must fit what that leaves.
+    types = {value.type for op in ops for value in (*op.operands, *op.results)} if "torch" in dialects else ()
+    if not types or any("f64" in str(type_) for type_ in types):
+        yield "--iree-input-demote-f64-to-f32=false"
 
 
 def lower(staged: Staged) -> Program:

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pytest
 
+import tt_transforms as tt
 from tt_transforms.errors import PayloadError, UsageError
 from tt_transforms.frontends import load, tag, trace
 from tt_transforms.program import Kind
@@ -56,6 +57,11 @@ def test_nested_arguments_and_results_are_flattened(check, normal):
 
     w, b, x = normal((3, 2), (2,), (4, 3))
     check(trace(layer, {"w": w, "b": b, "scale": 0.5}, x), [w, b, np.float32(0.5), x], [x @ w + b, x / 2])
+
+
+def test_unsigned_results_come_back_unsigned():
+    image = np.arange(200, 204, dtype=np.uint8)
+    np.testing.assert_array_equal(tt.compile(trace(lambda x: x + 1, image))(image), image + 1, strict=True)
 
 
 def test_a_float64_constant_does_not_widen_the_program():

@@ -9,8 +9,6 @@ from iree.compiler.dialects import transform
 from ...program import Op, Program, Value
 from . import dialect
 
-# Kernels may be built around constants up to this many elements, such as a filter's taps.
-_LARGEST_CHECKED_CONSTANT = 4096
 _OTHER_PAYLOAD = "this script was made for another payload"
 
 
@@ -67,9 +65,7 @@ class Guards:
 
 
 def _is_checked_constant(value: Value, tensors_too: bool) -> bool:
-    if value.type.is_tensor and not (tensors_too and value.type.size <= _LARGEST_CHECKED_CONSTANT):
-        return False
-    return value.constant is not None
+    return (tensors_too or not value.type.is_tensor) and value.small_constant is not None
 
 
 def _require_same(handle: ir.Value, op: ir.Operation, message: str) -> None:

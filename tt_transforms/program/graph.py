@@ -15,6 +15,7 @@ from .structured import Scalar, Structured, read_body, read_structured
 from .tags import read_line, read_tags
 from .types import Type, constant_value
 
+_LARGEST_SMALL_CONSTANT = 4096
 _COUNTED_DIALECTS = ("linalg.", "tensor.", "iree_linalg_ext.")
 # These come and go with canonicalization, or only occur inside bodies.
 _UNCOUNTED = ("tensor.empty", "tensor.dim", "tensor.cast", "tensor.extract", "tensor.parallel_insert_slice")
@@ -39,6 +40,16 @@ class Value:
         if self.producer is None or self.producer.name != "arith.constant":
             return None
         return constant_value(self.producer.attributes["value"], self.type)
+
+    @property
+    def small_constant(self) -> np.ndarray | None:
+        """A constant that code may be built around, such as a filter's taps: a script can check its value."""
+        if self.type.size > _LARGEST_SMALL_CONSTANT or self.constant is None or self.producer is None:
+            return None
+        is_blob = self.type.is_tensor and not isinstance(
+            self.producer.attributes["value"], ir.DenseElementsAttr
+        )
+        return None if is_blob else self.constant
 
     def __repr__(self) -> str:
         return f"<{self.type} from {self.producer.name if self.producer else f'argument {self.number}'}>"

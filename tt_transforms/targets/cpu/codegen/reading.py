@@ -11,8 +11,6 @@ from .expr import Expr, Tensor, apply, const, counter, guard, load, reduce, wide
 from .stage import Stage
 from .support import RESHAPES, affine_index
 
-_LARGEST_TABLE = 4096
-
 
 class Reader:
     """Turns ops, given in program order, into stages that load from each other and from the inputs."""
@@ -171,7 +169,7 @@ def _is_constant(value: Value) -> bool:
 
 def _table(value: Value) -> np.ndarray | None:
     """A small constant, shrunk to size 1 along each axis that it does not vary on."""
-    if value.type.size > _LARGEST_TABLE or (table := value.constant) is None:
+    if (table := value.small_constant) is None:
         return None
     for axis in range(table.ndim):
         first = table.take([0], axis)

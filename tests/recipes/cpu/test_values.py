@@ -1,0 +1,151 @@
+"""Generated kernels on special values, other element types and dynamic sizes."""
+
+import jax
+import jax.numpy as jnp
+import ml_dtypes
+import numpy as np
+import pytest
+from jax import lax
+
+import tt_transforms as tt
+from workloads.programs import attention, blur, conv, layernorm, sobel, softmax
+
+RNG = np.random.default_rng(0)
+
+
+def normal(*shape, dtype=np.float32):
+    return RNG.standard_normal(shape).astype(dtype)
+
+
+def assert_like_jax(function, *arguments, kernel=None, rtol=0.0, tolerance=1e-5):
+    kernel = kernel or tt.compile(jax.jit(function, keep_unused=True).lower(*arguments).as_text())
+    expected = jax.tree.leaves(jax.jit(function)(*arguments))
+    for got, want in zip(jax.tree.leaves(kernel(*arguments)), expected, strict=True):
+        assert got.dtype == want.dtype
+        got, want = np.float64(got), np.float64(want)
+        scale = 1 if rtol else np.abs(want[np.isfinite(want)]).max(initial=0)
+        np.testing.assert_allclose(got, want, rtol=rtol, atol=tolerance * scale)
+
+
+def spoiled(array):
+    """With a NaN and both infinities, far enough apart that most results stay finite."""
+    array.reshape(-1)[RNG.choice(array.size, 3, replace=False)] = np.nan, np.inf, -np.inf
+    return array
+
+
+def test_nans_and_infinities_spread_exactly_as_far_as_in_the_program():
+    def function(image, features, weights, rows):
+        pooled = lax.reduce_window(image, -jnp.inf, lax.max, (1, 3, 3, 1), (1, 2, 2, 1), "SAME")
+        stencils = blur(image, 5), sobel(image), pooled
+        return *stencils, conv(features, weights), softmax(rows), rows.max(0), rows.min(1), jax.nn.relu(rows)
+
+    image, features, rows = (
+        spoiled(normal(*shape)) for shape in [(1, 40, 50, 1), (1, 26, 30, 32), (20, 100)]
+    )
+    arguments = image, features, normal(3, 3, 32, 32), rows
+    assert "6x6x" in tt.emit(tt.recipes.auto, jax.jit(function).lower(*arguments).as_text())  # Winograd
+    assert_like_jax(function, *arguments, tolerance=3e-5)
+
+
+def test_masked_attention_with_large_scores():
+    def function(q, k, v):
+        return attention(30 * q, k, v), softmax(jnp.where(jnp.tri(40, dtype=bool), 1e30 * q[0], -jnp.inf))
+
+    assert_like_jax(function, normal(2, 40, 40), normal(2, 70, 40), normal(2, 70, 24), tolerance=1e-4)
+
+
+def test_functions_at_special_arguments():
+    sizes = [0, 1e-30, 1e-5, 0.5, 0.999, 1, 2, 2.5, 3, 20, 86.5, 88.5, 89, 104, 1000, 1e5, np.inf]
+    values = np.float32([*sizes, *np.negative(sizes), np.nan])
+    unary = jnp.exp, jnp.exp2, jnp.expm1, jnp.log, jnp.log1p, jnp.tanh, jnp.sin, jnp.cos, jnp.cbrt, lax.erf
+    binary = jnp.power, jnp.arctan2, jnp.maximum, jnp.minimum, jnp.divide
+
+    def function(x):
+        return [each(x) for each in unary], [each(x[:, None], x) for each in binary]
+
+    assert_like_jax(function, values, rtol=1e-4, tolerance=1e-6)
+
+
+def test_exp_is_within_a_few_roundings():
+    x = np.linspace(-86, 88.7, 100_001, dtype=np.float32)
+    got = tt.compile(tt.trace(np.exp, x))(x)
+    np.testing.assert_allclose(got, np.exp(np.float64(x)), rtol=6e-7)
+
+
+def test_a_row_is_divided_by_the_largest_float():
+    rows, divisors = np.full((9, 40), 3e38, np.float32), np.float32([3e38, 1e-30, 0, np.inf, 2] * 2)[:9, None]
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(
+            tt.compile(tt.trace(np.divide, rows, divisors))(rows, divisors), rows / divisors, 1e-6
+        )
+
+
+@pytest.mark.parametrize(
+    ("dtype", "tolerance"), [(ml_dtypes.bfloat16, 2e-2), (np.float16, 2e-3), (np.float64, 1e-12)]
+)
+def test_other_floats(dtype, tolerance):
+    def function(a, b, image, taps):
+        return jax.nn.relu(a @ b) + 1, a[:2] @ b, a.sum(1), conv(conv(image, taps), taps[..., :1])
+
+    shapes = (37, 50), (50, 130), (1, 20, 33, 1), (3, 3, 1, 1)
+    with jax.enable_x64(dtype == np.float64):
+        assert_like_jax(function, *(normal(*shape, dtype=dtype) for shape in shapes), tolerance=tolerance)
+
+
+def test_integers_and_booleans_are_exact():
+    def function(a, b, pixels, mask):
+        wide = pixels.astype(jnp.int32)
+        edges = jnp.pad(wide[2:] + 2 * wide[1:-1] + wide[:-2], 1) // 4
+        masks = mask.any(0), mask.all(1), jnp.pad(mask ^ (a > 0), 2), jnp.where(mask, a, -a).min(1)
+        return a @ b, a.max(0), edges.astype(jnp.uint8), pixels.max(), a.argmax(1), a // (b[:, 0] | 1), *masks
+
+    a, b = (RNG.integers(-99, 99, shape, np.int32) for shape in [(21, 35), (35, 19)])
+    pixels, mask = RNG.integers(0, 256, (30, 70), np.uint8), RNG.random((21, 35)) < 0.9
+    assert_like_jax(function, a, b, pixels, mask, tolerance=0)
+
+
+def test_a_dynamic_batch_of_any_size():
+    def function(tokens, weights, image, filters):
+        dense = jax.nn.gelu(layernorm(tokens, 2.0, 1.0) @ weights)
+        features = jax.nn.relu(conv(blur(image, 3), filters))
+        return softmax(dense), attention(tokens, tokens, tokens), features, tokens.sum((1, 2)) * 2
+
+    (batch,) = jax.export.symbolic_shape("batch")
+    shapes = (batch, 5, 24), (24, 40), (batch, 9, 12, 3), (3, 3, 3, 16)
+    kernel = tt.compile(
+        jax.export.export(jax.jit(function))(*(jax.ShapeDtypeStruct(s, "float32") for s in shapes))
+    )
+    assert "vector<" in kernel.script
+    for size in (1, 2, 7, 300):
+        arguments = [normal(*(size if n is batch else n for n in shape)) for shape in shapes]
+        assert_like_jax(function, *arguments, kernel=kernel)
+
+
+def test_loops_scalars_and_empty_arrays():
+    def function(x, weights, scale, empty):
+        last, each = lax.scan(lambda state, row: (jnp.tanh(state @ weights + row),) * 2, x[0], x)
+        return (
+            last * scale,
+            each,
+            empty @ weights[:0],
+            jnp.concatenate([x, empty.T[:, :20], x[::-1]]),
+            scale + 1,
+        )
+
+    assert_like_jax(function, normal(6, 20), normal(20, 20), np.float32(3), normal(20, 0))
+
+
+@pytest.mark.parametrize("rows", [1, 3, 8, 13])
+def test_a_few_rows_times_a_wide_matrix(rows):
+    assert_like_jax(
+        lambda a, b, c: jax.nn.relu(a @ b + c), normal(rows, 203), normal(203, 1100), normal(1100)
+    )
+
+
+def test_a_product_deeper_than_the_cache_and_rows_longer_than_it():
+    def function(a, b, rows, wide):
+        return a @ b, softmax(rows), blur(blur(wide, 5), 9)
+
+    assert_like_jax(
+        function, normal(30, 9000), normal(9000, 40), normal(2, 200_000), normal(1, 24, 20_000, 1)
+    )

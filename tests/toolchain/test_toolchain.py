@@ -30,7 +30,7 @@ def test_a_diagnostic_names_the_users_file_and_line():
 
 
 def test_a_character_that_one_cannot_see_is_named():
-    with pytest.raises(ChildError, match="unexpected character at U[+]00A0 NO-BREAK SPACE"):
+    with pytest.raises(ChildError, match=r"unexpected character at U[+]00A0 NO-BREAK SPACE"):
         toolchain.iree_opt('module attributes {a = "é",\u00a0b} {}'.encode())
 
 

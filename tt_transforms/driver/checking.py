@@ -1,11 +1,8 @@
 """Checking a compiled module's values against the unscheduled program's."""
 
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -15,16 +12,15 @@ from ..program import Op
 from ..targets.cpu import runtime
 from ..targets.cpu.build import compile_module
 from ..targets.cpu.flags import for_this_machine
-from ..targets.cpu.isolated import call_isolated
 from ..targets.job import Build
 from ..targets.signature import Signature
-from ..toolchain import ChildError, stage
+from ..toolchain import ChildError, call_in_child, stage
 from ..verification import Case, Difference, Reference
 from .preparing import Prepared
 from .reproducers import with_reproducer
 
 Results = list[np.ndarray]
-Runner = Callable[[Case], Results]
+Runner = Callable[[Sequence[Case]], Sequence[Results]]
 
 
 class WrongValuesError(MismatchError):
@@ -66,24 +62,30 @@ def verify(prepared: Prepared, build: Build, inputs: Sequence[Any] | None = None
     """Check the entry on `inputs`, or else every public function on mixed, positive and negative values."""
     program = prepared.job.program
     for function in program.public_functions if inputs is None else [program.entry]:
-        reference = reference_for(prepared, function)
-        with stage("verifying"), _runner(prepared, build, Signature.of(function)) as runner:
-            for case in reference.thorough() if inputs is None else [reference.given(inputs)]:
-                check(prepared, build, reference, case, runner)
+        with stage("verifying"):
+            reference = reference_for(prepared, function)
+            cases = list(reference.thorough()) if inputs is None else [reference.given(inputs)]
+            check(prepared, build, reference, cases, partial(_run_apart, prepared, build))
 
 
 def check(
-    prepared: Prepared, build: Build, reference: Reference, case: Case, runner: Runner
+    prepared: Prepared, build: Build, reference: Reference, cases: Sequence[Case], runner: Runner
 ) -> tuple[Results, Difference]:
-    """The module's results and their worst element, which is within tolerance or else raises."""
-    observed = runner(case)
-    difference = case.judge(observed, build.tolerance)
-    if difference.matches:
-        return observed, difference
-    if other := reference.second_opinion(case):
-        again = runner(other)
-        if (second := other.judge(again, build.tolerance)).matches:
-            return again, second
+    """Raise unless every case matches. Gives the last one's results, and their worst element."""
+    for case, observed in zip(cases, runner(cases), strict=True):
+        difference = case.judge(observed, build.tolerance)
+        if not difference.matches and (other := reference.second_opinion(case)):
+            (again,) = runner([other])
+            if (second := other.judge(again, build.tolerance)).matches:
+                observed, difference = again, second
+        if not difference.matches:
+            raise _mismatch(prepared, build, case, observed, difference)
+    return observed, difference
+
+
+def _mismatch(
+    prepared: Prepared, build: Build, case: Case, observed: Results, difference: Difference
+) -> WrongValuesError:
     reason = (
         f"{prepared.job.script_name} gives wrong values "
         f"for @{case.function.symbol} of {prepared.job.program.name}"
@@ -94,26 +96,18 @@ def check(
         with_reproducer(reason, prepared, case=case, observed=observed, tolerance=build.tolerance)
     )
     error.difference, error.reference = difference, case.reference
-    raise error
+    return error
 
 
-@contextmanager
-def _runner(prepared: Prepared, build: Build, signature: Signature) -> Iterator[Runner]:
-    """Each case starts from the module's first state, and in a child unless the module calls into Python."""
+def _run_apart(prepared: Prepared, build: Build, cases: Sequence[Case]) -> list[Results]:
+    """Unchecked code may write out of bounds, so it runs in a child unless it calls back into Python."""
+    signature, calls = Signature.of(cases[0].function), [case.inputs for case in cases]
     if build.modules:
-        yield lambda case: runtime.load(build, signature, threads=1).results(*case.inputs)
-        return
-
-    def in_a_child(case: Case) -> Results:
-        shapes = [each.shape for each in case.expected]
-        try:
-            return call_isolated(Path(module.name), signature, case.inputs, shapes, prepared.job.limits)
-        except ChildError as failure:
-            reason = f"{prepared.job.script_name} gives code that fails on {case.label}: {failure.reason}"
-            failure.reason = with_reproducer(reason, prepared, failure=failure, case=case)
-            raise
-
-    with tempfile.NamedTemporaryFile(suffix=".vmfb") as module:
-        module.write(build.binary)
-        module.flush()
-        yield in_a_child
+        return [runtime.load(build, signature, threads=1).results(*arguments) for arguments in calls]
+    try:
+        work = (runtime.run_on_used_memory, build.binary, signature, calls)
+        return call_in_child(*work, what="the module", limits=prepared.job.limits)
+    except ChildError as failure:
+        reason = f"{prepared.job.script_name} gives code that does not run: {failure.reason}"
+        failure.reason = with_reproducer(reason, prepared, failure=failure, case=cases[0])
+        raise

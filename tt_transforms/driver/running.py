@@ -132,7 +132,7 @@ def run(
     case = reference.typical(seed) if given is None else reference.given(given)
     with stage("running"):
         results, difference = checking.check(
-            prepared, build, reference, case, lambda each: kernel.results(*each.inputs)
+            prepared, build, reference, [case], lambda cases: [kernel.results(*each.inputs) for each in cases]
         )
     details, notes, stock = build.report(), list(build.summary()), None
     if case.finite_share < 1:

@@ -21,13 +21,10 @@ _TERSE = ("--mlir-print-op-on-diagnostic=false", "--disable-symbolication")
 @cache
 def tool_path(tool: str) -> Path:
     """The installed binary itself. The launcher of that name on PATH starts a Python first."""
-    name, folder = (
-        ("iree._runtime_libs", "") if tool == "iree-run-module" else ("iree.compiler", "_mlir_libs")
-    )
-    package = importlib.util.find_spec(name)
+    package = importlib.util.find_spec("iree.compiler")
     if package is None or not package.submodule_search_locations:
-        raise ToolError(f"{tool} is not installed: reinstall tt-transforms with its dependencies")
-    return Path(package.submodule_search_locations[0], folder, tool)
+        raise ToolError("iree-base-compiler is not installed: reinstall tt-transforms with its dependencies")
+    return Path(package.submodule_search_locations[0], "_mlir_libs", tool)
 
 
 def versions() -> dict[str, str]:

@@ -10,10 +10,8 @@ import pytest
 import tt_transforms as tt
 from tt_transforms.targets.cpu import runtime
 from tt_transforms.targets.cpu.build import build
-from tt_transforms.targets.cpu.isolated import call_isolated
 from tt_transforms.targets.job import Job
 from tt_transforms.targets.signature import Signature
-from tt_transforms.toolchain import Limits
 
 TYPES = "tensor<?x4xbf16>, tensor<3xi1>, f32, tensor<2xf64>, tensor<i64>, index, tensor<2xi8>"
 EVERY_TYPE = f"""
@@ -54,12 +52,10 @@ def add():
     return runtime.load(*built(ADD), threads=1)
 
 
-def test_every_type_goes_in_and_comes_out(tmp_path):
+def test_every_type_goes_in_and_comes_out():
     module, signature = built(EVERY_TYPE)
-    (tmp_path / "module").write_bytes(module.binary)
-    shapes = [each.shape for each in ARGUMENTS]
     runs = [runtime.load(module, signature, threads=threads)(*ARGUMENTS) for threads in (1, 2, None)]
-    for results in [*runs, call_isolated(tmp_path / "module", signature, ARGUMENTS, shapes, Limits())]:
+    for results in [*runs, *runtime.run_on_used_memory(module.binary, signature, [ARGUMENTS])]:
         for result, argument in zip(results, ARGUMENTS, strict=True):
             np.testing.assert_array_equal(result, argument + argument, strict=True)
 
@@ -70,6 +66,18 @@ def test_every_type_goes_in_and_comes_out(tmp_path):
 def test_any_layout_gives_the_same(add, like):
     a = np.arange(6, dtype=np.float32).reshape(2, 3)
     np.testing.assert_array_equal(add(like(a), ONES), a + 1, strict=True)
+
+
+@pytest.mark.parametrize("size", [4, 600])
+def test_used_memory_shows_a_sum_that_was_never_cleared(size):
+    matrix = f"tensor<{size}x{size}xf32>"
+    module, signature = built(f"""func.func @main(%x: {matrix}) -> {matrix} {{
+      %e = tensor.empty() : {matrix}
+      %y = linalg.matmul ins(%x, %x : {matrix}, {matrix}) outs(%e : {matrix}) -> {matrix}
+      return %y : {matrix}
+    }}""")
+    ((result,),) = runtime.run_on_used_memory(module.binary, signature, [[np.ones((size, size), np.float32)]])
+    assert not np.allclose(result, size)
 
 
 def test_an_empty_array(add):

@@ -182,6 +182,26 @@ def load(
     )
 
 
+def run_on_used_memory(
+    binary: bytes, signature: Signature, calls: Sequence[Sequence[Any]]
+) -> list[list[np.ndarray]]:
+    """The results for each list of arguments, each from the module's first state.
+
+    New memory is zeroed, which hides code that forgets to clear a sum or to write an element. So each call is
+    made twice, and the second is given the buffers of the first, spoiled.
+    """
+
+    def spoil(results: Sequence[np.ndarray]) -> None:
+        for result in results:
+            result.reshape(-1).view(np.uint8)[:] = 0xFF
+
+    every = []
+    for arguments in calls:
+        spoil(Kernel(binary, signature).results(*arguments))
+        every.append(Kernel(binary, signature).results(*arguments))
+    return every
+
+
 def choose_driver(threads: int | None, driver: str | None = None) -> str:
     """The HAL driver for a thread count, unless one is named."""
     if threads is not None and (not isinstance(threads, int) or not 1 <= threads <= MOST_THREADS):

@@ -58,7 +58,7 @@ def test_it_is_right_where_stock_iree_is_not(traps, trap):
 
 def test_a_script_refuses_a_payload_with_other_constants():
     script = tt.emit(tt.recipes.auto, tt.trace(lambda x: x[1:] * 2 + x[:-1], X))
-    with pytest.raises(tt.ToolError, match="do not match payload|made for another payload"):
+    with pytest.raises(tt.ToolError, match=r"do not match payload|made for another payload"):
         build(Job(tt.trace(lambda x: x[1:] * 3 + x[:-1], X), script))
 
 

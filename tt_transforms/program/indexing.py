@@ -1,7 +1,7 @@
 """Affine index expressions, such as `2 * d0 + d3 + 1`."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -15,7 +15,7 @@ _BINARY = {
     ir.AffineFloorDivExpr: "floordiv",
     ir.AffineCeilDivExpr: "ceildiv",
 }
-_EVALUATE = {
+_EVALUATE: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "*": operator.mul,
     "mod": operator.mod,

@@ -84,7 +84,7 @@ def constant_value(attribute: ir.Attribute, type_: Type) -> np.ndarray | None:
 
 
 def _blob(attribute: ir.Attribute, type_: Type) -> np.ndarray | None:
-    """The bindings cannot read a resource blob, but the printer writes it as hex, after 4 bytes of alignment."""
+    """The bindings cannot read a resource blob, but the printer writes it as hex, after 4 other bytes."""
     with attribute.context, ir.Location.unknown():
         module = ir.Module.create()
         arith.ConstantOp(attribute.type, attribute, ip=ir.InsertionPoint(module.body))

@@ -123,10 +123,19 @@ def _run_constant_work_at_load(script: Script) -> ir.Value:
     return module
 
 
+def payload_ops(s: "Builder", group: Iterable["OpLike"]) -> list[Op]:
+    """The facts about some ops, in program order."""
+    facts = {s.op(each).fact for each in group}
+    ops = sorted((op for op in facts if op), key=lambda op: op.position or 0)
+    if not ops or None in facts:
+        raise ScheduleError("a group needs at least one op, and only ops of a payload that no step has made")
+    return ops
+
+
 def substitute(s: "Builder", group: Iterable["OpLike"], kernel: Replacement) -> None:
     """Compute the last op's result with `kernel`. The other ops stay only if something else needs them."""
-    ops = [s.op(each).fact for each in group]
-    if not ops or kernel.output not in ops[-1].results:
+    ops = payload_ops(s, group)
+    if kernel.output not in ops[-1].results:
         raise ScheduleError("a replacement must compute a result of the last op that it replaces")
     dead, taken = [ops[-1]], s.taken
     for op in reversed(ops[:-1]):

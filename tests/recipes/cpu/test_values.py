@@ -135,11 +135,12 @@ def test_loops_scalars_and_empty_arrays():
     assert_like_jax(function, normal(6, 20), normal(20, 20), np.float32(3), normal(20, 0))
 
 
-@pytest.mark.parametrize("rows", [1, 3, 8, 13])
-def test_a_few_rows_times_a_wide_matrix(rows):
-    assert_like_jax(
-        lambda a, b, c: jax.nn.relu(a @ b + c), normal(rows, 203), normal(203, 1100), normal(1100)
-    )
+@pytest.mark.parametrize(("rows", "depth", "columns"), [(1, 4100, 128), (3, 203, 1100), (13, 203, 1100)])
+def test_a_few_rows_times_a_wide_matrix(rows, depth, columns):
+    def function(a, b, c):
+        return jax.nn.relu(a @ b + c), a @ jnp.pad(b[:, 3:], ((0, 0), (2, 0)))
+
+    assert_like_jax(function, normal(rows, depth), normal(depth, columns), normal(columns))
 
 
 def test_a_product_deeper_than_the_cache_and_rows_longer_than_it():

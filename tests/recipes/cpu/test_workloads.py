@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tt_transforms as tt
+from tt_transforms.verification import Reference
 from workloads.programs import PROGRAMS
 
 WORKLOADS = Path(__file__).parents[3] / "workloads"
@@ -32,8 +33,10 @@ def test_matches_jax(name):
 
 @pytest.mark.parametrize("name", ["onnx_resnet_block", "torch_attention"])
 def test_matches_numpy(name):
-    report = tt.run(WORKLOADS / f"{name}.mlir")
-    assert report.matches
+    program = tt.load(WORKLOADS / f"{name}.mlir")
+    case = Reference(program.entry).typical(seed=0)
+    difference = case.judge([tt.compile(program)(*case.inputs)])
+    assert difference.matches, difference
 
 
 @pytest.mark.parametrize(

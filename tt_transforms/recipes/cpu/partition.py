@@ -48,8 +48,17 @@ def partition(program: Program, taken: Collection[int] = ()) -> Partition:
             group.append(op)
         if op not in result.left:
             owners[op] = groups
-    result.groups = [group[::-1] for group in reversed(result.groups)]
+    result.left |= {
+        group[0]: "its only size is dynamic" for group in result.groups if _has_no_static_row(group)
+    }
+    result.groups = [group[::-1] for group in reversed(result.groups) if group[0] not in result.left]
     return result
+
+
+def _has_no_static_row(group: list[Op]) -> bool:
+    """Vectors need a static size to lie along. IREE masks them instead."""
+    types = [value.type for op in group for value in (*op.operands, *op.results)]
+    return all(each.size == 1 for each in types) and not all(each.is_static for each in types)
 
 
 def _can_join(op: Op, groups: list[list[Op]], view_depth: int) -> bool:

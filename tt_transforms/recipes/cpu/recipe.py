@@ -5,6 +5,7 @@ from dataclasses import fields
 
 from ...errors import ScheduleError
 from ...scheduling import Builder, OpHandle
+from ...scheduling.substitution import payload_ops
 from ...targets.cpu.codegen import Generated, Knobs
 from ...targets.cpu.target import CpuTarget
 
@@ -19,8 +20,5 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
     known = [knob.name for knob in fields(Knobs)]
     if unknown := sorted(set(knobs) - set(known)):
         raise ScheduleError(f"generate has no knob named {unknown[0]}", choices=known)
-    chosen = {(op if isinstance(op, OpHandle) else s.op(op)).fact for op in ops}
-    if not chosen:
-        raise ScheduleError("generate needs at least one op")
-    group = sorted(chosen, key=lambda op: op.position or 0)
+    group = payload_ops(s, ops)
     s.substitute(group, Generated(group, s.target.machine, Knobs(**knobs)))

@@ -26,10 +26,10 @@ def with_late_division(stages: Sequence[Stage]) -> list[Stage]:
         for node in find(Reduce, stage.value):
             for side in factors(node) or ():
                 quotient = formula(side)
-                if _is(quotient, "arith.divf") and quotient.args[1].vars.isdisjoint(node.over):
-                    if is_at_most_one(quotient.args[0]):
-                        late = apply("arith.divf", swap(node, side, quotient.args[0]), quotient.args[1])
-                        return replace(stage, value=swap(stage.value, node, late))
+                is_by_row = _is(quotient, "arith.divf") and quotient.args[1].vars.isdisjoint(node.over)
+                if is_by_row and is_at_most_one(quotient.args[0]):
+                    late = apply("arith.divf", swap(node, side, quotient.args[0]), quotient.args[1])
+                    return replace(stage, value=swap(stage.value, node, late))
         return stage
 
     return needed([changed(stage) for stage in stages])

@@ -42,16 +42,16 @@ def blocked(stage: Stage, sizes: Mapping[Var, int], machine: Machine, knobs: Kno
 def _pointwise(stage: Stage, sizes: Mapping[Var, int], lanes: int, knobs: Knobs) -> Stage:
     *outer, last = stage.vars
     lanes = min(lanes, sizes[last])
-    blocks, vectors = {}, 1
+    blocks = {}
     outer = [var for var in outer if sizes[var] > 1]
     if turned := _transposed_along(stage, outer):
         line = _CACHE_LINE // stage.tensor.itemsize
         tall = line if cost(stage.value) * line <= _HEAVY_BLOCK else 4
-        blocks[turned], vectors = min(tall, sizes[turned]), 1
+        blocks[turned] = min(tall, sizes[turned])
     elif sharing := _most_sharing(stage.value, outer):
         blocks[sharing] = _even(sizes[sharing], knobs.rows or _tallest(stage, sharing))
     weight = max(cost(stage.value) * math.prod(blocks.values()), 1)
-    vectors = knobs.vectors or max(vectors, min(4, int(_LIGHT_BLOCK // weight)))
+    vectors = knobs.vectors or max(1, min(4, int(_LIGHT_BLOCK // weight)))
     width = _even(-(-sizes[last] // lanes), vectors) * lanes
     pattern = math.lcm(period(stage, last), lanes)
     if pattern <= 8 * lanes and weight * pattern <= 4 * _HEAVY_BLOCK * lanes:

@@ -66,8 +66,8 @@ def fuse(ops: Sequence[Stage], tallest_window: int) -> list[Stage]:
     def resolved(value: Expr) -> Expr:
         return rewrite(value, lambda node: inlined.get(node, node))
 
-    for site in reversed(inlined):
-        inlined[site] = resolved(inlined[site])
+    for place_of_use in reversed(inlined):
+        inlined[place_of_use] = resolved(inlined[place_of_use])
     stages = [replace(stage, value=resolved(stage.value)) for stage in reversed(kept)]
     return needed(stages)
 

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Sequence
 
-
 from iree.compiler import ir
 
 from ....errors import ScheduleError

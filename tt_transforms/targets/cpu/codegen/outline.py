@@ -21,9 +21,12 @@ def outline(kernel: Kernel) -> Iterator[str]:
         if not var.extent.is_constant or kernel.tile[var] < var.size:
             yield "  " * depth + f"for {var.name} in {_range(root, var, kernel.tile[var])} parallel"
             depth += 1
-    for level, var in enumerate([None, *plan.stepped]):
-        if var and (plan.locals or var is not root.vars[-1]):
-            yield "  " * depth + f"for {var.name} in tile step {kernel.step[var] * _unit(root, var)}"
+    for level, stepped in enumerate([None, *plan.stepped]):
+        if stepped and (plan.locals or stepped is not root.vars[-1]):
+            yield (
+                "  " * depth
+                + f"for {stepped.name} in tile step {kernel.step[stepped] * _unit(root, stepped)}"
+            )
             depth += 1
         for local in plan.locals:
             if local.depth == level:

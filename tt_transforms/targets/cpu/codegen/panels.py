@@ -51,7 +51,7 @@ def around_product(
     apart = [var for var in batches if any(var in pack.vars for pack in packs) and var.extent.is_constant]
     if fused:
         step[product.panel] = product.panel.size
-        step[product.row] = _tall_step(product, inner, step, machine.l1 * 3 // 4 if fits else budget)
+        step |= _tall_step(product, inner, step, machine.l1 * 3 // 4 if fits else budget)
     else:
         others = math.prod(var.size for var in apart)
         step[product.panel], tasks = _tiles(product, others, tasks, machine, knobs)
@@ -86,7 +86,9 @@ def _check_sliced(product: Product, inner: Sequence[Stage], fused: Sequence[Stag
             raise Unfit(stage.tensor.name)
 
 
-def _tall_step(product: Product, inner: Sequence[Stage], step: Mapping[Var, int], room: int) -> int:
+def _tall_step(
+    product: Product, inner: Sequence[Stage], step: Mapping[Var, int], room: int
+) -> dict[Var, int]:
     """Several blocks of rows a step, while what they compute fits the room and little is computed twice."""
     root, row = product.stage, product.row
     assert row is not None
@@ -98,7 +100,7 @@ def _tall_step(product: Product, inner: Sequence[Stage], step: Mapping[Var, int]
     }
     most = max(room // max(sum(nbytes(moving).values()), 1), 1)
     heights = [min(many * block, row.size) for many in range(1, min(most, _MOST_BLOCKS_A_STEP) + 1)]
-    return min(heights, key=lambda tall: -(-row.size // tall) * (-(-tall // block) + 0.1))
+    return {row: min(heights, key=lambda tall: -(-row.size // tall) * (-(-tall // block) + 0.1))}
 
 
 def _tiles(product: Product, batches: int, tasks: int, machine: Machine, knobs: Knobs) -> tuple[int, int]:

@@ -6,7 +6,7 @@ from ..machine import Machine
 from .attention import with_late_division
 from .blocking import lanes_of
 from .domains import without_divisions
-from .expr import Repair, find
+from .expr import Repair, Tensor, find
 from .knobs import Knobs
 from .panels import around_product
 from .products import Sides, as_product
@@ -42,7 +42,7 @@ def kernels_for(stages: Sequence[Stage], machine: Machine, knobs: Knobs) -> list
 def _fusable(root: Stage, earlier: Sequence[Stage], apart: set[str]) -> list[Stage]:
     """The stages that only this root needs."""
     fused: list[Stage] = []
-    inside, outside = {each.tensor for each in root.loads}, set()
+    inside, outside = {each.tensor for each in root.loads}, set[Tensor]()
     for stage in reversed(earlier):
         stays = stage.tensor in inside - outside and stage.tensor.name not in apart
         stays = stays and len(fused) < _MOST_FUSED_STAGES and not find(Repair, root.value)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..machine import Machine
 from .affine import Var
-from .expr import Load, Reduce, apply, const, counter, find, load, reduce, substitute, swap
+from .expr import Guard, Load, Reduce, apply, const, counter, find, load, reduce, substitute, swap
 from .knobs import Knobs
 from .products import Sides, in_panels
 from .stage import Kernel, Stage
@@ -20,6 +20,8 @@ _EQUAL = 0
 def is_skinny(stage: Stage) -> bool:
     sides = Sides.of(stage)
     if sides is None or len(sides.node.over) > 1 or not all(var.extent.is_constant for var in stage.vars):
+        return False
+    if find(Guard, sides.node):  # borders are computed twice, and so would be summed twice
         return False
     last, sources = stage.vars[-1], find(Load, sides.columns)
     is_streamed = all(each.address.stride(last) in (0, 1) and not each.tensor.is_constant for each in sources)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-
 from functools import cached_property
 
 from .affine import Affine, Values, Var, flatten, unflatten
@@ -34,12 +33,12 @@ class Stage:
     """How many steps of a reduction one trip of its loop takes."""
 
     @classmethod
-    def over(cls, name: str, variables: Sequence[Var], value: Expr, **others: bool) -> "Stage":
+    def over(cls, name: str, variables: Sequence[Var], value: Expr) -> "Stage":
         """A stage that fills a new array, with one dimension for each counter."""
         tensor = Tensor(name, tuple(var.extent for var in variables), value.element)
         is_static = all(size.is_constant for size in tensor.shape)
         tensor.is_constant = is_static and all(each.tensor.is_constant for each in find(Load, value))
-        return cls(tensor, tuple(variables), tuple(var.index for var in variables), value, **others)  # type: ignore[arg-type]
+        return cls(tensor, tuple(variables), tuple(var.index for var in variables), value)
 
     @property
     def size(self) -> int:

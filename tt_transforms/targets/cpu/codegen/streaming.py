@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-
 from dataclasses import replace
 
 from ..machine import Machine

@@ -47,9 +47,9 @@ def _inner_sizes(type_: Type) -> list[int | None]:
 
 
 def _loops_problem(op: Structured) -> str | None:
-    written = [index.dim for index in op.maps[-1] if index.dims]
+    written = [-1 if index.dim is None else index.dim for index in op.maps[-1] if index.dims]
     constants = [(i.value, n) for i, n in zip(op.maps[-1], op.inits[0].type.shape) if not i.dims]
-    if None in written or sorted(written) != list(op.parallel) or set(constants) - {(0, 1)}:  # type: ignore[type-var]
+    if sorted(written) != list(op.parallel) or set(constants) - {(0, 1)}:
         return "it does not write each element of its result once"
     if op.reductions and not op.accumulation:
         return "its reduction depends on the order of the steps"

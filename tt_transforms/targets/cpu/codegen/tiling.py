@@ -29,7 +29,7 @@ def task_count(stages: Sequence[Stage], machine: Machine, knobs: Knobs) -> int:
 
 
 def tied(root: Stage, inner: Sequence[Stage], var: Var, share: float = 0.2) -> list[Stage]:
-    """The stages that would be computed again for each slice along `var`, at over that `share` of all work."""
+    """The stages that each slice along `var` would compute again, at over that `share` of all work."""
     if not inner:
         return []
     box, movers = probe(root, {var: 1})
@@ -39,7 +39,8 @@ def tied(root: Stage, inner: Sequence[Stage], var: Var, share: float = 0.2) -> l
         stage
         for stage in inner
         if not any(movers[var] in span.start.vars for span in spans[stage])
-        if stage.work * min(var.size, 64) > total * share or not var.extent.is_constant and stage.work > 4096
+        if stage.work * min(var.size, 64) > total * share
+        or (not var.extent.is_constant and stage.work > 4096)
     ]
 
 

@@ -1,6 +1,5 @@
 """Scalar ops on vectors, and ways of combining many values."""
 
-import math
 from collections.abc import Callable, Sequence
 
 from iree.compiler import ir
@@ -29,7 +28,7 @@ def combine(code: Code, name: str, total: ir.Value, term: ir.Value) -> ir.Value:
 
 def fold(code: Code, name: str, vector: ir.Value) -> ir.Value:
     """Combine a vector's lanes, by halves."""
-    element, width = describe(vector)
+    width = describe(vector)[1]
     assert width is not None
     if width == 1:
         return lane(code, vector, 0)

@@ -82,7 +82,7 @@ class Code:
         return self.same("arith.select", *(self.splat(value, width) for value in (condition, first, second)))
 
     def bounded(self, predicate: str, value: ir.Value, bound: ir.Value) -> ir.Value:
-        """`bound` where it compares so to `value`, which is one instruction and lets a NaN in `value` through."""
+        """`bound` where it compares so to `value`: one instruction, which lets a NaN in `value` through."""
         return self.same("arith.select", self.compare(predicate, bound, value), bound, value)
 
     def compare(self, predicate: str, left: ir.Value, right: ir.Value) -> ir.Value:

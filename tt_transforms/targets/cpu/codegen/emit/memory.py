@@ -11,7 +11,7 @@ import numpy as np
 from iree.compiler import ir
 from iree.compiler.dialects import memref
 
-from ..affine import Affine, Lane, Var, affine, dot, maximum, minimum, strides, within
+from ..affine import Affine, Lane, affine, dot, maximum, minimum, strides, within
 from ..expr import Load, Tensor, widened
 from .arithmetic import lane as lane_of
 from .arithmetic import tree
@@ -81,7 +81,7 @@ class Memory:
         return code.select(mask, self.load(site, may_stray=True), otherwise)
 
     def load(self, site: Load, may_stray: bool = False) -> ir.Value:
-        """A vector, or a scalar if all lanes read one place. What would stray outside the buffer is not read."""
+        """A vector, or a scalar if all lanes read one place. With `may_stray`, only the buffer is read."""
         read = functools.partial(self._read, site.tensor, may_stray=may_stray)
         buffer, code = self.buffers[site.tensor], self.code
         address = buffer.address(site.at)

@@ -7,12 +7,11 @@ from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
 from typing import NamedTuple
 
-from iree.compiler import ir
 from iree.compiler.dialects import memref
 
 from ..affine import Affine, Lane, Values, Var, affine, flatten, maximum, minimum
 from ..carrying import carried
-from ..expr import Expr, Guard, Load, Reduce, Tensor, at_points, find, load, replaced, substitute, unguarded
+from ..expr import Expr, Guard, Load, Tensor, at_points, find, load, replaced, unguarded
 from ..stage import Stage
 from .borders import Range, interior, masked
 from .code import Code
@@ -40,7 +39,7 @@ class Nest:
         self.lane = Lane("lane", self.stage.lanes) if self.stage.lanes > 1 else None
 
     def compute(self, box: Box, is_inside: bool) -> None:
-        """The box is at least a block in size. `is_inside` says that it never leaves the stage's own range."""
+        """The box is at least a block in size. With `is_inside`, it never leaves the stage's own range."""
         stage, values = self.stage, [each.value for each in self.stages]
         if is_inside and not find(Guard, *values):
             self._interior(box, values)
@@ -98,11 +97,8 @@ class Nest:
             size, length = self.stage.block(var), box[var].length
             counter = Var(var.name, (length + size - 1) // size)
             forward = counter.index * size
-            loops[var] = _Loop(
-                counter,
-                box[var].start + (forward if length % size == 0 else minimum(forward, length - size)),
-                size,
-            )
+            offset = forward if length % size == 0 else minimum(forward, length - size)
+            loops[var] = _Loop(counter, box[var].start + offset, size)
         if self.stage.carries:
             self._carrying(box, loops, self.stage.carries, values)
             return
@@ -117,7 +113,7 @@ class Nest:
             self._compute(points, roots)
 
     def _carrying(self, box: Box, loops: dict[Var, _Loop], var: Var, values: Sequence[Expr]) -> None:
-        """Blocks hand values down through a buffer, which is filled afresh unless the block above just ran."""
+        """Blocks hand values down through a buffer, filled afresh unless the block above has just run."""
         code, evaluator, stage = self.code, self.evaluator, self.stage
         split = stage.vars.index(var) + 1
         outer, inner = list(loops.values())[:split], list(loops.values())[split:]
@@ -166,7 +162,7 @@ class Nest:
         return [slot for slot in slots if isinstance(slot, Load)]
 
     def _points(self, loops: Mapping[Var, _Loop]) -> list[Values]:
-        """The vectors of one block. The last overlaps its neighbour if the block is not a whole number of them."""
+        """The vectors of one block. Where they do not fit evenly, the last overlaps its neighbour."""
         offsets = [[loop.start + n for n in range(loop.size)] for loop in loops.values()]
         if lane := self.lane:
             _, start, size = loops[self.stage.vars[-1]]
@@ -177,7 +173,7 @@ class Nest:
         counters = [loop.counter for loop in loops if loop.counter.extent != 1]
         stack.enter_context(self.code.scope())
         for counter in counters:
-            if counter is counters[-1]:
+            if counter is counters[-1] and not self.stage.reads(self.stage.tensor):
                 self.evaluator.hoist(roots, counter)
             stack.enter_context(self.code.loop(counter))
 

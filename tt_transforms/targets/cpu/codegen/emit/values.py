@@ -4,13 +4,12 @@ import functools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 
 from iree.compiler import ir
 from iree.compiler.dialects import scf
 
-from ..affine import Affine, Lane, Values, Var, affine
-from ..expr import Apply, Const, Counter, Expr, Guard, Load, Reduce, Repair, identity, substitute, walk
+from ..affine import Var
+from ..expr import Apply, Const, Counter, Expr, Guard, Load, Reduce, Repair, walk
 from ..stage import Stage
 from . import arithmetic
 from .code import Code, describe, widest

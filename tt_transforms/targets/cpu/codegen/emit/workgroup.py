@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from iree.compiler import ir
 
-from ..affine import Affine, Var, affine, minimum, strides, unflatten
+from ..affine import Affine, Var, affine, minimum, unflatten
 from ..expr import Reduce, Tensor, find, substitute
 from ..footprints import box_of
 from ..placement import Local, placement
 from ..stage import Kernel, Stage
-from .code import Code
-from .memory import Buffer, Memory, stored_as
 from .borders import Range
+from .code import Code
+from .memory import Buffer, Memory
 from .nest import Nest
 from .scratch import LINE
 

@@ -8,6 +8,8 @@ from iree.compiler import ir
 from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import structured
 
+from ...program.tags import attribute as attribute
+
 PROPAGATE = transform.FailurePropagationMode.Propagate
 SUPPRESS = transform.FailurePropagationMode.Suppress
 # The compiler prints the line of a failing op, and so this attribute with it.
@@ -24,23 +26,6 @@ def value_type() -> ir.Type:
 
 def count_type() -> ir.Type:
     return transform.ParamType.get(ir.IntegerType.get_signless(64))
-
-
-def attribute(value: Any) -> ir.Attribute:
-    """A Python value as an attribute. A string stays a string."""
-    if isinstance(value, ir.Attribute):
-        return value
-    if isinstance(value, bool):
-        return ir.BoolAttr.get(value)
-    if isinstance(value, int):
-        return ir.IntegerAttr.get(ir.IntegerType.get_signless(64), value)
-    if isinstance(value, float):
-        return ir.FloatAttr.get(ir.F64Type.get(), value)
-    if isinstance(value, str):
-        return ir.StringAttr.get(value)
-    if isinstance(value, Mapping):
-        return ir.DictAttr.get({name: attribute(item) for name, item in value.items()})
-    return ir.UnitAttr.get() if value is None else ir.ArrayAttr.get(list(map(attribute, value)))
 
 
 def create(

@@ -67,7 +67,7 @@ def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) ->
     nests = {group: Nest(script, draft, group, finish) for group in reversed(groups)}
     for nest in nests.values():
         nest.build()
-    for emit in (emit for scope, emit in draft.raw_steps if scope is case):
+    for emit in (emit for scope, emit in draft.late_steps if scope is case):
         emit(script)
     whole = [
         group for group in groups if not group.root.loops[0].consumed or not group.root.loops[0].parallel

@@ -39,8 +39,8 @@ class Draft:
         self.queries: list[Query] = []
         self.rewrites: list[tuple[Case | None, Emit]] = []
         """What the script does before it builds any loop, in order."""
-        self.raw_steps: list[tuple[Case | None, Emit]] = []
-        """Raw ops that act on loops, or on ops inside them."""
+        self.late_steps: list[tuple[Case | None, Emit]] = []
+        """What it does once the nests are built, such as raw ops on their loops."""
         self.checked = True
         self.step: tuple[int, str, Location | None] = (0, "", None)
         """The number, name and line of the step that is running."""

@@ -96,7 +96,7 @@ def raw(
         )
     if not nodes and draft.program is None:
         raise needs_payload("a raw op with no handle")
-    (draft.raw_steps if is_late or not nodes else draft.rewrites).append(
+    (draft.late_steps if is_late or not nodes else draft.rewrites).append(
         (nodes[0].case if nodes else None, emit)
     )
     for part in (part for part, subject in zip(parts, subjects) if subject in consumes):

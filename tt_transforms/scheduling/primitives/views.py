@@ -3,13 +3,19 @@
 import itertools
 import math
 
+from iree.compiler import ir
+from iree.compiler.dialects import util
+
 from ...errors import ScheduleError
 from ...program import Index
 from ...program.tags import plain
+from ..emission import Script, dialect
 from ..model import Draft, Group, Node
 from ..model.legality import why_not_tileable
 from . import building
 from .replacement import identity_map, replacement
+
+_CROP = "tt.crop"
 
 
 def copy_instead_of_view(draft: Draft, node: Node, group: Group) -> list[Node]:
@@ -49,33 +55,47 @@ def index_every_dimension(draft: Draft, node: Node) -> None:
 
 
 def _copy_for(draft: Draft, view: Node, indices: list[Index], user: Node, number: int) -> Node:
-    rank = len(view.results[0].type.shape)
+    whole, shape = view.operands[0].type.shape, view.results[0].type.shape
+    cropped = [d for d, each in enumerate(indices) if each.dim is not None and whole[d] != shape[each.dim]]
     with replacement(draft) as function:
         source, seen = function.operand(view, 0), function.result(view, 0)
-        element = source.type.element_type
+        element, unit = source.type.element_type, building.dim(len(shape))
         inputs, maps = [source], [indices]
-        # The verifier takes a bare loop as an index to span its whole dimension. Adding a loop of one trip lifts that.
-        shapes = view.operands[0].type.shape, view.results[0].type.shape
-        partial = [
-            d
-            for d, each in enumerate(indices)
-            if each.dim is not None and shapes[0][d] != shapes[1][each.dim]
-        ]
-        if partial:
-            maps = [
-                [
-                    Index("+", 0, (each, building.dim(rank))) if d in partial else each
-                    for d, each in enumerate(indices)
-                ],
-                [building.dim(rank)],
-            ]
+        if cropped:
+            # The verifier takes a bare loop to span its whole dimension. Adding a loop of one trip lifts that.
             inputs.append(building.empty([1], element))
+            maps = [
+                [Index("+", 0, (each, unit)) if d in cropped else each for d, each in enumerate(indices)],
+                [unit],
+            ]
         init = building.empty(building.sizes(seen), element)
         (result,) = building.generic(
-            inputs, [init], [*maps, identity_map(rank)], (), lambda values: values[:1]
+            inputs, [init], [*maps, identity_map(len(shape))], (), lambda values: values[:1]
         )
+        if cropped:
+            _restore_outside_loops(draft, view, result.owner.operation)
         (copy,) = function.redirect(user, number, result)
     return copy
+
+
+def _restore_outside_loops(draft: Draft, view: Node, copy: ir.Operation) -> None:
+    """If the copy's user is also kept outside the group, it gets its slice back: IREE would drop the unit loop."""
+    assert view.fact is not None
+    mark, slice_ = {_CROP: next(draft.serial)}, view.fact
+    copy.attributes[_CROP] = dialect.attribute(mark[_CROP])
+    types = [each.type for each in copy.operands]
+
+    def emit(script: Script) -> None:
+        name = script.symbol_name("slice")
+        with script.function(name, types[:1], types[-1:]) as arguments:
+            util.ReturnOp(
+                ir.Operation.create(slice_.name, types[-1:], arguments, dict(slice_.attributes)).results
+            )
+        untiled = ir.ArrayAttr.get(list(map(ir.TypeAttr.get, types)))
+        with dialect.each(dialect.match(script.module, attributes=mark, filter_operand_types=untiled)) as op:
+            script.call(name, [dialect.operand(op, 0)], [dialect.result(op, 0)], before=op)
+
+    draft.late_steps.append((None, emit))
 
 
 def _source_indices(view: Node) -> list[Index]:

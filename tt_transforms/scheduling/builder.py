@@ -102,6 +102,12 @@ class Builder:
 
         Example, on `dense`:
             s.raw("transform.structured.generalize", mm, consumes=[mm], results=1)
+
+        Before:              After:
+            generic 64x64        generic 64x64
+            fill 64x64           fill 64x64
+            matmul 64x64         generic 64x64
+            generic 64x64        generic 64x64
         """
 
         def named(*values: Any) -> None:

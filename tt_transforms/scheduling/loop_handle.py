@@ -45,6 +45,12 @@ class LoopHandle:
 
         Example, on `matmul`:
             mm.tile({"m": 32, "k": 16})["m"].parallel()
+
+        Before:             After:
+            fill 64x64          parallel for 2:
+            matmul 64x64            fill 32x64
+                                    for 4:
+                                        matmul 32x64
         """
         self.ids = self._take("parallel", loops.parallelize)
         return self
@@ -54,6 +60,12 @@ class LoopHandle:
 
         Example, on `matmul`:
             mm.tile({"m": 32, "k": 16}).reorder("k m")
+
+        Before:             After:
+            fill 64x64          fill 64x64
+            matmul 64x64        for 4:
+                                    for 2:
+                                        matmul 32x64
         """
         self._take("reorder", loops.reorder_loops, axes if isinstance(axes, str) else tuple(axes))
         return self
@@ -63,6 +75,13 @@ class LoopHandle:
 
         Example, on `matmul`:
             mm.tile({"m": 24}).peel()
+
+        Before:             After:
+            fill 64x64          for 2:
+            matmul 64x64            fill 24x64
+                                    matmul 24x64
+                                fill 16x64
+                                matmul 16x64
         """
         self._take("peel", loops.peel)
         return self
@@ -72,6 +91,12 @@ class LoopHandle:
 
         Example, on `matmul`:
             mm.tile({"k": 16}).unroll(2)
+
+        Before:             After:
+            fill 64x64          fill 64x64
+            matmul 64x64        for 2:
+                                    matmul 64x64
+                                    matmul 64x64
         """
         self._take("unroll", loops.unroll, factor)
         return self
@@ -81,6 +106,13 @@ class LoopHandle:
 
         Example, on `matmul`:
             mm.tile({"m": 8, "k": 16})["m"].unroll_and_jam(2)
+
+        Before:             After:
+            fill 64x64          for 4:
+            matmul 64x64            fill 16x64
+                                    for 4:
+                                        matmul 8x64
+                                        matmul 8x64
         """
         self._take("unroll_and_jam", loops.unroll_and_jam, factor)
         return self
@@ -90,6 +122,11 @@ class LoopHandle:
 
         Example, on `matmul`:
             mm.tile({"m": 32, "n": 16}).coalesce()
+
+        Before:             After:
+            fill 64x64          for 8:
+            matmul 64x64            fill 32x16
+                                    matmul 32x16
         """
         self.ids = self._take("coalesce", loops.coalesce)
         return self
@@ -99,6 +136,12 @@ class LoopHandle:
 
         Example, on `siblings`:
             top.tile({"y": 16}, parallel=True).fuse_with(total.tile({"x": 16}, parallel=True))
+
+        Before:             After:
+            generic 64x8        parallel for 4:
+            fill 64                 generic 16x8
+            generic 64              fill 16
+                                    generic 16
         """
         return LoopHandle(
             self._recorder, self._take("fuse_with", fusion.fuse_siblings, ids_of(sibling, self._recorder))
@@ -109,6 +152,11 @@ class LoopHandle:
 
         Example, on `matmul`:
             mm.tile({"k": 16}).annotate("buffers", 2)
+
+        Before:             After:
+            fill 64x64          fill 64x64
+            matmul 64x64        for 4:  # buffers = 2
+                                    matmul 64x64
         """
         self._take("annotate", extensions.annotate, name, value)
         return self

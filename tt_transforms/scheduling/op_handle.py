@@ -89,6 +89,12 @@ class OpHandle:
         Example, on `matmul`:
             mm.tile((32, 32), parallel=True)
             mm.tile({"k": 16})
+
+        Before:             After:
+            fill 64x64          parallel for 2 x 2:
+            matmul 64x64            fill 32x32
+                                    for 4:
+                                        matmul 32x32
         """
         return self._loops("tile", loops.tile, _frozen(sizes), bool(parallel), tail)
 
@@ -97,6 +103,11 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.split("n", 16)
+
+        Before:             After:
+            fill 64x64          for 4:
+            matmul 64x64            fill 64x16
+                                    matmul 64x16
         """
         return self._loops("split", loops.tile, {axis: size}, bool(parallel), tail)
 
@@ -105,6 +116,13 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.reorder("k n m").tile((32, 16, 8))
+
+        Before:             After:
+            fill 64x64          fill 64x64
+            matmul 64x64        for 8:
+                                    for 4:
+                                        for 2:
+                                            matmul 32x16
         """
         self._take("reorder", loops.reorder_op, _frozen(axes if isinstance(axes, str) else list(axes)))
         return self
@@ -117,6 +135,13 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.vectorize({"m": 4, "n": 16})
+
+        Before:             After:
+            fill 64x64          for 16:
+            matmul 64x64            for 4:
+                                        fill 4x16
+                                        for 64:
+                                            matmul 4x16
         """
         return self._loops("vectorize", vectors.vectorize, _frozen(sizes))
 
@@ -128,6 +153,13 @@ class OpHandle:
 
         Example, on `blur`:
             across.compute_at(down.tile((16, 32), parallel=True))
+
+        Before:              After:
+            fill 66x64           parallel for 4 x 2:
+            generic 66x64            fill 18x32
+            fill 64x64               generic 18x32
+            generic 64x64            fill 16x32
+                                     generic 16x32
         """
         self.ref = self._take("compute_at", fusion.compute_at, self._ids(loop), bool(result), shown=[loop])
         return self
@@ -139,6 +171,13 @@ class OpHandle:
 
         Example, on `dense`:
             relu.fuse_into(mm.tile((32, 32), parallel=True))
+
+        Before:              After:
+            generic 64x64        generic 64x64
+            fill 64x64           parallel for 2 x 2:
+            matmul 64x64             fill 32x32
+            generic 64x64            matmul 32x32
+                                     generic 32x32
         """
         self.ref = self._take("fuse_into", fusion.fuse_into, self._ids(loop), shown=[loop])
         return self
@@ -148,6 +187,12 @@ class OpHandle:
 
         Example, on `dense`:
             scale.inline()
+
+        Before:              After:
+            generic 64x64        fill 64x64
+            fill 64x64           generic 64x64
+            matmul 64x64         generic 64x64
+            generic 64x64
         """
         self._take("inline", inlining.inline)
 
@@ -156,6 +201,13 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.copy_to_local(1, at=mm.tile({"n": 16, "m": 8}))
+
+        Before:             After:
+            fill 64x64          for 4:
+            matmul 64x64            for 8:
+                                        copy 64x16
+                                        fill 8x16
+                                        matmul 8x16
         """
         copy = self._take("copy_to_local", fusion.copy_to_local, operand, self._ids(at), shown=[operand, at])
         return OpHandle(self._recorder, copy)
@@ -165,6 +217,13 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.copy_to_local(1, at=mm.tile({"n": 16, "m": 8})).hoist()
+
+        Before:             After:
+            fill 64x64          for 4:
+            matmul 64x64            copy 64x16
+                                    for 8:
+                                        fill 8x16
+                                        matmul 8x16
         """
         self._take("hoist", fusion.hoist)
         return self
@@ -177,6 +236,12 @@ class OpHandle:
 
         Example, on `odd_matmul`:
             mm.pad((32, 32, 32))
+
+        Before:             After:
+            fill 50x64          pad 64x96
+            matmul 50x64        pad 96x64
+                                fill 64x64
+                                matmul 64x64
         """
         self._take("pad", padding.pad, _frozen(multiples))
         return self
@@ -188,6 +253,13 @@ class OpHandle:
 
         Example, on `odd_matmul`:
             mm.pack({"m": 32, "n": 32, "k": 32})
+
+        Before:             After:
+            fill 50x64          pack 2x3x32x32
+            matmul 50x64        pack 3x2x32x32
+                                fill 2x2x32x32
+                                generic 2x2x32x32
+                                unpack 50x64
         """
         self._take("pack", packing.pack, _frozen(sizes))
         return self
@@ -200,6 +272,12 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.split_reduction("k", 4)
+
+        Before:             After:
+            fill 64x64          fill 64x64
+            matmul 64x64        fill 64x64x4
+                                generic 64x64x4
+                                generic 64x64
         """
         partial = self._take("split_reduction", reductions.split_reduction, axis, parts, bool(interleaved))
         return OpHandle(self._recorder, partial)
@@ -211,6 +289,11 @@ class OpHandle:
 
         Example, on `convolution`:
             conv.im2col()
+
+        Before:               After:
+            fill 8x8x16           generic 8x8x3x3x4
+            generic 8x8x16        fill 64x16
+                                  generic 64x16
         """
         return OpHandle(self._recorder, self._take("im2col", im2col.im2col, bool(flatten)))
 
@@ -219,6 +302,10 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.generalize()
+
+        Before:             After:
+            fill 64x64          fill 64x64
+            matmul 64x64        generic 64x64
         """
         self._take("generalize", extensions.generalize)
         return self
@@ -228,6 +315,10 @@ class OpHandle:
 
         Example, on `matmul`:
             mm.annotate("format", "bf16")
+
+        Before:             After:
+            fill 64x64          fill 64x64
+            matmul 64x64        matmul 64x64  # format = bf16
         """
         self._take("annotate", extensions.annotate, name, value)
         return self

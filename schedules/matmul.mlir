@@ -1,0 +1,263 @@
+#translation = #iree_codegen.translation_info<pipeline = #iree_codegen.pass_pipeline<"iree-codegen-generic-vectorization{enable-vector-masking=true use-configured-vector-sizes=false max-vector-size=1025},canonicalize,cse,iree-codegen-optimize-tensor-insert-extract-slices,canonicalize,cse,iree-codegen-llvmcpu-bufferization-pipeline,iree-codegen-remove-single-iteration-loop,iree-codegen-llvmcpu-vector-lowering-pipeline,lower-affine,iree-codegen-pad-dynamic-alloc">>
+#translation1 = #iree_codegen.translation_info<pipeline = #iree_codegen.pass_pipeline<"iree-codegen-lowering-config-interpreter,canonicalize,cse,iree-codegen-llvmcpu-bufferization-pipeline,iree-codegen-remove-single-iteration-loop,iree-codegen-llvmcpu-vector-lowering-pipeline,lower-affine,iree-codegen-pad-dynamic-alloc">>
+#compilation = #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{}>, translation_info = #translation>
+#compilation1 = #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{lowering_strategy = "undo_reshapes"}>, translation_info = #translation1>
+module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
+  transform.named_sequence @has_loops_2_1(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
+    transform.match.structured failures(propagate) %arg0 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %0 = transform.match.structured.rank %arg1 : (!transform.any_op) -> !transform.param<i64>
+      %1 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %0, %1 : !transform.param<i64>
+      %2 = transform.match.structured.num_inits %arg1 : (!transform.any_op) -> !transform.param<i64>
+      %3 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %2, %3 : !transform.param<i64>
+      %4 = transform.match.structured.num_inputs %arg1 : (!transform.any_op) -> !transform.param<i64>
+      %5 = transform.param.constant 2 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %4, %5 : !transform.param<i64>
+      transform.match.structured.dim %arg1[0, 1] parallel : !transform.any_op
+      transform.match.structured.dim %arg1[except(0, 1)] reduction : !transform.any_op
+      transform.match.structured.init %arg1[all] projected_permutation : !transform.any_op
+    }
+    transform.yield %arg0 : !transform.any_op
+  }
+  transform.named_sequence @reads_in_step(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
+    transform.match.structured failures(propagate) %arg0 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      transform.match.structured.input %arg1[all] projected_permutation : !transform.any_op
+    }
+    transform.yield %arg0 : !transform.any_op
+  }
+  transform.named_sequence @multiplies_and_adds_1(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
+    transform.match.structured failures(propagate) %arg0 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %batch, %m, %n, %k = transform.match.structured.classify_contraction_dims %arg1 : (!transform.any_op) -> (!transform.param<i64>, !transform.param<i64>, !transform.param<i64>, !transform.param<i64>)
+      %0 = transform.num_associations %k : (!transform.param<i64>) -> !transform.param<i64>
+      %1 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %0, %1 : !transform.param<i64>
+      transform.match.structured.body %arg1 contraction = ["arith.mulf", "arith.addf"] : !transform.any_op
+    }
+    transform.yield %arg0 : !transform.any_op
+  }
+  transform.named_sequence @undo_reshapes(%arg0: !transform.any_op {transform.readonly}) {
+    transform.apply_patterns to %arg0 {
+      transform.apply_patterns.tensor.reassociative_reshape_folding
+    } {transform.silence_tracking_failures} : !transform.any_op
+    transform.yield 
+  }
+  transform.named_sequence @__transform_main(%arg0: !transform.any_op {transform.consumed}) {
+    %0 = transform.structured.match interface{LinalgOp} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %1 = transform.merge_handles deduplicate %0 : !transform.any_op
+    %2 = transform.collect_matching @has_loops_2_1 in %1 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.collect_matching @reads_in_step in %2 : (!transform.any_op) -> !transform.any_op
+    %4 = transform.collect_matching @multiplies_and_adds_1 in %3 : (!transform.any_op) -> !transform.any_op
+    %5 = transform.merge_handles deduplicate %4 : !transform.any_op
+    %6 = transform.num_associations %5 : (!transform.any_op) -> !transform.param<i64>
+    %7 = transform.num_associations %1 : (!transform.any_op) -> !transform.param<i64>
+    %8 = transform.param.constant 0 : i64 -> !transform.param<i64>
+    transform.match.param.cmpi gt %7, %8 {tt.error = "the payload has no contraction"} : !transform.param<i64>
+    %9 = transform.param.constant 0 : i64 -> !transform.param<i64>
+    transform.match.param.cmpi gt %6, %9 {tt.error = "no contraction has loops that this script knows: emit the script with the payload at hand"} : !transform.param<i64>
+    transform.foreach %4 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %33 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %63 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %63 : !transform.any_op
+      }
+      %34 = transform.select "linalg.fill" in %33 : (!transform.any_op) -> !transform.any_op
+      %35 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
+      %tiled_op, %forall_op = transform.structured.tile_using_forall %arg1 tile_sizes [48, 64](mapping = [#iree_linalg_ext.split_reduction_mapping<1>, #iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %35 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      transform.apply_dce to %forall_op : !transform.any_op
+      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %34 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %tiled_linalg_op, %loops = transform.structured.tile_using_for %tiled_op tile_sizes [0, 0, 256] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %tiled_linalg_op_2, %loops_3:2 = transform.structured.tile_using_for %tiled_linalg_op tile_sizes [6, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+      %tiled_linalg_op_4, %loops_5:2 = transform.structured.tile_using_for %tiled_linalg_op_2 tile_sizes [6, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+      %tiled_linalg_op_6, %loops_7 = transform.structured.tile_using_for %tiled_linalg_op_4 tile_sizes [0, 0, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %36 = transform.structured.match interface{LinalgOp} in %forall_op : (!transform.any_op) -> !transform.any_op
+      transform.foreach %36 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        transform.sequence %arg2 : !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          sequence %arg2 : !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %63 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %64 = num_associations %63 : (!transform.any_op) -> !transform.param<i64>
+            %65 = get_producer_of_operand %63[0] : (!transform.any_op) -> !transform.any_op
+            %66 = select "linalg.fill" in %65 : (!transform.any_op) -> !transform.any_op
+            %67 = num_associations %66 : (!transform.any_op) -> !transform.param<i64>
+            transform.match.param.cmpi eq %64, %67 : !transform.param<i64>
+            annotate %arg2 "tt.named" : !transform.any_op
+          }
+        }
+      }
+      %37 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %38 = transform.structured.generalize %37 : (!transform.any_op) -> !transform.any_op
+      transform.apply_patterns to %forall_op {
+        transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
+        transform.apply_patterns.linalg.erase_unnecessary_inputs
+        transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
+      } {transform.silence_tracking_failures} : !transform.any_op
+      transform.foreach %loops_3#1 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        transform.sequence %arg2 : !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %63 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %63 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+        }
+      }
+      transform.foreach %loops_3#0 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        transform.sequence %arg2 : !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %63 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %63 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+        }
+      }
+      %39 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+      %40 = transform.structured.generalize %39 : (!transform.any_op) -> !transform.any_op
+      transform.apply_patterns to %forall_op {
+        transform.apply_patterns.canonicalization
+        transform.apply_patterns.scf.for_loop_canonicalization
+        transform.apply_patterns.tensor.fold_tensor_empty
+        transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+        transform.apply_patterns.tensor.fold_tensor_subset_ops
+      } apply_cse {transform.silence_tracking_failures} : !transform.any_op
+      %41 = transform.param.constant 1 : i64 -> !transform.any_param
+      transform.annotate %forall_op "tt.step" = %41 : !transform.any_op, !transform.any_param
+      %42 = transform.param.constant #compilation -> !transform.any_param
+      transform.annotate %forall_op "compilation_info" = %42 : !transform.any_op, !transform.any_param
+      transform.annotate %forall_op "tt.vectors" : !transform.any_op
+      %function, %call = transform.loop.outline %forall_op func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %43 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function "sym_visibility" = %43 : !transform.any_op, !transform.any_param
+      %44 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
+      %45 = transform.iree.copy_tensor_operand %44[0] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %45 "tt.seed" : !transform.any_op
+      %function_8, %call_9 = transform.loop.outline %45 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %46 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_8 "sym_visibility" = %46 : !transform.any_op, !transform.any_param
+      %47 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_8 : (!transform.any_op) -> !transform.any_op
+      %48 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
+      %49 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %50 = transform.foreach %49 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %63 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %64 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %64 : !transform.any_op
+        }
+        transform.yield %63 : !transform.any_op
+      }
+      %51 = transform.merge_handles deduplicate %50 : !transform.any_op
+      %52 = transform.select "tensor.extract_slice" in %51 : (!transform.any_op) -> !transform.any_op
+      %fused_op_10, %new_containing_op_11 = transform.structured.fuse_into_containing_op %52 into %48 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %53 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %54 = transform.foreach %53 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %63 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %64 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %64 : !transform.any_op
+        }
+        transform.yield %63 : !transform.any_op
+      }
+      %55 = transform.merge_handles deduplicate %54 : !transform.any_op
+      %56 = transform.select "tensor.empty" in %55 : (!transform.any_op) -> !transform.any_op
+      %fused_op_12, %new_containing_op_13 = transform.structured.fuse_into_containing_op %56 into %48 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %57 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %58 = transform.foreach %57 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %63 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %64 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %64 : !transform.any_op
+        }
+        transform.yield %63 : !transform.any_op
+      }
+      %59 = transform.merge_handles deduplicate %58 : !transform.any_op
+      %60 = transform.select "arith.constant" in %59 : (!transform.any_op) -> !transform.any_op
+      %fused_op_14, %new_containing_op_15 = transform.structured.fuse_into_containing_op %60 into %48 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %61 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %48 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %61 "tt.inward" : !transform.any_op
+      %function_16, %call_17 = transform.loop.outline %48 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %62 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_16 "sym_visibility" = %62 : !transform.any_op, !transform.any_param
+      transform.annotate %function_16 "no_inline" : !transform.any_op
+      transform.annotate %function_16 "tt.shelter" : !transform.any_op
+    }
+    transform.apply_dce to %arg0 : !transform.any_op
+    %10 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op
+    %11 = transform.structured.match attributes {tt.seed} in %10 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %11 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %33 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
+      %34 = transform.structured.match ops{["linalg.copy"]} in %33 : (!transform.any_op) -> !transform.any_op
+      %35 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %35 into %33 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %36 = transform.structured.generalize %34 : (!transform.any_op) -> !transform.any_op
+      transform.apply_cse to %33 : !transform.any_op
+      %37 = transform.structured.match ops{["scf.forall"]} in %33 : (!transform.any_op) -> !transform.any_op
+      %38 = transform.get_operand %37[all] : (!transform.any_op) -> !transform.any_value
+      %39 = transform.foreach %38 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %42 = transform.sequence %37 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %43 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %43 : !transform.any_op
+        }
+        transform.yield %42 : !transform.any_op
+      }
+      %40 = transform.merge_handles deduplicate %39 : !transform.any_op
+      %41 = transform.select "tensor.empty" in %40 : (!transform.any_op) -> !transform.any_op
+      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %41 into %33 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    }
+    %12 = transform.structured.match attributes {tt.shelter} in %10 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %12 {
+      transform.apply_patterns.canonicalization
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %13 = transform.structured.match attributes {tt.inward} in %10 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %13 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %33 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %34 = transform.structured.match ops{["flow.dispatch.region"]} in %33 : (!transform.any_op) -> !transform.any_op
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %34 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      }
+    }
+    %14 = transform.param.constant false -> !transform.any_param
+    transform.annotate %12 "no_inline" = %14 : !transform.any_op, !transform.any_param
+    %15 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %12 : (!transform.any_op) -> !transform.any_op
+    %16 = transform.apply_registered_pass "canonicalize" to %15 : (!transform.any_op) -> !transform.any_op
+    %17 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %16 : (!transform.any_op) -> !transform.any_op
+    %18 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %17 : (!transform.any_op) -> !transform.any_op
+    %19 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %10 : (!transform.any_op) -> !transform.any_op
+    %20 = transform.structured.match attributes {tt.vectors} in %19 : (!transform.any_op) -> !transform.any_op
+    %21 = transform.util.create_serialized_module {
+    ^bb0(%arg1: !transform.any_op):
+      %33 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
+    } -> !transform.any_param
+    %22 = transform.get_parent_op %20 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    transform.annotate %22 "iree_codegen_external_symbols" = %21 : !transform.any_op, !transform.any_param
+    %23 = transform.param.constant #compilation1 -> !transform.any_param
+    transform.annotate %20 "compilation_info" = %23 : !transform.any_op, !transform.any_param
+    %24 = transform.get_parent_op %20 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    %25 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %24 : (!transform.any_op) -> !transform.any_op
+    %26 = transform.apply_registered_pass "canonicalize" to %25 : (!transform.any_op) -> !transform.any_op
+    %27 = transform.apply_registered_pass "cse" to %26 : (!transform.any_op) -> !transform.any_op
+    %28 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %27 : (!transform.any_op) -> !transform.any_op
+    %29 = transform.structured.match ops{["func.call"]} in %19 : (!transform.any_op) -> !transform.any_op
+    %30 = transform.get_parent_op %29 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %30 {
+      transform.apply_patterns.canonicalization
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %31 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %19 : (!transform.any_op) -> !transform.any_op
+    %32 = transform.apply_registered_pass "symbol-dce" to %31 : (!transform.any_op) -> !transform.any_op
+    transform.yield 
+  }
+}

@@ -20,16 +20,30 @@ class Reader:
         self.sizes: dict[Var, Value] = {}
         """Each dynamic size, and the index or the tensor that has it at run time."""
         self._made: dict[Value, Tensor] = {}
+        self._names: dict[Value, list[str]] = {}
 
     def read(self, op: Op) -> Stage:
         (result,) = op.results
         shape = tuple(self._dynamic_size(op) if size is None else affine(size) for size in result.type.shape)
-        variables = [Var(name, size) for name, size in zip(_dimension_names(op), shape)]
+        variables = [Var(name, size) for name, size in zip(self._dimension_names(op), shape)]
         at = [var.index for var in variables]
         value = self._loops(op, op.structured, at) if op.structured else self._view(op, at, shape)
         stage = Stage.over(f"op{op.position}", variables, value)
         self._made[result] = stage.tensor
         return replace(stage, vars=tuple(var for var in variables if var.extent != 1))
+
+    def _dimension_names(self, op: Op) -> list[str]:
+        """An epilogue keeps the names of what it follows, such as `m` and `n` after a matmul."""
+        (result,) = op.results
+        names = [f"d{d}" for d in range(len(result.type.shape))]
+        if op.structured:
+            maps = op.structured.maps
+            names = ["_" if index.dim is None else op.axes[index.dim] for index in maps[-1]]
+            alike = (value for value, each in zip(op.operands, maps) if each == maps[-1])
+            names = next((self._names[value] for value in alike if value in self._names), names)
+            if op.structured.reductions or any(value in self._names for value in op.operands):
+                self._names[result] = names
+        return names
 
     def _element(self, value: Value, index: Sequence[Affine] = ()) -> Expr:
         if value.type.size == 0 or (value.producer and value.producer.name == "tensor.empty"):
@@ -150,12 +164,6 @@ def _spread(index: Sequence[Affine], shape: Sequence[object], onto: Sequence[int
     """An index into `shape`, for a shape that differs from it only by dimensions of size 1."""
     moving = iter([i for i, size in zip(index, shape) if size != 1])
     return [affine(0) if size == 1 else next(moving) for size in onto]
-
-
-def _dimension_names(op: Op) -> list[str]:
-    if op.structured:
-        return ["_" if index.dim is None else op.axes[index.dim] for index in op.structured.maps[-1]]
-    return [f"d{d}" for d in range(len(op.results[0].type.shape))]
 
 
 def _is_constant(value: Value) -> bool:

@@ -1,4 +1,4 @@
-"""Every matmul in blocks on threads, with a block of registers summed over slabs of k. It needs no payload."""
+"""Every matmul in blocks on threads, summed in registers over slabs of k. It needs no payload."""
 
 import tt_transforms as tt
 

@@ -82,7 +82,7 @@ class Payload:
         return Tensor(self.emit(text), empty.sizes, element)
 
     def generic(self, tag, indexing, inputs, init, body):
-        """`indexing` reads like "i, k; k, j -> i, j". In `body`, %a, %b, ... are the inputs, %out the init, %r the result."""
+        """`indexing` reads like "i, k; k, j -> i, j". `body` makes %r of %a, %b, ... and the init, %out."""
         *reads, written = re.split(";|->", indexing)
         parallel = re.findall(r"\b[a-z]\b", written)
         loops = list(dict.fromkeys([*parallel, *sorted(re.findall(r"\b[a-z]\b", indexing))]))
@@ -90,7 +90,8 @@ class Payload:
         iterators = ", ".join('"parallel"' if loop in parallel else '"reduction"' for loop in loops)
         values = [f"%{letter}: {each.element}" for letter, each in zip("abc", inputs)]
         name = self.emit(
-            f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}} {_operands(inputs, init)} "
+            f"linalg.generic {{indexing_maps = [{maps}], iterator_types = [{iterators}]}} "
+            f"{_operands(inputs, init)} "
             f"attrs = {{{tag}}} {{\n^bb0({', '.join(values)}, %out: {init.element}):\n{body}\n"
             f"linalg.yield %r : {init.element}\n}} -> {init.type}"
         )
@@ -130,7 +131,8 @@ class Payload:
             self.emit(f"arith.constant {value} : {tensor.element}"),
         )
         indices = ", ".join(f"%i{d}: index" for d in range(len(sizes)))
-        text = f"tensor.pad {tensor.name} low{list(low)} high{list(high)} {{\n^bb0({indices}):\ntensor.yield {value} : {tensor.element}\n}}"
+        body = f"{{\n^bb0({indices}):\ntensor.yield {value} : {tensor.element}\n}}"
+        text = f"tensor.pad {tensor.name} low{list(low)} high{list(high)} {body}"
         return Tensor(self.emit(f"{text} : {tensor.type} to {result.type}"), sizes, tensor.element)
 
     def slice(self, tensor, offsets, shape, strides=None):
@@ -163,6 +165,10 @@ class Payload:
         return [rng.uniform(low, high, each.shape).astype(dtypes[each.element]) for each in self.arguments]
 
 
+COUNTER = """%i = linalg.index 1 : index
+%n = arith.index_cast %i : index to i32
+%b = arith.sitofp %n : i32 to f32
+"""
 MULTIPLY_ADD = "%p = arith.mulf %a, %b : f32\n%r = arith.addf %out, %p : f32"
 
 

@@ -3,7 +3,7 @@
 import itertools
 
 import tt_transforms as tt
-from tests.scheduling.payloads import MAX, MIN, MULTIPLY_ADD, SUM, Payload
+from tests.scheduling.payloads import COUNTER, MAX, MIN, MULTIPLY_ADD, SUM, Payload
 
 SIZES = (1, 2, 3, 4, 5, 7, 8, 16)
 
@@ -30,10 +30,8 @@ def pointwise(rng, p, x, tags):
     if form == "transpose":
         return p.generic(next(tags), "j, i -> i, j", [x], p.empty(x.sizes[::-1]), "%r = arith.negf %a : f32")
     if form == "counter":
-        body = "%i = linalg.index 1 : index\n%n = arith.index_cast %i : index to i32\n%f = arith.sitofp %n : i32 to f32"
-        return p.generic(
-            next(tags), "i, j -> i, j", [x], p.empty(x.sizes), f"{body}\n%r = arith.addf %a, %f : f32"
-        )
+        body = COUNTER + "%r = arith.addf %a, %b : f32"
+        return p.generic(next(tags), "i, j -> i, j", [x], p.empty(x.sizes), body)
     return p.elementwise(next(tags), rng.choice(["math.absf", "arith.negf"]), x)
 
 

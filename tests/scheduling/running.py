@@ -29,7 +29,7 @@ def assert_close(results, expected):
 
 
 def check(payload, function, inputs, expected=None, **options):
-    """Compile and run, and compare with NumPy: the given values, or else the evaluator's. Returns the kernel."""
+    """Compile and run, and compare with NumPy: the given values, or else the evaluator's."""
     program = tt.load(payload)
     kernel = tt.compile(program, tt.schedule(function), **options)
     assert_close(kernel(*inputs), tt.evaluate(program, *inputs) if expected is None else expected)

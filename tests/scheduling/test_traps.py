@@ -1,10 +1,10 @@
-"""Each way in which the stock transform ops go wrong, written with the builder: right values, or a clear refusal."""
+"""Each way that stock transform ops go wrong, written with the builder: right values, or a refusal."""
 
 import numpy as np
 import pytest
 
 import tt_transforms as tt
-from tests.scheduling.payloads import MAX, MIN, MULTIPLY_ADD, PRODUCT, SUM, Payload
+from tests.scheduling.payloads import COUNTER, MAX, MIN, MULTIPLY_ADD, PRODUCT, SUM, Payload
 from tests.scheduling.running import check, outline, scheduled, trace
 
 
@@ -214,7 +214,8 @@ def test_a_reduction_whose_order_matters_keeps_it():
 def test_a_softmax_is_not_cut_into_smaller_ones():
     text = """func.func @main(%x: tensor<12x10xf32>) -> tensor<12x10xf32> {
       %e = tensor.empty() : tensor<12x10xf32>
-      %r = linalg.softmax dimension(1) ins(%x : tensor<12x10xf32>) outs(%e : tensor<12x10xf32>) -> tensor<12x10xf32>
+      %r = linalg.softmax dimension(1) ins(%x : tensor<12x10xf32>) outs(%e : tensor<12x10xf32>)
+        -> tensor<12x10xf32>
       return %r : tensor<12x10xf32>
     }"""
     x = np.random.default_rng(0).standard_normal((12, 10), np.float32)
@@ -231,7 +232,6 @@ def test_a_split_reduction_is_right(form, interleaved):
     p = Payload()
     p.argument(6, 10)
     (x,) = p.inputs()
-    counter = "%i = linalg.index 1 : index\n%n = arith.index_cast %i : index to i32\n%b = arith.sitofp %n : i32 to f32\n"
     if form == "keeps its dimension":
         result, expected = (
             p.generic("root", "i, k -> i, 0", p.arguments, p.fill((6, 1)), "%r = arith.addf %a, %out : f32"),
@@ -239,7 +239,7 @@ def test_a_split_reduction_is_right(form, interleaved):
         )
     else:
         result, expected = (
-            p.generic("root", "i, k -> i", p.arguments, p.fill([6]), counter + MULTIPLY_ADD),
+            p.generic("root", "i, k -> i", p.arguments, p.fill([6]), COUNTER + MULTIPLY_ADD),
             x @ np.arange(10),
         )
     check(

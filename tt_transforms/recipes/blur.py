@@ -18,7 +18,7 @@ def separable_blur(
     """Fuse each op tagged `separable_blur` with its consumer, on tiles of `tile` rows and columns.
 
     On a CPU, `vector` sets the rows and columns of one vector step; the default suits the machine. `sliding`
-    drops the tiles for rolling row buffers, with all the pairs of a chain in one kernel. It needs the payload.
+    drops the tiles for rolling row buffers, with a whole chain of pairs in one kernel. It needs the payload.
     """
     pairs = s.match(attr=TAG).with_consumer()
     if s.target.kind == "tensix":

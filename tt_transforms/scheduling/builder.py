@@ -54,7 +54,7 @@ class Builder:
         optional: bool = False,
         axes: str | Sequence[str] = (),
     ) -> Selection:
-        """The ops that pass every test, as `where` describes them. Finding none is an error unless `optional`.
+        """The ops that pass every test, as `where` describes them. None is an error unless `optional`.
 
         With no payload, `axes` names the loops of the ops to expect, such as "b y x k"; it may list several
         layouts. The default is those of a matmul for a contraction, and of a convolution for anything else.

@@ -8,6 +8,7 @@ from .loop_handle import LoopHandle, ids_of
 from .matchers import Matcher, anything, where
 from .model import Draft, Node, OpRef
 from .primitives import (
+    copies,
     extensions,
     fusion,
     im2col,
@@ -209,7 +210,7 @@ class OpHandle:
                                         fill 8x16
                                         matmul 8x16
         """
-        copy = self._take("copy_to_local", fusion.copy_to_local, operand, self._ids(at), shown=[operand, at])
+        copy = self._take("copy_to_local", copies.copy_to_local, operand, self._ids(at), shown=[operand, at])
         return OpHandle(self._recorder, copy)
 
     def hoist(self) -> "OpHandle":
@@ -225,7 +226,7 @@ class OpHandle:
                                         fill 8x16
                                         matmul 8x16
         """
-        self._take("hoist", fusion.hoist)
+        self._take("hoist", copies.hoist)
         return self
 
     def pad(self, multiples: Sizes) -> "OpHandle":
@@ -283,9 +284,9 @@ class OpHandle:
         return OpHandle(self._recorder, partial)
 
     def im2col(self, *, flatten: bool = True) -> "OpHandle":
-        """Make a convolution a matmul. Returns the op that gathers the windows; this handle follows the matmul.
+        """Make a convolution a matmul. Returns the op that gathers the windows; the handle is the matmul.
 
-        With `flatten=False` the axes stay apart (`m1 m`, `k2 k1 k`), and the gather can be computed at a loop.
+        With `flatten=False` the axes stay apart (`m1 m`, `k2 k1 k`), and the gather can be fused.
 
         Example, on `convolution`:
             conv.im2col()

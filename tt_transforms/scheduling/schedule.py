@@ -61,7 +61,8 @@ class Schedule:
         builder = Builder(program, target)
         try:
             builder.run(self)
-        except Error:
+        except Error as error:
+            error.at = error.at or _users_line(error)
             raise
         except Exception as error:
             raise ScheduleError(f"{type(error).__name__}: {error}", at=_users_line(error)) from error
@@ -96,8 +97,8 @@ def schedule(function: Callable[..., object]) -> Schedule:
 
 
 def _users_line(error: Exception) -> Location | None:
-    """The innermost line outside this library, or else the innermost line."""
+    """The innermost line outside this library."""
     frames = traceback.extract_tb(error.__traceback__)
     library = Path(tt_transforms.__file__).parent
-    frame = next((f for f in reversed(frames) if not Path(f.filename).is_relative_to(library)), frames[-1])
-    return Location(frame.filename, frame.lineno or 0)
+    theirs = (frame for frame in reversed(frames) if not Path(frame.filename).is_relative_to(library))
+    return next((Location(frame.filename, frame.lineno or 0) for frame in theirs), None)

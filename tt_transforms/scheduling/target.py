@@ -28,7 +28,7 @@ class Target:
     """Rewrite patterns for the last clean-up of each group, besides canonicalization."""
 
     def mapping(self, dimension: int) -> ir.Attribute:
-        """Marks one dimension of a group's loop, counted from the innermost. Unmarked, one trip folds away."""
+        """Marks one dimension of a group's loop, from the innermost. Unmarked, one trip folds away."""
         return ir.Attribute.parse(f"#iree_codegen.local_mapping<{dimension}>")
 
     def lanes(self, element: str) -> int:
@@ -52,7 +52,7 @@ class Target:
     def store_stage(
         self, script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value, int]]
     ) -> None:
-        """Emit what decides where a fused stage's tiles live. `inits` came along, each writing that operand."""
+        """Emit what places a fused stage's tiles in memory. `inits` came along, each writing that operand."""
 
     def simplify_group(self, script: Script, group: Group, loop: ir.Value) -> None:
         """Emit what acts on a nest once it is whole, before its loops are peeled and unrolled."""
@@ -63,5 +63,5 @@ class Target:
     def finish(self, script: Script, *, seal: bool) -> None:
         """Emit what follows once every group is finished. It runs only if there is a group.
 
-        `seal` asks that the compiler's later passes be kept out of the groups, even if that is harder to read.
+        `seal` asks that the compiler's later passes be kept out of the groups, at a cost in readability.
         """

@@ -203,7 +203,7 @@ class Nest:
 
 
 def _drop_guard(pad: ir.Value) -> None:
-    """A tile of a pad comes inside a test for being all padding, a case that its other branch gets right too."""
+    """A tile of a pad comes inside a test for being all padding, which the other branch gets right too."""
     guard = dialect.select(dialect.parent(pad), "scf.if")
     # This folds away a cast of the pad's result, which would hide it from the slices of an inner loop.
     dialect.apply_patterns(guard, "linalg.tiling_canonicalization")

@@ -34,12 +34,12 @@ class Script:
         self._names: Counter[str] = Counter()
 
     def op(self, op: Op) -> ir.Value:
-        """The handle of a payload op. The script fails unless the op, and its small constants, are the same."""
+        """The handle of a payload op. The script fails unless it and its small constants are the same."""
         assert self._guards is not None
         return self._guards.handle(op, constants=True)
 
     def claim(self, ops: Sequence[Op]) -> None:
-        """Guard the ops that a rewrite replaces. They stay in the payload, dead, until all rewrites are done."""
+        """Guard the ops that a rewrite replaces. They stay, dead, until all rewrites are done."""
         self._reading = set(ops)
         for op in ops:
             self.op(op)

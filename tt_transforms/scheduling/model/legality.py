@@ -17,7 +17,7 @@ def why_not_tileable(node: Node) -> str | None:
     for number, each in enumerate(space.maps):
         for index in each:
             if fault := _fault(index):
-                return f"operand {number} is indexed by `{index}`, which {fault}: a tile would read the wrong part"
+                return f"operand {number} is indexed by `{index}`, which {fault}, as no tile can"
     for number in space.inits:
         written = [index.dim for index in space.maps[number] if index.dims]
         shape = node.operands[number].type.shape
@@ -83,12 +83,16 @@ def why_not_result(stage: Stage, order: Sequence[Node]) -> str | None:
     if not _tiles_partition(stage, outermost):
         return "its tiles overlap, or leave a part of it out"
     outside = [user for user in node.users if list(user.stages) != [group]]
-    end = order.index(group.root.node)
-    if any(order.index(user) <= end for user in outside) or any(
-        not op.name.endswith(".return") for op in node.escapes
-    ):
+    if is_needed_before(node, outside, group.root.node, order):
         return "one of its other users may run before the group ends"
     return None if outside or node.escapes else "nothing outside the group uses it"
+
+
+def is_needed_before(node: Node, users: Sequence[Node], end: Node, order: Sequence[Node]) -> bool:
+    """Whether one of these users of an op, or a user that no step can see, may run no later than `end`."""
+    last = order.index(end)
+    is_seen = all(op.name.endswith(".return") for op in node.escapes)
+    return not is_seen or any(order.index(user) <= last for user in users)
 
 
 def _tiles_partition(stage: Stage, loop: Loop) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
-from typing import Any
+from typing import Any, TypeAlias
 
 from iree.compiler import ir
 from iree.compiler.dialects import affine, arith, linalg, tensor
@@ -10,7 +10,7 @@ from iree.compiler.dialects import affine, arith, linalg, tensor
 from ...program import Index, Kind, Scalar
 from ..model import Node, Space
 
-Size = int | ir.Value
+Size: TypeAlias = "int | ir.Value"
 """A size that is known, or computed at run time."""
 Map = Sequence[Index]
 

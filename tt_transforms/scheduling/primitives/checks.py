@@ -81,7 +81,7 @@ def _listed_dims(node: Node, length: int) -> Sequence[int]:
     if length == len(space.axes):
         return space.dims
     raise ScheduleError(
-        f"{length} sizes do not fit this op's {len(space.axes)} loops: give one for each, or a dictionary by axis",
+        f"{length} sizes do not fit this op's {len(space.axes)} loops: give one each, or name the axes",
         op=node,
         choices=space.axes,
     )

@@ -54,7 +54,8 @@ def generalize(draft: Draft, ref: OpRef) -> None:
 def annotate(draft: Draft, subject: Subject, name: str, value: Any) -> None:
     if not isinstance(name, str) or not name or not _is_plain(value):
         raise ScheduleError(
-            f"an annotation is a name with a number, a string, or a list or dictionary of them, not {name!r}: {value!r}"
+            "an annotation is a name with a number, a string, or a list or dictionary of them, "
+            f"not {name!r}: {value!r}"
         )
     for each in [draft.node(subject)] if isinstance(subject, OpRef) else map(draft.loop, subject):
         if (
@@ -70,7 +71,7 @@ def annotate(draft: Draft, subject: Subject, name: str, value: Any) -> None:
 def raw(
     draft: Draft, build: Callable[..., object], subjects: Sequence[Subject], consumes: Sequence[Subject]
 ) -> None:
-    """Run `build` on the subjects' handles: with the rewrites if all are outside loops, and else after the nests."""
+    """Run `build` on the subjects' handles: before the nests are built, or after if they are in one."""
     if any(each not in subjects for each in consumes):
         raise ScheduleError("a raw op can only consume handles that it is given")
     parts = [_resolve(draft, each) for each in subjects]

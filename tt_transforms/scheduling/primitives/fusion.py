@@ -4,31 +4,27 @@ from collections.abc import Sequence
 
 from ...errors import ScheduleError
 from ...program import Kind
-from ..emission import Script, dialect
-from ..model import Draft, Group, Loop, Node, OpRef, Space, Stage, Tensor, refresh, tiles_at
+from ..model import Draft, Group, Loop, Node, OpRef, Stage
 from ..model.footprint import infer
 from ..model.graph import PAD
 from ..model.inits import is_input_of
-from ..model.legality import why_not_fusable, why_not_result, why_not_tileable
-from .checks import count, needs_payload, space_of
-from .loops import innermost, require_few_copies
+from ..model.legality import is_needed_before, why_not_fusable, why_not_result, why_not_tileable
+from .checks import needs_payload, space_of
+from .loops import innermost
 from .matching import assume_input_pad
-from .replacement import identity_map
+from .placement import host_of, move, place, settle
 from .views import copy_instead_of_view, index_every_dimension
-
-MOST_TILES = 32
-"""How many different tiles of one op a trip may compute."""
 
 
 def compute_at(draft: Draft, ref: OpRef, ids: Sequence[int], as_result: bool) -> OpRef:
-    node, host = draft.node(ref), _host(draft, ids)
+    node, host = draft.node(ref), host_of(draft, ids)
     group = host.owner.group
     if node.case is not host.owner.node.case:
         raise ScheduleError(
             "with no payload, an op can only be fused with its own producer or consumer", op=node
         )
     if stage := group.stages.get(node):
-        _move(stage, host)
+        move(stage, host)
     elif _comes_along(node, group):
         return ref
     else:
@@ -39,44 +35,24 @@ def compute_at(draft: Draft, ref: OpRef, ids: Sequence[int], as_result: bool) ->
     return OpRef(stage.node.id, group.id)
 
 
-def place(draft: Draft, node: Node, host: Loop) -> Stage:
-    if node.root_stage:
-        raise ScheduleError(
-            f"the op has loops of its own from {node.root_stage.at}: `compute_at` comes first, and `tile` after it",
-            op=node,
-        )
-    index_every_dimension(draft, node)
-    if reason := why_not_fusable(node) or (node.consumed and f"`{node.consumed[0]}` consumed it"):
-        raise ScheduleError(f"this op cannot be computed a tile at a time: {reason}", op=node)
-    stage = host.owner.group.add(node, host, draft.at)
-    _settle(stage)
-    return stage
-
-
 def bring_padding(draft: Draft, stage: Stage) -> None:
     """Fuse the payload's own pads of a stage's inputs, where the stage is their only user."""
-    host = stage.host or innermost(stage.loops[0])
-    if stage.node.case and stage.space.reductions and stage.node.kind != Kind.CONTRACTION:
-        assume_input_pad(draft, stage.node)
-    for pad in stage.node.sources:
-        is_own = (
-            pad.name == PAD and (pad.original or pad.case) and pad.users == [stage.node] and not pad.escapes
-        )
-        if (
-            is_own
-            and not (pad.stages or pad.consumed or why_not_fusable(pad))
-            and is_input_of(stage.node, pad.results[0])
-        ):
-            added = stage.group.add(pad, host, stage.at)
+    node, group = stage.node, stage.group
+    if node.case and node.kind == Kind.CONVOLUTION:
+        assume_input_pad(draft, node)
+    for pad in (source for source in node.sources if source.name == PAD and (source.original or source.case)):
+        is_own = pad.users == [node] and not pad.escapes and is_input_of(node, pad.results[0])
+        is_free = not (pad.stages or pad.consumed or any(group in source.stages for source in pad.sources))
+        if is_own and is_free and not why_not_fusable(pad):
+            added = group.add(pad, stage.host or innermost(stage.loops[0]), stage.at)
             infer(added)
-            is_fed = any(source in stage.group.stages for source in pad.sources)
-            if is_fed or not (pad.case or draft.target.can_hold(added)):
-                del stage.group.stages[pad], pad.stages[stage.group]
+            if not (pad.case or draft.target.can_hold(added)):
+                del group.stages[pad], pad.stages[group]
 
 
 def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
     """The consumer takes over the loops, and their old owner is computed at the innermost of them."""
-    node, host = draft.node(ref), _host(draft, ids)
+    node, host = draft.node(ref), host_of(draft, ids)
     producer, group = host.owner, host.owner.group
     if producer is not group.root or (
         producer.node not in node.sources and not _reads_through_pad(node, producer.node)
@@ -105,43 +81,30 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
     for source in node.sources:
         if source not in group.stages and source.case:
             group.add(source, host, draft.at)
-    _settle(stage)
+    settle(stage)
     return OpRef(node.id, group.id)
 
 
 def fuse_siblings(draft: Draft, ids: Sequence[int], other_ids: Sequence[int]) -> tuple[int, ...]:
     if draft.program is None:
         raise needs_payload("fusing sibling loops")
-    loops = sorted(
-        (_host(draft, ids), _host(draft, other_ids)), key=lambda loop: draft.order.index(loop.owner.node)
-    )
+    loops = [host_of(draft, ids), host_of(draft, other_ids)]
+    loops.sort(key=lambda loop: draft.order.index(loop.owner.node))
     early, late = (loop.owner.group for loop in loops)
-    if (
-        early is late
-        or not all(loop.parallel for loop in loops)
-        or early.siblings
-        or early.merged_into
-        or late.merged_into
-    ):
-        raise ScheduleError(
-            "`fuse_with` needs the parallel loops of two different groups, the earlier one not merged yet"
-        )
+    if early is late or not all(loop.parallel for loop in loops):
+        raise ScheduleError("`fuse_with` needs the parallel loops of two different groups")
+    if early.siblings or early.merged_into or late.merged_into:
+        raise ScheduleError("merge loops one at a time, each into the last of them in the program")
     grids = [[_grid_size(loop, d) for d in loop.sizes] for loop in loops]
-    if (
-        grids[0] != grids[1]
-        or None in grids[0]
-        or not all(r.type.is_static for g in (early, late) for r in g.root.node.results)
-    ):
+    is_static = all(result.type.is_static for group in (early, late) for result in group.root.node.results)
+    if grids[0] != grids[1] or not is_static:
         raise ScheduleError(
-            f"sibling loops need static shapes and the same numbers of trips, and these make {grids[0]} and {grids[1]}"
+            f"sibling loops need static shapes and equal trips, not {grids[0]} and {grids[1]}"
         )
-    first, end = early.root.node, draft.order.index(late.root.node)
-    if any(draft.order.index(user) <= end for user in first.users) or any(
-        not op.name.endswith(".return") for op in first.escapes
-    ):
+    if is_needed_before(early.root.node, early.root.node.users, late.root.node, draft.order):
         raise ScheduleError(
             "the result of the earlier loop is needed before the later one ends",
-            op=first,
+            op=early.root.node,
             choices=["compute_at", "fuse_into"],
         )
     late.siblings.append(early)
@@ -149,77 +112,21 @@ def fuse_siblings(draft: Draft, ids: Sequence[int], other_ids: Sequence[int]) ->
     return (loops[1].id,)
 
 
-def copy_to_local(draft: Draft, ref: OpRef, operand: int, ids: Sequence[int]) -> OpRef:
-    node, host = draft.node(ref), _host(draft, ids)
-    space, group = space_of(node), host.owner.group
-    tensors = [n for n in range(space.inputs) if node.operands[n].type.shape]
-    if count(operand, "the operand's number", least=0) not in tensors:
-        raise ScheduleError(f"the op has no tensor input {operand}", op=node, choices=map(str, tensors))
-    if node not in group.stages or node.case:
-        raise (
-            needs_payload("`copy_to_local`")
-            if node.case
-            else ScheduleError(f"the op is not inside {host}", op=node)
-        )
-    source = node.operands[operand]
-    rank = len(source.type.shape)
-    axes = tuple(f"d{d}" for d in range(rank))
-    copy = draft.new_node(
-        "linalg.copy", Kind.ELEMENTWISE, Space(axes, source.type.shape, (identity_map(rank),) * 2, 1, ())
-    )
-    copy.set_operands([source, Tensor(source.type, is_empty=True)])
-    copy.set_results([Tensor(source.type)])
-    node.set_operand(operand, copy.results[0])
-    draft.insert([copy], before=node)
-
-    def emit(script: Script) -> None:
-        script.bind(copy, dialect.copy_operand(script.handle(node), operand))
-
-    draft.rewrites.append((None, emit))
-    place(draft, copy, host).is_copy = True
-    return OpRef(copy.id, group.id)
-
-
-def hoist(draft: Draft, ref: OpRef) -> None:
-    """Move a stage out of the loops that do not change which tile of it is needed."""
-    stage = draft.stage(ref)
-    if stage is None or stage.host is None:
-        raise ScheduleError("only an op that is computed at a loop can be hoisted", op=draft.node(ref))
-    needed = stage.entry[stage.host]
-    host = next(loop for loop in stage.enclosing if innermost(loop) is loop and stage.entry[loop] == needed)
-    if host is stage.host:
-        raise ScheduleError(
-            f"`hoist` would do nothing: no loop around {host} needs the same tile on every trip",
-            op=stage.node,
-        )
-    _move(stage, host)
-
-
 def settle_results(draft: Draft, group: Group) -> None:
     """Decide which stages the group returns. The others stay where they were, for their other users."""
-    for stage in group.stages.values():
-        if stage.is_result:
-            no_support = (
-                None
-                if draft.target.several_results
-                else f"on {draft.target.name} a group has only its root's results"
+    for stage in (stage for stage in group.stages.values() if stage.is_result):
+        if not draft.target.several_results:
+            reason: str | None = f"on {draft.target.name} a group has only its root's results"
+        else:
+            reason = needs_payload("that").reason if stage.node.case else why_not_result(stage, draft.order)
+        if reason and stage.must_be_result:
+            raise ScheduleError(
+                f"this op cannot be a result of its group: {reason}",
+                at=stage.at,
+                op=stage.node,
+                choices=["result=False, which keeps the original for its other users"],
             )
-            reason = no_support or (
-                needs_payload("it").reason if stage.node.case else why_not_result(stage, draft.order)
-            )
-            if reason and stage.must_be_result:
-                raise ScheduleError(
-                    f"this op cannot be a result of its group: {reason}",
-                    at=stage.at,
-                    op=stage.node,
-                    choices=["result=False, which keeps the original for its other users"],
-                )
-            stage.is_result = not reason
-
-
-def _host(draft: Draft, ids: Sequence[int]) -> Loop:
-    """The innermost of a handle's loops."""
-    return innermost(max(map(draft.loop, ids), key=lambda loop: len(loop.path)))
+        stage.is_result = not reason
 
 
 def _comes_along(node: Node, group: Group) -> bool:
@@ -255,72 +162,6 @@ def _reachable(start: list[Node], direction: str) -> set[Node]:
         seen.update(fresh)
         start += fresh
     return seen
-
-
-def _move(stage: Stage, host: Loop) -> None:
-    if stage.host is host:
-        raise ScheduleError(f"the op is computed at that loop already, from {stage.at}", op=stage.node)
-    if stage.host is None or any(loop.owner is stage for loop in host.path):
-        raise ScheduleError("an op cannot be computed at one of its own loops, or inside them", op=stage.node)
-    if stage.loops:
-        raise ScheduleError("an op is moved before it gets loops of its own", op=stage.node)
-    stage.host = host
-    _settle(stage)
-
-
-def _settle(stage: Stage) -> None:
-    """Check a stage in its new place, and work out the tiles that this changes."""
-    group = stage.group
-    producers = [group.stages[source] for source in stage.node.sources if source in group.stages]
-    for each in (stage, *producers):
-        _require_around_users(each)
-    if producers:
-        refresh(group)
-    else:
-        infer(stage)
-    for each in group.stages.values() if producers else [stage]:
-        if each.host and (tiles := len(tiles_at(each, each.host))) > MOST_TILES:
-            raise ScheduleError(
-                f"its users need {tiles} different tiles of this op on every trip, each computed separately; the limit is {MOST_TILES}",
-                op=each.node,
-                choices=["end the group here, and start another"],
-            )
-    if stage.host and stage.host.owner.host and not _has_one_copy(stage.host.owner):
-        raise ScheduleError(
-            f"{stage.host} may exist several times, once for each user of its op",
-            op=stage.node,
-            choices=[str(stage.host.owner.host)],
-        )
-    require_few_copies(stage)
-
-
-def _has_one_copy(stage: Stage) -> bool:
-    while stage.host:
-        uses = [
-            user for user in stage.users for operand in user.node.operands if operand.source is stage.node
-        ]
-        if len(uses) > 1:
-            return False
-        stage = uses[0]
-    return True
-
-
-def _require_around_users(stage: Stage) -> None:
-    if stage.host is None:
-        return
-    around = [_loops_around_use(user, stage.node) for user in stage.users]
-    if not all(stage.host in loops for loops in around):
-        shared = [loop for loop in around[0] if all(loop in loops for loops in around)]
-        raise ScheduleError(
-            f"an op in the group uses this one outside {stage.host}", op=stage.node, choices=map(str, shared)
-        )
-
-
-def _loops_around_use(user: Stage, producer: Node) -> list[Loop]:
-    """An init is needed before the user's own serial loops begin."""
-    inits = user.node.operands[user.space.inputs :] if user.node.space else []
-    is_init = any(tensor.source is producer for tensor in inits)
-    return [*user.enclosing, *(loop for loop in user.loops if loop.parallel or not is_init)]
 
 
 def _reads_through_pad(node: Node, producer: Node) -> bool:

@@ -1,6 +1,7 @@
 """Inlining an elementwise op into the bodies of its consumers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 
 from iree.compiler import ir
 
@@ -77,7 +78,7 @@ def _inline_into(draft: Draft, node: Node, user: Node) -> None:
                 own = dict(zip(read, values[len(kept) + i * len(read) :]))
                 operands = [own.get(m) for m in range(len(inner.maps))]
                 (arguments[n],) = building.scalars(
-                    inner.body, operands, lambda d, n=n: _counter(places[n][d], len(outer.axes))
+                    inner.body, operands, partial(_counter, places[n], len(outer.axes))
                 )
             return building.scalars(outer.body, [arguments[n] for n in range(len(outer.maps))])
 
@@ -87,6 +88,7 @@ def _inline_into(draft: Draft, node: Node, user: Node) -> None:
         function.replace(user, results, results[0])
 
 
-def _counter(index: Index, dims: int) -> ir.Value:
-    value = building.evaluated(index, [building.counter(d) for d in range(dims)])
+def _counter(place: Mapping[int, Index], dims: int, loop: int) -> ir.Value:
+    """The counter of one of the inlined op's loops, from those of its user."""
+    value = building.evaluated(place[loop], [building.counter(d) for d in range(dims)])
     return building.constant(ir.IndexType.get(), value) if isinstance(value, int) else value

@@ -63,7 +63,7 @@ def parallelize(draft: Draft, ids: Sequence[int]) -> tuple[int, ...]:
         raise ScheduleError("the loop is parallel already", op=stage.node)
     if reducing := [axis for loop in loops if loop.reduces for axis in loop.axes]:
         raise ScheduleError(
-            f"{reducing[0]} is a reduction, so its trips cannot run in parallel; `split_reduction` makes some that can",
+            f"{reducing[0]} is a reduction, so its trips cannot run in parallel; see `split_reduction`",
             op=stage.node,
             choices=[space.axes[d] for d in space.parallel],
         )

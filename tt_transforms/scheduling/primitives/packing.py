@@ -60,7 +60,7 @@ def _require_packable(node: Node, tiles: Mapping[int, int]) -> None:
                     if all(i.dim == e for m in space.maps for i in m if e in i.dims)
                 ]
                 raise ScheduleError(
-                    f"{space.axes[d]} cannot be packed: an operand is indexed by a sum with it, or by it twice",
+                    f"{space.axes[d]} cannot be packed: an operand has it in a sum, or twice",
                     op=node,
                     choices=free,
                 )
@@ -78,7 +78,7 @@ def _require_packable(node: Node, tiles: Mapping[int, int]) -> None:
 def _emit(script: Script, node: Node, sizes: list[int]) -> None:
     op = script.handle(node)
     if node.case:
-        message = "padding with zero is only right for a plain sum of products: emit the script with the payload at hand"
+        message = "zeros pad only a plain sum of products: emit the script with the payload at hand"
         itself_multiply_add_yield = 4
         dialect.require(dialect.count(dialect.match(op)), itself_multiply_add_yield, message)
     static = ir.DenseI64ArrayAttr.get(sizes)
@@ -86,7 +86,7 @@ def _emit(script: Script, node: Node, sizes: list[int]) -> None:
 
 
 def _layout(space: Space, operand: int, tiles: Mapping[int, int]) -> list[tuple[int, int]]:
-    """Each dimension of an operand that is cut into tiles, with the tile's size, in the order of the loops."""
+    """Each dimension of an operand that is cut into tiles, with the tile's size, in loop order."""
     dims = [index.dim for index in space.maps[operand]]
     return [(dims.index(d), size) for d, size in tiles.items() if d in dims]
 

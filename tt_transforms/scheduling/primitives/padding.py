@@ -83,7 +83,7 @@ def ragged_dims(node: Node, multiples: Mapping[int, int]) -> dict[int, int]:
 
 
 def neutral_padding(node: Node, ragged: Collection[int]) -> dict[int, Any] | None:
-    """Values to pad operands with, zero unless given, that make the added terms vanish. None if there are none."""
+    """Padding for the operands, zero unless given, that makes the added terms vanish; None if none does."""
     space = space_of(node)
     reducing = [d for d in ragged if d in space.reductions]
     facts = node.fact.structured if node.fact else None
@@ -105,7 +105,7 @@ def neutral_padding(node: Node, ragged: Collection[int]) -> dict[int, Any] | Non
 
 
 def mask(draft: Draft, node: Node, dims: Collection[int]) -> None:
-    """Give the op an input of ones along each reducing loop. Where zeros pad that input, a step does nothing."""
+    """Give the op an input of ones along each reducing loop. Where zeros pad it, a step does nothing."""
     space = space_of(node)
     reducing = [d for d in dims if d in space.reductions]
     with replacement(draft, node) as function:

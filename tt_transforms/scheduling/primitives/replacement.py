@@ -98,6 +98,8 @@ class Replacement:
             [each.type for each in self.body.arguments], [each.type for each in results]
         )
         self._function.attributes["function_type"] = ir.TypeAttr.get(signature)
+        if place.original:  # the ops made here have no line in the payload, so reports go by this
+            self._function.attributes["tt.replaces"] = dialect.attribute(place.original.position)
         self._module.operation.verify()
         program = Program(self._module)
         known = dict(zip(map(program.value, [*results, *self.body.arguments]), [*tensors, *self._tensors]))

@@ -62,7 +62,7 @@ def _copy_for(draft: Draft, view: Node, indices: list[Index], user: Node, number
         element, unit = source.type.element_type, building.dim(len(shape))
         inputs, maps = [source], [indices]
         if cropped:
-            # The verifier takes a bare loop to span its whole dimension. Adding a loop of one trip lifts that.
+            # The verifier takes a bare loop to span its whole dimension. A unit loop added lifts that.
             inputs.append(building.empty([1], element))
             maps = [
                 [Index("+", 0, (each, unit)) if d in cropped else each for d, each in enumerate(indices)],
@@ -79,7 +79,7 @@ def _copy_for(draft: Draft, view: Node, indices: list[Index], user: Node, number
 
 
 def _restore_outside_loops(draft: Draft, view: Node, copy: ir.Operation) -> None:
-    """If the copy's user is also kept outside the group, it gets its slice back: IREE would drop the unit loop."""
+    """A user that is also kept outside the group gets its slice back: IREE would drop the unit loop."""
     assert view.fact is not None
     mark, slice_ = {_CROP: next(draft.serial)}, view.fact
     copy.attributes[_CROP] = dialect.attribute(mark[_CROP])

@@ -128,14 +128,14 @@ def enclose(script: Script, *, seal: bool) -> None:
 
 
 def _vectorize(functions: ir.Value) -> None:
-    """One pass does reach into executables. It gives an accumulating linalg op a new output, which no loop can carry."""
+    """One pass does reach into executables, and gives an accumulating op an output that no loop can carry."""
     for each in _VECTORIZE:
         name, _, options = each.removesuffix("}").partition("{")
         functions = dialect.run_pass(functions, name, dict(option.split("=") for option in options.split()))
 
 
 def _undo_reshapes_later(script: Script, loops: ir.Value) -> None:
-    """That pass also wraps reshapes around each slice with a unit size, which then bufferize to copies or fail.
+    """That pass also wraps reshapes around each slice with a unit size, which bufferize to copies or fail.
 
     Each executable carries a script that folds them away again, once its own pipeline begins.
     """
@@ -187,7 +187,7 @@ def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:
 
 
 def compilation_info(*, vectorized: bool = False) -> ir.Attribute:
-    """What replaces IREE's own strategy for a dispatch. Only a GPU's configuration can name a script to run."""
+    """What replaces IREE's own strategy for a dispatch. Only a GPU's configuration can name a script."""
     passes = (
         *(["iree-codegen-lowering-config-interpreter"] if vectorized else _VECTORIZE),
         "canonicalize",

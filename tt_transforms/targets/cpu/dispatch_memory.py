@@ -1,4 +1,4 @@
-"""Where the tiles of a fused group live: on a thread's stack, or in the larger memory that each thread has."""
+"""Where the tiles of a fused group live: on a thread's stack, or in its larger local memory."""
 
 import math
 
@@ -88,7 +88,7 @@ def _write_into_buffer(
     with script.function(name, [tile], [tile]) as (init,):
         plain = ir.MemRefType.get(shape, tile.element_type)
         if stage.is_local:
-            # Only an allocation itself may have the memory space, and not the views that tiles will take of it.
+            # Only an allocation itself may have the memory space, and not a tile's view of it.
             local = ir.MemRefType.get(shape, tile.element_type, memory_space=ir.Attribute.parse(_LOCAL))
             buffer = memref.memory_space_cast(plain, memref.alloc(local, [], []))
         else:
@@ -122,7 +122,7 @@ def _require_bounded(stage: Stage) -> None:
         )
     if any(extent.least < 0 for tile in tiles_at(stage, stage.host) for extent in tile):
         raise ScheduleError(
-            "a strided op after this one may have an empty tile, in the padding, and would then ask for less than nothing",
+            "a strided op after this one may have a tile that lies wholly in padding",
             at=stage.at,
             op=stage.node,
             choices=["tiles wider than the padding", "leave it outside the loop"],

@@ -31,13 +31,13 @@ def default_shape(stage: Stage, lanes: int) -> VectorShape:
     ):
         return VectorShape({along_rows[0]: _VECTORS * lanes})
     written = [index.value for index in reversed(space.maps[-1]) if index.dim in space.parallel]
-    column, *rows = [d for d in written if is_wide(d)] or [None]
-    if column is None:
+    if not any(map(is_wide, written)):
         return VectorShape({})
+    column, *rows = filter(is_wide, written)
     if _sums_products(stage, sizes) or sizes[column] < lanes:
         # A block of registers: its rows share the loads of one operand, and its columns those of the other.
         width = {column: min(2 * lanes, sizes[column] // lanes * lanes or sizes[column])}
-        block = width | {row: _VECTORS for row in rows[:1] if row is not None}
+        block = width | dict.fromkeys(rows[:1], _VECTORS)
         return VectorShape(width if why_not_vectorizable(stage, block) else block)
     if left[column].divides_by(_VECTORS * lanes):
         return VectorShape({column: _VECTORS * lanes})

@@ -1,16 +1,17 @@
-// RUN: tt-schedule apply "%s" --target n150 --plain | FileCheck "%s"
-// RUN: tt-schedule compile "%s" --target n150 -o "%t.vmfb" --summary | FileCheck "%s" --check-prefix=COMPILED
+// RUN: tt-schedule apply "%s" --schedule "%S"/Inputs/schedules.py:blocked --target n150 --plain | FileCheck "%s"
+// RUN: tt-schedule compile "%s" --schedule "%S"/Inputs/schedules.py:blocked --target n150 -o "%t.vmfb" --summary | FileCheck "%s" --check-prefix=COMPILED
 
 // Generated checks, format 1. `tt-schedule lit --update` rewrites them.
-// CHECK-LABEL:   util.func {{.*}}@main(
-// CHECK-NOT:       linalg.matmul
-// CHECK:           scf.forall {{.*}} in (4, 4)
-// CHECK-COUNT-2:     affine.apply {{.*}} * 32)>
-// CHECK:             scf.for %{{.*}} step %c32{{[ _]}}
-// CHECK:               linalg.matmul
-// CHECK:             scf.forall.in_parallel
-// CHECK-NOT:       linalg.matmul
-// CHECK:           util.return
+// CHECK-LABEL: util.func {{.*}}@main(
+// CHECK-NOT:     linalg.matmul
+// CHECK:         scf.forall {{.*}} in (2, 4)
+// CHECK:           affine.apply {{.*}} * 64)>
+// CHECK:           affine.apply {{.*}} * 32)>
+// CHECK:           scf.for %{{.*}} step %c64{{[ _]}}
+// CHECK:             linalg.matmul
+// CHECK:           scf.forall.in_parallel
+// CHECK-NOT:     linalg.matmul
+// CHECK:         util.return
 // COMPILED: dispatches: 0{{$}}
 // End of generated checks.
 

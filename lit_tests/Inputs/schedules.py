@@ -1,4 +1,5 @@
 import tt_transforms as tt
+from tt_transforms.recipes.tensix import fused_kernel
 
 
 @tt.schedule
@@ -13,3 +14,9 @@ def dense(s, block=(8, 16), depth=4):
 def parallel_sum(s):
     for matmul in s.match(tt.contraction):
         matmul.tile({"k": 4}, parallel=True)
+
+
+@tt.schedule
+def blocked(s, block=(64, 32), depth=64):
+    for matmul in s.match(tt.contraction):
+        fused_kernel(s, [matmul.position], block, depth)

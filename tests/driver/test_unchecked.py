@@ -99,8 +99,8 @@ def test_copies_of_producers_are_counted_before_compiling(traps):
         f"%t, %l = transform.structured.tile_using_for %op tile_sizes [1] : {TWO}\n"
         "transform.loop.unroll_full %l : !transform.any_op"
     )
-    with pytest.raises(tt.ScheduleError, match="turns 2 linalg ops into 1201"):
-        tt.compile((trap / "payload.mlir").read_text().replace("12x", "1200x"), unrolled)
+    with pytest.raises(tt.ScheduleError, match="turns 2 linalg ops into 4201"):
+        tt.compile((trap / "payload.mlir").read_text().replace("12x", "4200x"), unrolled)
 
 
 def test_the_reproducer_of_a_mismatch_repeats_it(traps):

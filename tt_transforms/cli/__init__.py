@@ -7,14 +7,12 @@ import sys
 import tempfile
 import traceback
 from collections.abc import Sequence
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from ..errors import Error, UsageError
-from . import commands, lit
+from . import commands, explain, kernels, lit, tune
 from .terminal import showing_progress
 
 app = typer.Typer(
@@ -30,9 +28,9 @@ app.command()(commands.apply)
 app.command()(commands.attach)
 app.command(context_settings={"ignore_unknown_options": True})(commands.compile)
 app.command()(commands.run)
-for _name in ("explain", "kernels", "tune"):
-    if find_spec(f"{__name__}.{_name}"):
-        app.command()(getattr(import_module(f"{__name__}.{_name}"), _name))
+app.command()(explain.explain)
+app.command()(kernels.kernels)
+app.command()(tune.tune)
 app.command()(lit.lit)
 
 

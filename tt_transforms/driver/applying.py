@@ -8,6 +8,7 @@ from pathlib import Path
 from ..errors import Error, ScheduleError, UsageError
 from ..program import Program
 from ..toolchain import ChildError, Outcome, stage
+from ..verification import Case
 from .preparing import Prepared
 from .reproducers import with_reproducer
 
@@ -34,15 +35,15 @@ def hurried(prepared: Prepared, seconds: float) -> Prepared:
 
 
 @contextmanager
-def explaining(prepared: Prepared, verdict: str) -> Iterator[None]:
+def explaining(prepared: Prepared, verdict: str, case: Case | None = None) -> Iterator[None]:
     """Say whose fault a child's failure is, and leave a reproducer if the child gave no reason."""
     try:
         yield
     except ChildError as failure:
-        raise _explained(failure, prepared, verdict) from None
+        raise _explained(failure, prepared, verdict, case) from None
 
 
-def _explained(failure: ChildError, prepared: Prepared, verdict: str) -> Error:
+def _explained(failure: ChildError, prepared: Prepared, verdict: str, case: Case | None) -> Error:
     if failure.outcome is Outcome.REFUSED and not any(each.at for each in failure.diagnostics):
         complaints = [line for line in failure.stderr.splitlines() if line.startswith(f"{_tool(failure)}: ")]
         if complaints and prepared.job.flags:
@@ -56,7 +57,7 @@ def _explained(failure: ChildError, prepared: Prepared, verdict: str) -> Error:
         reason += (
             "\n  If the work is really that long, raise the limit with --time-limit (time_limit= in Python)."
         )
-    failure.reason = with_reproducer(reason, prepared, failure=failure)
+    failure.reason = with_reproducer(reason, prepared, failure=failure, case=case)
     return failure
 
 

@@ -1,5 +1,6 @@
 """Checking a compiled module's values against the unscheduled program's."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
@@ -14,10 +15,15 @@ from ..targets.cpu.build import compile_module
 from ..targets.cpu.flags import for_this_machine
 from ..targets.job import Build
 from ..targets.signature import Signature
-from ..toolchain import ChildError, call_in_child, stage
+from ..toolchain import call_in_child, stage
 from ..verification import Case, Difference, Reference
+from .applying import explaining, hurried
 from .preparing import Prepared
 from .reproducers import with_reproducer
+
+RUN_SECONDS = 15
+_SLOWDOWN = 500
+"""How many times slower than NumPy a module may be. Scalar loops are about 100 times slower than BLAS."""
 
 Results = list[np.ndarray]
 Runner = Callable[[Sequence[Case]], Sequence[Results]]
@@ -63,9 +69,10 @@ def verify(prepared: Prepared, build: Build, inputs: Sequence[Any] | None = None
     program = prepared.job.program
     for function in program.public_functions if inputs is None else [program.entry]:
         with stage("verifying"):
-            reference = reference_for(prepared, function)
+            reference, start = reference_for(prepared, function), time.perf_counter()
             cases = list(reference.thorough()) if inputs is None else [reference.given(inputs)]
-            check(prepared, build, reference, cases, partial(_run_apart, prepared, build))
+            seconds = RUN_SECONDS + _SLOWDOWN * (time.perf_counter() - start)
+            check(prepared, build, reference, cases, partial(_run_apart, prepared, build, seconds))
 
 
 def check(
@@ -99,15 +106,11 @@ def _mismatch(
     return error
 
 
-def _run_apart(prepared: Prepared, build: Build, cases: Sequence[Case]) -> list[Results]:
+def _run_apart(prepared: Prepared, build: Build, seconds: float, cases: Sequence[Case]) -> list[Results]:
     """Unchecked code may write out of bounds, so it runs in a child unless it calls back into Python."""
     signature, calls = Signature.of(cases[0].function), [case.inputs for case in cases]
     if build.modules:
         return [runtime.load(build, signature, threads=1).results(*arguments) for arguments in calls]
-    try:
+    with explaining(prepared, "gives code that does not run", cases[0]):
         work = (runtime.run_on_used_memory, build.binary, signature, calls)
-        return call_in_child(*work, what="the module", limits=prepared.job.limits)
-    except ChildError as failure:
-        reason = f"{prepared.job.script_name} gives code that does not run: {failure.reason}"
-        failure.reason = with_reproducer(reason, prepared, failure=failure, case=cases[0])
-        raise
+        return call_in_child(*work, what="the module", limits=hurried(prepared, seconds).job.limits)

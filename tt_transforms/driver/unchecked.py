@@ -25,7 +25,7 @@ MOST_GROWTH = 100
 _SECONDS_A_DISPATCH = 0.5
 _SECOND_TRY_SECONDS = 8
 _FEW_DISPATCHES = 8
-_FEW_NESTS = 1000
+_FEW_NESTS = 4000
 
 
 def build_unchecked(prepared: Prepared) -> Build:
@@ -41,16 +41,18 @@ def build_unchecked(prepared: Prepared) -> Build:
     with stage("compiling"), explaining(prepared, "cannot be compiled"):
         if prepared.target_name != "cpu" or not strays(scheduled, prepared.job.program):
             return targets.build(prepared.target_name, prepared.job)
-        try:
-            return _build_rehoused(prepared, scheduled, as_dispatches=True)
-        except ChildError as failure:
-            # Tiles too large for a dispatch's stack may still run as IREE's own dispatches, in a host loop.
-            if failure.outcome is Outcome.REFUSED:
-                with suppress(ChildError):
-                    return _build_rehoused(
-                        hurried(prepared, _SECOND_TRY_SECONDS), scheduled, as_dispatches=False
-                    )
-            raise
+        return _build_with_strays(prepared, scheduled)
+
+
+def _build_with_strays(prepared: Prepared, scheduled: Program) -> Build:
+    try:
+        return _build_rehoused(prepared, scheduled, as_dispatches=True)
+    except ChildError as failure:
+        # Tiles too large for a dispatch's stack may still run as IREE's own dispatches, in a host loop.
+        if failure.outcome is Outcome.REFUSED:
+            with suppress(ChildError):
+                return _build_rehoused(hurried(prepared, _SECOND_TRY_SECONDS), scheduled, as_dispatches=False)
+        raise
 
 
 def _build_rehoused(prepared: Prepared, scheduled: Program, *, as_dispatches: bool) -> Build:

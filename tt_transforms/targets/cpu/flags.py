@@ -20,7 +20,7 @@ _ELSEWHERE = (
         "iree-llvmcpu-static-",
     ),
     *("iree-input-demote-", "iree-input-promote-", "iree-execution-model", "iree-parameter-", "iree-vm-c-"),
-    *("iree-opt-export-parameter", "compile-to", "output-format", "emit-mlir-bytecode"),
+    *("iree-tenstorrent-", "iree-opt-export-parameter", "compile-to", "output-format", "emit-mlir-bytecode"),
 )
 _ARCHITECTURES = {"arm64": "aarch64", "amd64": "x86_64"}
 

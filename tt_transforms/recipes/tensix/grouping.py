@@ -116,13 +116,11 @@ class Grouping:
         members, pending = set(ops), list(ops)
         while pending:
             user = pending.pop()
+            # Fusing a reshape or a slice rewrites its user, which other kernels must then not share.
+            is_own = user in ops or self.feeds_only(user, ops)
             for op in user.producers:
-                if (
-                    op not in members
-                    and op.parent is user.parent
-                    and self._is_view(op)
-                    and not is_uniform(op)
-                ):
+                is_free = op.parent is user.parent and self._is_view(op) and not is_uniform(op)
+                if is_free and op not in members and (is_own or op.structured):
                     members.add(op)
                     pending.append(op)
         return members

@@ -112,6 +112,9 @@ class Graph:
         spread = [self.spread(arg, (rows, columns)) for arg in args]
         return self._node(function, spread, None, (rows, columns), doubtful)
 
+    def doubt(self, node: Node) -> Node:
+        return self._node(node.kind, node.args, node.detail, node.extent, True, node.loops)
+
     def spread(self, node: Node, extent: Extent) -> Node:
         """`node`, broadcast along each side that `extent` has and it lacks."""
         extent = node.extent[0] or extent[0], node.extent[1] or extent[1]
@@ -119,6 +122,8 @@ class Graph:
             return node
         if node.number is not None:
             return self.constant(node.number, extent)
+        if node.kind == "load" and node.shape == (extent[0] or 1, extent[1] or 1):
+            return self._node("load", (), node.detail, extent, loops=node.loops)  # its lanes repeat already
         return self._node("broadcast", node.args if node.kind == "broadcast" else [node], None, extent)
 
     def matmul(self, left: Node, right: Node, doubtful: bool = False) -> Node:

@@ -16,7 +16,18 @@ from .dealing import Dealing, dealings
 from .devices import TILE, TILE_BYTES, Device, tiles
 from .layout import Layout
 from .options import Options
-from .statements import Buffer, Statement, Store, Wait, fused, statements, walk
+from .statements import (
+    Buffer,
+    Statement,
+    Store,
+    Wait,
+    buffer_of,
+    fetched,
+    fused,
+    share_buffers,
+    statements,
+    walk,
+)
 from .tiling import Split, Tiling, splits
 
 _TRANSCENDENTAL = frozenset(
@@ -52,13 +63,11 @@ class Kernel:
 
     @cached_property
     def buffers(self) -> list[Buffer]:
-        holders = (each.block if isinstance(each, Wait) else each for each, _ in self.runs)
-        return list(dict.fromkeys(each.buffer for each in holders if hasattr(each, "buffer")))
+        return list(dict.fromkeys(filter(None, (buffer_of(each) for each, _ in self.runs))))
 
     @cached_property
     def inputs(self) -> list[Layout]:
-        streamed = (buffer.tensor for buffer in self.buffers if buffer.tensor)
-        return list(dict.fromkeys(layout for layout in streamed if layout not in self.results))
+        return list(dict.fromkeys(filter(None, (fetched(each) for each, _ in self.runs))))
 
     @property
     def operands(self) -> list[Value]:
@@ -86,7 +95,8 @@ class Kernel:
 
     @cached_property
     def _reductions(self) -> int:
-        return sum(isinstance(each, Store) and _is_reduction(each) for each, _ in self.runs)
+        stores = (each for each, _ in self.runs if isinstance(each, Store))
+        return sum(node.kind.startswith("reduce_") for store in stores for node in fused(store, self.options))
 
     @cached_property
     def l1_bytes(self) -> int:
@@ -119,7 +129,7 @@ class Kernel:
         counts: Counter[str] = Counter()
         grid = dict(zip("xy", self.dealing.grid))
         for statement, trips in self.runs:
-            if isinstance(statement, Wait) and (layout := statement.block.buffer.tensor):
+            if isinstance(statement, Wait) and (layout := fetched(statement)):
                 moved, axes = trips * math.prod(layout.block), self.multicast(layout)
                 counts["read"] += moved * self.dealing.cores // math.prod(grid[axis] for axis in axes)
                 counts["noc"] += moved * (2 if axes else 1)
@@ -128,7 +138,7 @@ class Kernel:
                 size = trips * math.prod(statement.buffer.shape)
                 counts["written"] += size * self.dealing.cores if statement.buffer.tensor else 0
                 counts["simple"] += size
-                for node in fused(statement):
+                for node in fused(statement, self.options):
                     read = trips * math.prod(node.args[0].shape if node.args else node.shape)
                     if node.kind == "matmul":
                         counts["products"] += read * node.shape[1]
@@ -165,10 +175,6 @@ def expense(kernels: Collection[Kernel]) -> float:
     return (sum(kernel.estimate.us for kernel in kernels) + waits * _WAIT_US) * traffic**2
 
 
-def _is_reduction(store: Store) -> bool:
-    return any(node.kind.startswith("reduce_") for node in fused(store))
-
-
 def lay_out(tiling: Tiling, device: Device, options: Options, split: Split | None = None) -> Kernel:
     """The best kernel for a tiling, or the one for a given `split`. It may still overflow."""
     if options.data_format is None:
@@ -180,7 +186,11 @@ def lay_out(tiling: Tiling, device: Device, options: Options, split: Split | Non
         loops, results = tiling.lower(each)
         for dealing in dealings(loops, options.grid or device.grid):
             body = statements(results, dealing, options)
-            kernels.append(Kernel(device, options, tiling.parts[0].shape, dealing, results, body))
+            kernel = Kernel(device, options, tiling.parts[0].shape, dealing, results, body)
+            if kernel.overflow:  # a last resort, as the reader then cannot run ahead
+                share_buffers(body, of_inputs=True)
+                kernel = replace(kernel)
+            kernels.append(kernel)
     return min(kernels, key=lambda kernel: kernel.merit)
 
 
@@ -197,7 +207,7 @@ def fit(tiling: Tiling, device: Device, options: Options) -> Kernel:
         )
     if kernel.dram_bytes > device.dram_bytes:
         raise ScheduleError(
-            f"laid out in blocks of {_times(kernel.block)}, the kernel's tensors take {kernel.dram_bytes:,} bytes "
+            f"laid out in blocks of {_times(kernel.block)}, its tensors take {kernel.dram_bytes:,} bytes "
             f"of DRAM, and {device.name} has {device.dram_bytes:,}"
         )
     if kernel.overflow:

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .lowering import Lowering
 
 _ONE = Coordinate.of(1)
+# These two skip a NaN, which the chip's do not.
+_COMBINERS = COMBINERS | {"arith.maxnumf": "max", "arith.minnumf": "min"}
 
 
 class Range(NamedTuple):
@@ -48,16 +50,11 @@ def reduction(
     so_far: Node,
 ) -> Node:
     """`so_far`, combined with the op's terms over `ranges`; `point` gives its parallel loops."""
-    if op.accumulation is None or op.accumulation[0] not in COMBINERS:
+    name, term = op.accumulation or ("", op.body[0])
+    if name not in _COMBINERS:
         raise Unsupported("Tensix kernels reduce only one float by sum, product, max or min")
-    combine, term = COMBINERS[op.accumulation[0]], op.accumulation[1]
-    this = _Reduction(lowering, op, point, ranges, frame, combine, term)
-    if any(each.size > 1 for each in ranges.values()):
-        if banded := combine == "add" and this.banded(so_far):
-            return banded
-        if whole := (combine == "add" and this.matmul()) or (combine != "mul" and this.along_side()):
-            return lowering.graph.apply(combine, so_far, whole)
-    return this.stepwise(so_far)
+    total = _Reduction(lowering, op, point, ranges, frame, _COMBINERS[name], term).total(so_far)
+    return total if name in COMBINERS else lowering.graph.doubt(total)
 
 
 @dataclass(frozen=True)
@@ -69,6 +66,15 @@ class _Reduction:
     frame: Frame
     combine: str
     term: Scalar
+
+    def total(self, so_far: Node) -> Node:
+        adds = self.combine == "add"
+        if any(each.size > 1 for each in self.ranges.values()):
+            if banded := adds and self.banded(so_far):
+                return banded
+            if whole := (adds and self.matmul()) or (self.combine != "mul" and self.along_side()):
+                return self.lowering.graph.apply(self.combine, so_far, whole)
+        return self.stepwise(so_far)
 
     def matmul(self) -> Node | None:
         """A sum of products whose factors change either with the rows or with the columns."""

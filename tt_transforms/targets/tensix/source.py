@@ -13,7 +13,8 @@ from .dealing import Deal
 from .devices import dst_tiles
 from .kernel import Kernel
 from .layout import Layout
-from .statements import Buffer, Held, Pop, Repeat, Statement, Store, Unit, Wait, scales, unit_of
+from .registers import blocks_of, scales
+from .statements import Buffer, Held, Pop, Repeat, Statement, Store, Unit, Wait, fetched, unit_of
 
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/", "matmul": "@"}
 _NOUNS = {"carry": "acc", "fold": "total", "matmul": "product", "reduce_sum": "sums", "reduce_max": "peaks"}
@@ -191,7 +192,7 @@ class _Source:
         return f"{self._names[layout]}[{', '.join(ranges)}]"
 
     def _read(self, statement: Statement) -> Lines:
-        if not isinstance(statement, Wait) or (layout := statement.block.buffer.tensor) is None:
+        if not isinstance(statement, Wait) or (layout := fetched(statement)) is None:
             return []
         lines = [f"ttl.copy({self._slice(layout)}, block).wait()"]
         if self.kernel.multicast(layout):
@@ -229,8 +230,8 @@ class _Source:
         if (node, unit) in store.operands:
             return self._block(store.operands[node, unit]), False
         args = []
-        for arg in node.args[:1] if scales(node) else node.args:
-            text, loose = self._expression(store, arg, unit_of(node), lines)
+        for arg in blocks_of(node):
+            text, loose = self._expression(store, arg, unit_of(node, self.kernel.options), lines)
             if len(text) > _WIDTH:
                 name = self._name(object(), "t")
                 lines.append(f"{name} = {text}")

@@ -10,6 +10,7 @@ from .coordinates import Loop
 from .dealing import Deal, Dealing
 from .layout import Layout
 from .options import Options
+from .registers import expression
 
 
 class Unit(Enum):
@@ -27,7 +28,7 @@ class Buffer:
     count: int
     unit: Unit
     tensor: Layout | None = None
-    """What it streams from or to DRAM, if anything."""
+    """What it streams from or to DRAM, if anything; of several tensors, the first."""
 
 
 @dataclass(eq=False)
@@ -86,36 +87,41 @@ def walk(body: list[Statement], trips: int = 1) -> Iterator[tuple[Statement, int
             yield from walk(statement.body, trips * statement.trips)
 
 
-def accumulates(node: Node) -> bool:
-    """`carry + a @ b`, which the matrix unit does as one step."""
-    return node.kind == "add" and [arg.kind for arg in node.args] == ["carry", "matmul"]
+def buffer_of(statement: Statement) -> Buffer | None:
+    if isinstance(statement, Repeat):
+        return None
+    return statement.buffer if isinstance(statement, Store) else statement.block.buffer
 
 
-def scales(node: Node) -> bool:
-    """A product with a number, which needs no block of that number."""
-    return node.kind == "mul" and node.args[1].kind == "constant"
+def fetched(statement: Statement) -> Layout | None:
+    """The tensor of which a statement takes a block from DRAM."""
+    if isinstance(statement, Wait) and statement.block.buffer.tensor:
+        return statement.block.node.detail
+    return None
 
 
-def _fills(node: Node) -> bool:
-    return not scales(node) and any(arg.kind == "constant" for arg in node.args)
+def unit_of(node: Node, options: Options) -> Unit:
+    """The unit that reads the node's arguments.
 
-
-def unit_of(node: Node) -> Unit:
-    """The unit that reads the node's arguments."""
-    return Unit.VECTOR if node.kind in FUNCTIONS and not accumulates(node) else Unit.MATRIX
+    The matrix unit can do `carry + a @ b` as one step, but would cut an f32 carry to 10 bits each time.
+    """
+    accumulates = node.kind == "add" and [arg.kind for arg in node.args] == ["carry", "matmul"]
+    is_matrix = node.kind not in FUNCTIONS or (accumulates and options.data_format != "f32")
+    return Unit.MATRIX if is_matrix else Unit.VECTOR
 
 
 def statements(results: Mapping[Layout, Node], dealing: Dealing, options: Options) -> list[Statement]:
     writer = _Writer(results, options)
     writer.scopes += [Repeat(deal) for deal in dealing.deals if deal.rounds > 1]
+    # During a fold the next block grows in its accumulator, which leaves time to write the last one.
+    count = options.buffers if dealing.rounds > 1 and all(n.kind != "fold" for n in writer.uses) else 1
     for layout, node in results.items():
-        count = options.buffers if dealing.rounds > 1 else 1
         writer.store(Buffer(layout.block, count, Unit.VECTOR, layout), node, writer.scopes[-1])
     while len(writer.scopes) > 1:
         writer.close()
     body = writer.scopes[0].body
     _free(body)
-    _share_buffers(body)
+    share_buffers(body, of_inputs=False)
     return body
 
 
@@ -132,7 +138,7 @@ class _Writer:
             for arg in node.args:
                 pending += [] if arg in self.uses else [arg]
                 self.uses[arg] += 1
-                self.readers[arg] |= set() if node.kind == "fold" else {unit_of(node)}
+                self.readers[arg] |= set() if node.kind == "fold" else {unit_of(node, options)}
 
     def close(self) -> None:
         loop = self.scopes.pop()
@@ -141,7 +147,7 @@ class _Writer:
     def store(self, buffer: Buffer, node: Node, scope: Repeat) -> None:
         statement = Store(buffer, node, {})
         if self._is_fused(node, scope):
-            self._fuse(node, statement, scope, self.options.dst)
+            self._fuse(statement, scope)
         else:
             statement.operands[node, None] = self._hold(node, None)
         scope.body.append(statement)
@@ -158,31 +164,26 @@ class _Writer:
             node.kind not in ("load", "fold", "carry") and self.uses[node] == 1 and self._scope(node) is scope
         )
 
-    def _fuse(self, node: Node, statement: Store, scope: Repeat, registers: int, alone: bool = True) -> None:
-        """Compute `node` within a statement, in so many tiles of DST.
+    def _fuse(self, statement: Store, scope: Repeat) -> None:
+        """Compute the statement's node, and have the blocks that it reads ready."""
 
-        The compiler moves each fill to the start of its statement, over any value that had its register.
-        So an operation with a fill must run first: on blocks that are ready, with no other branch beside it.
-        """
-        unit = unit_of(node)
-        if accumulates(node):
-            statement.operands[node.args[0], unit] = self._hold(node.args[0], unit)
-            node = node.args[1]
-        branches = [
-            arg
-            for number, arg in enumerate(node.args if unit is Unit.VECTOR and not _fills(node) else ())
-            if arg.kind in FUNCTIONS
-            and len(arg.args) <= registers - number
-            and not accumulates(arg)
-            and self._is_fused(arg, scope)
-        ]
-        if not alone or len(branches) > 1:
-            alone, branches = False, [arg for arg in branches if not _fills(arg)]
-        for number, arg in enumerate(node.args):
-            if arg in branches or (unit is Unit.VECTOR and arg.kind in ("constant", "broadcast")):
-                self._fuse(arg, statement, scope, registers - number, alone)
-            else:
-                statement.operands[arg, unit] = self._hold(arg, unit)
+        def can_join(node: Node) -> bool:
+            return unit_of(node, self.options) is Unit.VECTOR and self._is_fused(node, scope)
+
+        def read(node: Node) -> None:
+            unit = unit_of(node, self.options)
+            for arg in node.args:
+                if arg in members or (unit is Unit.VECTOR and arg.kind in ("constant", "broadcast")):
+                    read(arg)
+                else:
+                    statement.operands[arg, unit] = self._hold(arg, unit)
+
+        root = statement.node
+        if unit_of(root, self.options) is Unit.VECTOR:
+            members = expression(root, can_join, self.options.dst)
+        else:
+            members = {root.args[1]} if root.kind == "add" else set()
+        read(root)
 
     def _hold(self, node: Node, unit: Unit | None) -> Held:
         """The node's block in a buffer that `unit` may read; with None, in any buffer."""
@@ -214,7 +215,7 @@ class _Writer:
         else:
             buffer = Buffer(node.shape, 1, self._unit(node))
             statement = Store(buffer, node, {})
-            self._fuse(node, statement, scope, self.options.dst)
+            self._fuse(statement, scope)
             scope.body.append(statement)
         scope.body.append(Wait(block := Held(node, buffer)))
         return block
@@ -249,30 +250,29 @@ def _free(body: list[Statement]) -> None:
         body.insert(last[block] + 1, Pop(block))
 
 
-def _share_buffers(body: list[Statement]) -> None:
-    """Let an intermediate take over the buffer of one that is no longer needed."""
+def share_buffers(body: list[Statement], *, of_inputs: bool) -> None:
+    """Let each intermediate, or else each input, take over the buffer of one that is no longer needed."""
     flat = [statement for statement, _ in walk(body)]
     ends = {statement.block.buffer: statement for statement in flat if isinstance(statement, Pop)}
     spare: dict[tuple[Extent, int, Unit], list[Buffer]] = defaultdict(list)
     taken: dict[Buffer, Buffer] = {}
     for statement in flat:
-        if isinstance(statement, Store) and (own := statement.buffer).tensor is None and own not in taken:
+        if own := buffer_of(statement):
             free = spare[own.shape, own.count, own.unit]
-            taken[own] = free.pop() if free else own
-        elif (
-            isinstance(statement, Pop) and (own := statement.block.buffer) in taken and ends[own] is statement
-        ):
-            spare[own.shape, own.count, own.unit].append(taken[own])
+            if own in ends and own not in taken and bool(own.tensor) == of_inputs:
+                taken[own] = free.pop() if free else own
+            elif own in taken and ends[own] is statement:
+                free.append(taken[own])
     for statement in flat:
         holder = statement.block if isinstance(statement, Wait) else statement
         if isinstance(holder, Held | Store):
             holder.buffer = taken.get(holder.buffer, holder.buffer)
 
 
-def fused(store: Store, node: Node | None = None, unit: Unit | None = None) -> Iterator[Node]:
+def fused(store: Store, options: Options) -> Iterator[Node]:
     """The operations that a statement carries out."""
-    node = node or store.node
-    if (node, unit) not in store.operands:
-        yield node
-        for arg in node.args:
-            yield from fused(store, arg, unit_of(node))
+    pending: list[tuple[Node, Unit | None]] = [(store.node, None)]
+    while pending:
+        if (read := pending.pop()) not in store.operands:
+            yield (node := read[0])
+            pending += [(arg, unit_of(node, options)) for arg in node.args]

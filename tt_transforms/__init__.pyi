@@ -1,5 +1,6 @@
 from . import lit as lit
 from . import recipes as recipes
+from . import scheduling as scheduling
 from . import testing as testing
 from .driver import apply as apply
 from .driver import attach as attach

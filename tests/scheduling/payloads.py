@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tt_transforms.program.types import DTYPES
+
 SUM = ("0.0", "arith.addf")
 MAX = ("0xFF800000", "arith.maximumf")
 MIN = ("0x7F800000", "arith.minimumf")
@@ -161,8 +163,10 @@ class Payload:
 
     def inputs(self, low=-1.0, high=1.0):
         rng = np.random.default_rng(0)
-        dtypes = {"f32": np.float32, "i32": np.int32}
-        return [rng.uniform(low, high, each.shape).astype(dtypes[each.element]) for each in self.arguments]
+        drawn = [(rng.uniform(low, high, each.shape), each.element) for each in self.arguments]
+        return [
+            values > 0 if element == "i1" else values.astype(DTYPES[element]) for values, element in drawn
+        ]
 
 
 COUNTER = """%i = linalg.index 1 : index

@@ -128,6 +128,29 @@ def test_a_reduction_that_keeps_its_dimension_fuses():
     assert kernel.dispatches == 1
 
 
+@pytest.mark.parametrize("kind", ["masked", "half"])
+def test_a_matmul_with_an_epilogue_on_narrow_elements(kind):
+    p, element = Payload(), "f32" if kind == "masked" else "f16"
+    a, b = p.argument(9, 21, element=element), p.argument(21, 20, element=element)
+    product = p.matmul("mm", a, b, p.fill((9, 20), element=element))
+    other = p.argument(9, 20, element="i1" if kind == "masked" else "f16")
+    body = (
+        "%z = arith.constant 0.0 : f32\n%r = arith.select %b, %a, %z : f32"
+        if kind == "masked"
+        else "%r = arith.maximumf %a, %b : f16"
+    )
+    text = p.text(p.generic("last", "i, j; i, j -> i, j", [product, other], p.empty((9, 20), element), body))
+    # Small whole numbers, which f16 sums exactly.
+    a, b, other = (np.round(each).astype(each.dtype) for each in p.inputs(-2, 2))
+    expected = np.where(other, a @ b, 0) if kind == "masked" else np.maximum(a @ b, other)
+    check(
+        text,
+        lambda s: op(s, "last").fuse_into(op(s, "mm").tile((4, 16), parallel=True)),
+        [a, b, other],
+        expected,
+    )
+
+
 def test_inlining_into_a_stencil():
     p = Payload()
     text = p.text(p.stencil("blur", p.elementwise("abs", "math.absf", p.argument(9, 12)), 3, axis=1))

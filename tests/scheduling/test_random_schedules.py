@@ -39,7 +39,7 @@ def try_one(rng, compiled):
 )
 def test_a_random_schedule_is_refused_or_matches_numpy(examples, compile_every, monkeypatch):
     """The loops of most examples are run by the NumPy evaluator, and those of every few are compiled."""
-    outcomes = Counter()
+    outcomes, stack = Counter(), dispatch_memory.STACK_BYTES
 
     @seed(0)
     @settings(
@@ -52,7 +52,7 @@ def test_a_random_schedule_is_refused_or_matches_numpy(examples, compile_every, 
     @given(st.randoms(use_true_random=True))
     def explore(rng):
         # Small programs would otherwise never leave the stack.
-        monkeypatch.setattr(dispatch_memory, "STACK_BYTES", rng.choice([0, 24 << 10, 24 << 10]))
+        monkeypatch.setattr(dispatch_memory, "STACK_BYTES", rng.choice([0, stack, stack]))
         outcomes[try_one(rng, compiled=outcomes.total() % compile_every == 0)] += 1
 
     explore()

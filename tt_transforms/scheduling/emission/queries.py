@@ -25,6 +25,8 @@ def find_cases(script: Script, query: Query) -> dict[Case, ir.Value]:
     """The ops of each of the query's layouts."""
     pattern = query.pattern
     ops = _candidates(script, query)
+    if not (pattern.tags or pattern.names):  # only the layouts tell what is meant
+        ops = dialect.merge([_with_layout(script, ops, case.layout, pattern.kind) for case in query.cases])
     if query.paired:
         ops = _drop_consumers(script, ops)
     cases = {case: _with_layout(script, ops, case.layout, pattern.kind) for case in query.cases}

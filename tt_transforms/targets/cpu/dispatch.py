@@ -69,11 +69,11 @@ def drop_unit_loops(loop: ir.Value) -> None:
 
 
 def prepare(
-    script: Script, loop: ir.Value, results: int, *, whole_bytes: bool, small_constants: bool
+    script: Script, loop: ir.Value, results: int, *, vectorize_early: bool, small_constants: bool
 ) -> None:
     """Form a dispatch that copies a group's results."""
     dialect.annotate(loop, "compilation_info", compilation_info())
-    if whole_bytes:  # IREE widens smaller elements later on, and only in linalg ops
+    if vectorize_early:
         dialect.annotate(loop, _EARLY)
     function, call = _outline(script, loop)
     end = dialect.match(function, "func.return")

@@ -17,8 +17,8 @@ from ...scheduling.primitives import building
 from ...scheduling.primitives.loops import body_copies
 from ...scheduling.primitives.replacement import mlir_type
 
-STACK_BYTES = 24 << 10
-"""The most that a group's tiles may take of IREE's 32 KB of stack. The rest is for the compiler's own use."""
+STACK_BYTES = 8 << 10
+"""The most that a group's tiles may take of IREE's 32 KB of stack. Bufferization may copy any of them."""
 _LOCAL = "#iree_codegen.workgroup_local"
 _CACHE_LINE = 64
 

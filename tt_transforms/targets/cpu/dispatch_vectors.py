@@ -1,7 +1,10 @@
 """The shape of one vector step, for an op whose schedule does not give it."""
 
+import math
+
 from ...program import Kind
-from ...scheduling.model import Stage, bounds
+from ...program.types import DTYPES
+from ...scheduling.model import Group, Stage, bounds
 from ...scheduling.primitives.vectors import LARGEST_VECTOR, why_not_vectorizable
 from ...scheduling.target import VectorShape
 
@@ -11,7 +14,30 @@ _LARGEST_OWN_TILE = 256
 """An op that the schedule has cut to this many points or fewer is one vector step as it stands."""
 
 
+def vectorizes_early(group: Group) -> bool:
+    """IREE later widens elements below a byte, and the maximum of f16, but only where they are not vectors yet."""
+    elements = {tensor.type.element for node in group.stages for tensor in node.operands}
+    scalars = (
+        each for node in group.stages if node.space for value in node.space.body for each in value.walk()
+    )
+    has_half_maximum = any((each.op, each.element) == ("arith.maximumf", "f16") for each in scalars)
+    return elements <= DTYPES.keys() - {"i1"} and not has_half_maximum
+
+
 def default_shape(stage: Stage, lanes: int) -> VectorShape:
+    shape, space = _preferred_shape(stage, lanes), stage.space
+    if (
+        space.reductions
+        and not shape.sizes.keys() & set(space.reductions)
+        and not vectorizes_early(stage.group)
+    ):
+        # IREE would take an op with one step left to reduce for an elementwise one, and break its loop.
+        wider = shape.sizes | {max(space.reductions, key=lambda d: space.extents[d] or math.inf): 2}
+        return shape._replace(sizes=wider)
+    return shape
+
+
+def _preferred_shape(stage: Stage, lanes: int) -> VectorShape:
     space, left = stage.space, bounds(stage)
     sizes = {d: extent.size or LARGEST_VECTOR + 1 for d, extent in enumerate(left)}
     if not why_not_vectorizable(stage, sizes, _LARGEST_OWN_TILE):

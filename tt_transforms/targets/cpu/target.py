@@ -12,7 +12,7 @@ from ...scheduling.model import Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
 from . import dispatch, dispatch_memory
-from .dispatch_vectors import default_shape
+from .dispatch_vectors import default_shape, vectorizes_early
 from .machine import Machine
 
 _MOST_TAPS = 256
@@ -66,14 +66,13 @@ class CpuTarget(Target):
 
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         nodes = [node for each in (group, *group.siblings) for node in each.stages]
-        elements = {tensor.type.element for node in nodes for tensor in node.operands}
         values = (value for node in nodes if node.original for value in node.original.operands)
         constants = [value for value in values if value.producer and value.producer.name == "arith.constant"]
         dispatch.prepare(
             script,
             loop,
             results,
-            whole_bytes=elements <= DTYPES.keys() - {"i1"},
+            vectorize_early=all(map(vectorizes_early, (group, *group.siblings))),
             small_constants=all(value.type.size <= _MOST_TAPS for value in constants),
         )
 

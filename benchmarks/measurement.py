@@ -63,11 +63,11 @@ def measure(name: str, ours: Module | None, peers: Sequence[str], threads: int, 
             calls[contender] = runner.call
 
     timings = race(calls, threads, rounds)
-    for contender in [OURS, *peers]:
-        if own := {setting: timing for (who, setting), timing in timings.items() if who == contender}:
-            outcome["entries"][contender] = _best(own)
-            if contender != OURS:
-                _keep_shortlist(case, contender, threads, own)
+    for entrant in [OURS, *peers]:
+        if own := {setting: timing for (who, setting), timing in timings.items() if who == entrant}:
+            outcome["entries"][entrant] = _best(own)
+            if entrant != OURS:
+                _keep_shortlist(case, entrant, threads, own)
     if default := timings.get(("iree", iree.DEFAULT)):
         outcome["entries"][STOCK_DEFAULT] = _best({iree.DEFAULT: default})
     arithmetic = reference.lower(*inputs).cost_analysis()["flops"] / limits.peak_flops(threads)

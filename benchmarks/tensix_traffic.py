@@ -32,7 +32,7 @@ def main() -> None:
     static = [path for path in sorted(ROOT.glob("workloads/*.mlir")) if not path.stem.startswith("dyn")]
     print("| Program | Kernels | Compulsory MB | Fused | Op by op | On the host | Estimated us |")
     print("|---|--:|--:|--:|--:|--:|--:|")
-    for payload in map(Path, sys.argv[1:] or [ROOT / "examples/separable_blur.mlir", *static]):
+    for payload in [*map(Path, sys.argv[1:])] or [ROOT / "examples/separable_blur.mlir", *static]:
         print(row(payload), flush=True)
 
 

@@ -33,25 +33,20 @@ def _stage(image: ir.Value, kernel: np.ndarray) -> ir.Value:
     n, y, x, c, dy, dx = map(ir.AffineDimExpr.get, range(6))
     maps = [ir.AffineMap.get(6, 0, axes) for axes in ([n, y + dy, x + dx, c], [dy, dx, c], [n, y, x, c])]
     iterators = [linalg.IteratorType.parallel] * 4 + [linalg.IteratorType.reduction] * 2
-
-    @linalg.generic([image, arith.constant(weights.type, weights)], [zeros], maps, iterators)
-    def stage(pixel: ir.Value, weight: ir.Value, total: ir.Value) -> ir.Value:
-        return arith.addf(arith.mulf(pixel, weight), total)
-
-    return stage
+    generic = linalg.generic([image, arith.constant(weights.type, weights)], [zeros], maps, iterators)
+    return generic(lambda pixel, weight, total: arith.addf(arith.mulf(pixel, weight), total))
 
 
 def payload(height: int, width: int, tap_counts: Sequence[int]) -> str:
+    def main(image: ir.Value) -> ir.Value:
+        for index, kernel in enumerate(_kernels(tap_counts)):
+            image = _stage(image, kernel)
+            if index % 2 == 0:
+                image.owner.attributes["separable_blur"] = ir.BoolAttr.get(True)
+        return image
+
     with ir.Context(), ir.Location.unknown(), ir.InsertionPoint((module := ir.Module.create()).body):
-
-        @func.FuncOp.from_py_func(ir.RankedTensorType.get([1, height, width, 1], ir.F32Type.get()))
-        def main(image: ir.Value) -> ir.Value:
-            for index, kernel in enumerate(_kernels(tap_counts)):
-                image = _stage(image, kernel)
-                if index % 2 == 0:
-                    image.owner.attributes["separable_blur"] = ir.BoolAttr.get(True)
-            return image
-
+        func.FuncOp.from_py_func(ir.RankedTensorType.get([1, height, width, 1], ir.F32Type.get()))(main)
         return str(module)
 
 

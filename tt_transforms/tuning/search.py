@@ -60,7 +60,7 @@ class Search:
         with stage("confirming the best"):
             finalists = [self._candidate(setting) for setting in settings]
             verdicts = self._judge.confirm([each.job.script or "" for each in finalists])
-        confirmed = [(verdict, *rest) for verdict, *rest in zip(verdicts, settings, finalists) if verdict]
+        confirmed = [(won, settings[n], finalists[n]) for n, won in enumerate(verdicts) if won]
         for verdict, setting, finalist in sorted(confirmed, key=lambda each: each[0].after / each[0].before):
             try:
                 verify_job(finalist, build_job(finalist))

@@ -68,6 +68,21 @@ def test_compile_passes_flags_on(tt_schedule, small_blur, tmp_path, flags):
     assert output.read_text().count("flow.executable private") == 2
 
 
+def test_names_may_hold_anything(tt_schedule, small_blur, tmp_path):
+    payload, schedule, script = (
+        tmp_path / os.fsdecode(b'it\'s "\xe9" ' + name) for name in (b"in.mlir", b"blur.py", b"blur.mlir")
+    )
+    payload.write_text(small_blur.read_text().replace("separable_blur", r'"my \"tâg\""'))
+    schedule.write_text(
+        "def blur(s):\n"
+        "    for producer, consumer in s.match(attr='my \"tâg\"').with_consumer():\n"
+        "        producer.compute_at(consumer.tile((8, 8), parallel=True))\n"
+    )
+    assert tt_schedule("emit", "-s", f"{schedule}:blur", "-o", script) == (0, "", "")
+    finished = tt_schedule("compile", payload, "-s", script, "-o", tmp_path / "out", "--summary")
+    assert finished == (0, "dispatches: 2\n", "")
+
+
 def test_run_reports_and_saves(tt_schedule, small_blur, tmp_path):
     image = np.random.default_rng(0).random((1, 22, 26, 1), np.float32)
     np.save(tmp_path / "in.npy", np.asfortranarray(image))

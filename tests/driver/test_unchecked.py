@@ -88,6 +88,11 @@ def test_run_verifies_beyond_the_inputs_given(traps):
         tt.run(trap / "payload.mlir", trap / "schedule.mlir", inputs=[np.ones((6, 10), np.float32)])
 
 
+def test_an_emitted_script_says_why_it_does_not_fit():
+    with pytest.raises(tt.ScheduleError, match="does not fit: the payload has no op tagged separable_blur"):
+        tt.compile(MATMUL.format(name="main", m=4), tt.emit("separable_blur"))
+
+
 def test_a_script_that_changes_nothing_says_so():
     with pytest.warns(UserWarning, match="changes nothing"):
         tt.compile(MATMUL.format(name="main", m=4), script(""), verify=False)

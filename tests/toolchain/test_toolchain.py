@@ -1,6 +1,7 @@
 import math
 import os
 import sys
+import tempfile
 
 import pytest
 
@@ -21,6 +22,18 @@ def test_compiles_bytes_and_paths_alike(tmp_path):
     flags = ["--compile-to=input"]
     assert b"util.func public @main" in toolchain.iree_compile(IDENTITY, flags)
     assert toolchain.iree_compile(file, flags) == toolchain.iree_compile(IDENTITY, flags)
+
+
+def test_linking_survives_spaces_in_paths(tmp_path, monkeypatch):
+    folder = tmp_path / "my files"
+    folder.mkdir()
+    for tool in ("iree-compile", "iree-lld"):
+        (folder / tool).symlink_to(toolchain.tool_path(tool))
+    monkeypatch.setattr(toolchain.iree, "tool_path", folder.joinpath)
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    monkeypatch.setenv("TMPDIR", str(folder))
+    doubling = IDENTITY.replace(b"return %x", b"%y = arith.addf %x, %x : tensor<4xf32> return %y")
+    assert b"\x7fELF" in toolchain.iree_compile(doubling, ["--iree-hal-target-backends=llvm-cpu"])
 
 
 def test_a_diagnostic_names_the_users_file_and_line():

@@ -5,8 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from ..errors import Error, ScheduleError, UsageError
+from iree.compiler import ir
+
+from ..errors import Error, Location, ScheduleError, UsageError
+from ..frontends.walking import every_op
 from ..program import Program
+from ..program.tags import read_line
 from ..toolchain import ChildError, Outcome, stage
 from ..verification import Case
 from .preparing import Prepared
@@ -16,6 +20,7 @@ from .reproducers import with_reproducer
 APPLY_SECONDS = 10
 _APPLY_SECONDS_AN_OP = 0.03
 _BYTES_A_SECOND = 10 * 2**20
+_GUARD_REASON = "tt.error"
 
 
 def scheduled_program(prepared: Prepared) -> Program:
@@ -50,15 +55,28 @@ def _explained(failure: ChildError, prepared: Prepared, verdict: str, case: Case
             return UsageError(" ".join(complaints))
     reason = f"{prepared.job.script_name} {verdict}: {failure.reason}"
     if failure.outcome is Outcome.REFUSED:
-        # A guard in one of the builder's scripts sits at the Python line that needed it.
-        python = (each.at for each in failure.diagnostics if each.at and each.at.file.endswith(".py"))
-        return ScheduleError(reason, at=next(python, failure.at))
+        guard = _failed_guard(prepared, failure.at)
+        return ScheduleError(
+            f"{prepared.job.script_name} does not fit: {guard}" if guard else reason, at=failure.at
+        )
     if failure.outcome is Outcome.OUT_OF_TIME:
         reason += (
             "\n  If the work is really that long, raise the limit with --time-limit (time_limit= in Python)."
         )
     failure.reason = with_reproducer(reason, prepared, failure=failure, case=case)
     return failure
+
+
+def _failed_guard(prepared: Prepared, at: Location | None) -> str | None:
+    """The reason that the builder wrote on the script's op at that line, if it is one of its guards."""
+    if at is None or prepared.job.script is None:
+        return None
+    script = ir.Module.parse(prepared.job.script, ir.Context())
+    for op in every_op(script.operation):
+        place = read_line(op.location) if _GUARD_REASON in op.attributes else None
+        if place and place.line == at.line and at.file in (place.file, prepared.job.script_name):
+            return op.attributes[_GUARD_REASON].value
+    return None
 
 
 def _tool(failure: ChildError) -> str:

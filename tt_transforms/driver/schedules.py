@@ -70,11 +70,16 @@ def _find(spec: Any, program: Program | None) -> Schedule | RawScript:
     if "transform." in name and "{" in name and not os.path.exists(name):
         return _script(name.encode(), "<script>")
     if os.path.exists(name) or name.endswith((".mlir", ".mlirbc")):
-        return _script(read_file(name), name)
+        return _script(read_file(name), _printable(name))
     raise UsageError(
         f"there is no schedule or file named {name!r}",
         choices=[*recipes.BUILT_IN, "file.py[:function]", "file.mlir"],
     )
+
+
+def _printable(file: str) -> str:
+    """A file's name as MLIR takes it, which is as UTF-8."""
+    return os.fsencode(file).decode(errors="replace")
 
 
 def _script(content: bytes, name: str) -> RawScript:
@@ -121,6 +126,7 @@ def _run_file(file: str) -> dict[str, Any]:
     module = sys.modules[_MODULE_NAME] = ModuleType(_MODULE_NAME)
     module.__file__ = file
     sys.path.insert(0, folder)
+    file = _printable(file)
     try:
         with redirect_stdout(sys.stderr):
             exec(compile(source, file, "exec", dont_inherit=True), vars(module))

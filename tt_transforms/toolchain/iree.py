@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import platform
+import shlex
 import tempfile
 from collections.abc import Sequence
 from functools import cache
@@ -47,6 +48,10 @@ def iree_compile(
 ) -> bytes:
     """Compile `source`, applying the transform `script` if given. Errors call the two by their names."""
     tool = executable or tool_path("iree-compile")
+    if executable is None:
+        # IREE starts its linker through a shell and quotes nothing.
+        linker = shlex.quote(str(tool_path("iree-lld")))
+        flags = [f"--iree-llvmcpu-embedded-linker-path={linker}", *flags]
     if script is None:
         return _run(tool, source, flags, {_STDIN: name}, limits)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".mlir") as file:
@@ -72,4 +77,9 @@ def _run(
 ) -> bytes:
     file, content = (str(source.absolute()), b"") if isinstance(source, Path) else (_STDIN, source)
     command = [os.fspath(tool), file, *_TERSE, *flags]
-    return run_child(command, content, what=Path(tool).name, limits=limits, names=names)
+    # Nor does IREE quote the names of the temporary files that it links.
+    scratch = tempfile.gettempdir()
+    environment = None if shlex.quote(scratch) == scratch else {**os.environ, "TMPDIR": "/tmp"}
+    return run_child(
+        command, content, what=Path(tool).name, limits=limits, names=names, environment=environment
+    )

@@ -10,7 +10,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from ..errors import Error, ToolError
 from .diagnostics import Outcome, failure
@@ -37,6 +37,7 @@ def run_child(
     what: str,
     limits: Limits | None = None,
     names: Mapping[str, str] | None = None,
+    environment: Mapping[str, str] | None = None,
 ) -> bytes:
     """Run `command` and return its standard output, or raise a `ChildError` that calls it `what`."""
     limits = limits or Limits()
@@ -44,7 +45,7 @@ def run_child(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
-        status, timed_out = _wait(command, given, out, err, limits)
+        status, timed_out = _wait(command, limits, stdin=given, stdout=out, stderr=err, env=environment)
         if status == 0:
             out.seek(0)
             return out.read()
@@ -80,11 +81,9 @@ def serve() -> None:
     pickle.dump(answer, sys.stdout.buffer)
 
 
-def _wait(
-    command: Sequence[str], stdin: IO[bytes], stdout: IO[bytes], stderr: IO[bytes], limits: Limits
-) -> tuple[int, bool]:
+def _wait(command: Sequence[str], limits: Limits, **options: Any) -> tuple[int, bool]:
     try:
-        child = subprocess.Popen(command, stdin=stdin, stdout=stdout, stderr=stderr)
+        child = subprocess.Popen(command, **options)
     except OSError as problem:
         raise ToolError(f"cannot run {command[0]}: {problem.strerror}") from None
     timed_out = threading.Event()

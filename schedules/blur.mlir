@@ -112,14 +112,14 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.match.param.cmpi eq %52, %53 {tt.error = "a match has no consumer with the loops n y x c ky kx: emit the script with the payload at hand"} : !transform.param<i64>
       %54 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %96 = get_producer_of_operand %arg2[0] : (!transform.any_op) -> !transform.any_op
-        yield %96 : !transform.any_op
+        %98 = get_producer_of_operand %arg2[0] : (!transform.any_op) -> !transform.any_op
+        yield %98 : !transform.any_op
       }
       %55 = transform.select "tensor.pad" in %54 : (!transform.any_op) -> !transform.any_op
       %56 = transform.sequence %51 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %96 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
-        yield %96 : !transform.any_op
+        %98 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %98 : !transform.any_op
       }
       %57 = transform.select "linalg.fill" in %56 : (!transform.any_op) -> !transform.any_op
       %58 = transform.iree.copy_tensor_operand %51[2] : (!transform.any_op) -> !transform.any_op
@@ -142,8 +142,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       %62 = transform.get_producer_of_operand %61[1] : (!transform.any_op) -> !transform.any_op
       %63 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %96 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
-        yield %96 : !transform.any_op
+        %98 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %98 : !transform.any_op
       }
       %64 = transform.select "linalg.fill" in %63 : (!transform.any_op) -> !transform.any_op
       transform.apply_dce to %forall_op : !transform.any_op
@@ -163,6 +163,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.scf.take_assumed_branch %66 take_else_branch : (!transform.any_op) -> ()
       %67 = transform.structured.rewrite_in_destination_passing_style %fused_op_17 : (!transform.any_op) -> !transform.any_op
       %68 = transform.get_producer_of_operand %67[1] : (!transform.any_op) -> !transform.any_op
+      %allocated_buffer, %new_ops = transform.structured.bufferize_to_allocation %68 <memory_space = #iree_codegen.workgroup_local, bufferize_destination_only> : !transform.any_op
       %69 = transform.structured.match interface{LinalgOp} in %forall_op : (!transform.any_op) -> !transform.any_op
       transform.foreach %69 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
@@ -170,12 +171,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg2 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %96 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
-            %97 = num_associations %96 : (!transform.any_op) -> !transform.param<i64>
-            %98 = get_producer_of_operand %96[0] : (!transform.any_op) -> !transform.any_op
-            %99 = select "linalg.fill" in %98 : (!transform.any_op) -> !transform.any_op
-            %100 = num_associations %99 : (!transform.any_op) -> !transform.param<i64>
-            transform.match.param.cmpi eq %97, %100 : !transform.param<i64>
+            %98 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %99 = num_associations %98 : (!transform.any_op) -> !transform.param<i64>
+            %100 = get_producer_of_operand %98[0] : (!transform.any_op) -> !transform.any_op
+            %101 = select "linalg.fill" in %100 : (!transform.any_op) -> !transform.any_op
+            %102 = num_associations %101 : (!transform.any_op) -> !transform.param<i64>
+            transform.match.param.cmpi eq %99, %102 : !transform.param<i64>
             annotate %arg2 "tt.named" : !transform.any_op
           }
         }
@@ -205,8 +206,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         transform.sequence %arg2 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %96 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
-          %peeled_loop, %remainder_loop = transform.loop.peel %96 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+          %98 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %98 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
           transform.loop.unroll %peeled_loop factor = 4 : !transform.any_op
         }
       }
@@ -228,12 +229,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         transform.sequence %arg2 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %96 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
-          %peeled_loop, %remainder_loop = transform.loop.peel %96 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+          %98 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %98 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
           transform.loop.unroll %peeled_loop factor = 4 : !transform.any_op
         }
       }
-      %72 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+      %72 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
       %73 = transform.structured.generalize %72 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.canonicalization
@@ -261,12 +262,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       %82 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
       %83 = transform.foreach %82 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %96 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %98 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %97 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %97 : !transform.any_op
+          %99 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %99 : !transform.any_op
         }
-        transform.yield %96 : !transform.any_op
+        transform.yield %98 : !transform.any_op
       }
       %84 = transform.merge_handles deduplicate %83 : !transform.any_op
       %85 = transform.select "tensor.extract_slice" in %84 : (!transform.any_op) -> !transform.any_op
@@ -274,12 +275,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       %86 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
       %87 = transform.foreach %86 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %96 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %98 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %97 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %97 : !transform.any_op
+          %99 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %99 : !transform.any_op
         }
-        transform.yield %96 : !transform.any_op
+        transform.yield %98 : !transform.any_op
       }
       %88 = transform.merge_handles deduplicate %87 : !transform.any_op
       %89 = transform.select "tensor.empty" in %88 : (!transform.any_op) -> !transform.any_op
@@ -287,12 +288,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       %90 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
       %91 = transform.foreach %90 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %96 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %98 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %97 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %97 : !transform.any_op
+          %99 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %99 : !transform.any_op
         }
-        transform.yield %96 : !transform.any_op
+        transform.yield %98 : !transform.any_op
       }
       %92 = transform.merge_handles deduplicate %91 : !transform.any_op
       %93 = transform.select "arith.constant" in %92 : (!transform.any_op) -> !transform.any_op
@@ -304,6 +305,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.annotate %function_27 "sym_visibility" = %95 : !transform.any_op, !transform.any_param
       transform.annotate %function_27 "no_inline" : !transform.any_op
       transform.annotate %function_27 "tt.shelter" : !transform.any_op
+      %96 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+      %97 = transform.structured.generalize %96 : (!transform.any_op) -> !transform.any_op
     }
     transform.apply_dce to %arg0 : !transform.any_op
     %16 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op

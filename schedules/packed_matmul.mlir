@@ -52,58 +52,62 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %3 = transform.collect_matching @reads_in_step in %2 : (!transform.any_op) -> !transform.any_op
     %4 = transform.collect_matching @multiplies_and_adds_1 in %3 : (!transform.any_op) -> !transform.any_op
     %5 = transform.merge_handles deduplicate %4 : !transform.any_op
-    %6 = transform.num_associations %5 : (!transform.any_op) -> !transform.param<i64>
-    %7 = transform.num_associations %1 : (!transform.any_op) -> !transform.param<i64>
-    %8 = transform.param.constant 0 : i64 -> !transform.param<i64>
-    transform.match.param.cmpi gt %7, %8 {tt.error = "the payload has no contraction"} : !transform.param<i64>
-    %9 = transform.param.constant 0 : i64 -> !transform.param<i64>
-    transform.match.param.cmpi gt %6, %9 {tt.error = "no contraction has loops that this script knows: emit the script with the payload at hand"} : !transform.param<i64>
-    transform.foreach %4 : !transform.any_op {
+    %6 = transform.collect_matching @has_loops_2_1 in %5 : (!transform.any_op) -> !transform.any_op
+    %7 = transform.collect_matching @reads_in_step in %6 : (!transform.any_op) -> !transform.any_op
+    %8 = transform.collect_matching @multiplies_and_adds_1 in %7 : (!transform.any_op) -> !transform.any_op
+    %9 = transform.merge_handles deduplicate %8 : !transform.any_op
+    %10 = transform.num_associations %9 : (!transform.any_op) -> !transform.param<i64>
+    %11 = transform.num_associations %5 : (!transform.any_op) -> !transform.param<i64>
+    %12 = transform.param.constant 0 : i64 -> !transform.param<i64>
+    transform.match.param.cmpi gt %11, %12 {tt.error = "the payload has no contraction"} : !transform.param<i64>
+    %13 = transform.param.constant 0 : i64 -> !transform.param<i64>
+    transform.match.param.cmpi gt %10, %13 {tt.error = "no contraction has loops that this script knows: emit the script with the payload at hand"} : !transform.param<i64>
+    transform.foreach %8 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %33 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
-      %34 = transform.num_associations %33 : (!transform.any_op) -> !transform.param<i64>
-      %35 = transform.param.constant 4 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %34, %35 {tt.error = "padding with zero is only right for a plain sum of products: emit the script with the payload at hand"} : !transform.param<i64>
-      %36 = transform.structured.pack %arg1 packed_sizes = [32, 32, 32] : (!transform.any_op) -> !transform.any_op
-      %37 = transform.sequence %36 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %37 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
+      %38 = transform.num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+      %39 = transform.param.constant 4 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %38, %39 {tt.error = "zeros pad only a plain sum of products: emit the script with the payload at hand"} : !transform.param<i64>
+      %40 = transform.structured.pack %arg1 packed_sizes = [32, 32, 32] : (!transform.any_op) -> !transform.any_op
+      %41 = transform.sequence %40 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %67 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
-        yield %67 : !transform.any_op
+        %73 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %73 : !transform.any_op
       }
-      %38 = transform.select "linalg.fill" in %37 : (!transform.any_op) -> !transform.any_op
-      %39 = transform.iree.copy_tensor_operand %36[2] : (!transform.any_op) -> !transform.any_op
-      %tiled_op, %forall_op = transform.structured.tile_using_forall %36 tile_sizes [2, 2](mapping = [#iree_linalg_ext.split_reduction_mapping<1>, #iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %39 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %42 = transform.select "linalg.fill" in %41 : (!transform.any_op) -> !transform.any_op
+      %43 = transform.iree.copy_tensor_operand %40[2] : (!transform.any_op) -> !transform.any_op
+      %tiled_op, %forall_op = transform.structured.tile_using_forall %40 tile_sizes [2, 2](mapping = [#iree_linalg_ext.split_reduction_mapping<1>, #iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %43 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
-      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %38 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %42 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       %transformed, %loops:4 = transform.structured.fuse %tiled_op tile_sizes [1, 1, 0, 4, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
       %tiled_linalg_op, %loops_2:2 = transform.structured.tile_using_for %transformed tile_sizes [0, 0, 1, 0, 0, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-      %40 = transform.structured.match interface{LinalgOp} in %forall_op : (!transform.any_op) -> !transform.any_op
-      transform.foreach %40 : !transform.any_op {
+      %44 = transform.structured.match interface{LinalgOp} in %forall_op : (!transform.any_op) -> !transform.any_op
+      transform.foreach %44 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         transform.sequence %arg2 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg2 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %67 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
-            %68 = num_associations %67 : (!transform.any_op) -> !transform.param<i64>
-            %69 = get_producer_of_operand %67[0] : (!transform.any_op) -> !transform.any_op
-            %70 = select "linalg.fill" in %69 : (!transform.any_op) -> !transform.any_op
-            %71 = num_associations %70 : (!transform.any_op) -> !transform.param<i64>
-            transform.match.param.cmpi eq %68, %71 : !transform.param<i64>
+            %73 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %74 = num_associations %73 : (!transform.any_op) -> !transform.param<i64>
+            %75 = get_producer_of_operand %73[0] : (!transform.any_op) -> !transform.any_op
+            %76 = select "linalg.fill" in %75 : (!transform.any_op) -> !transform.any_op
+            %77 = num_associations %76 : (!transform.any_op) -> !transform.param<i64>
+            transform.match.param.cmpi eq %74, %77 : !transform.param<i64>
             annotate %arg2 "tt.named" : !transform.any_op
           }
         }
       }
-      %41 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
-      %42 = transform.structured.generalize %41 : (!transform.any_op) -> !transform.any_op
+      %45 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %46 = transform.structured.generalize %45 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
         transform.apply_patterns.linalg.erase_unnecessary_inputs
         transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
       } {transform.silence_tracking_failures} : !transform.any_op
-      %43 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
-      %44 = transform.structured.generalize %43 : (!transform.any_op) -> !transform.any_op
+      %47 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %48 = transform.structured.generalize %47 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.canonicalization
         transform.apply_patterns.scf.for_loop_canonicalization
@@ -111,140 +115,142 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
         transform.apply_patterns.tensor.fold_tensor_subset_ops
       } apply_cse {transform.silence_tracking_failures} : !transform.any_op
-      %45 = transform.param.constant 2 : i64 -> !transform.any_param
-      transform.annotate %forall_op "tt.step" = %45 : !transform.any_op, !transform.any_param
-      %46 = transform.param.constant #compilation -> !transform.any_param
-      transform.annotate %forall_op "compilation_info" = %46 : !transform.any_op, !transform.any_param
+      %49 = transform.param.constant 2 : i64 -> !transform.any_param
+      transform.annotate %forall_op "tt.step" = %49 : !transform.any_op, !transform.any_param
+      %50 = transform.param.constant #compilation -> !transform.any_param
+      transform.annotate %forall_op "compilation_info" = %50 : !transform.any_op, !transform.any_param
       transform.annotate %forall_op "tt.vectors" : !transform.any_op
       %function, %call = transform.loop.outline %forall_op func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %47 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function "sym_visibility" = %47 : !transform.any_op, !transform.any_param
-      %48 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
-      %49 = transform.iree.copy_tensor_operand %48[0] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %49 "tt.seed" : !transform.any_op
-      %function_3, %call_4 = transform.loop.outline %49 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %50 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_3 "sym_visibility" = %50 : !transform.any_op, !transform.any_param
-      %51 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_3 : (!transform.any_op) -> !transform.any_op
-      %52 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
-      %53 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %54 = transform.foreach %53 : !transform.any_value -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_value):
-        %67 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %68 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %68 : !transform.any_op
-        }
-        transform.yield %67 : !transform.any_op
-      }
-      %55 = transform.merge_handles deduplicate %54 : !transform.any_op
-      %56 = transform.select "tensor.extract_slice" in %55 : (!transform.any_op) -> !transform.any_op
-      %fused_op_5, %new_containing_op_6 = transform.structured.fuse_into_containing_op %56 into %52 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %51 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function "sym_visibility" = %51 : !transform.any_op, !transform.any_param
+      %52 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
+      %53 = transform.iree.copy_tensor_operand %52[0] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %53 "tt.seed" : !transform.any_op
+      %function_3, %call_4 = transform.loop.outline %53 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %54 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_3 "sym_visibility" = %54 : !transform.any_op, !transform.any_param
+      %55 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_3 : (!transform.any_op) -> !transform.any_op
+      %56 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
       %57 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
       %58 = transform.foreach %57 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %67 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %73 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %68 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %68 : !transform.any_op
+          %74 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %74 : !transform.any_op
         }
-        transform.yield %67 : !transform.any_op
+        transform.yield %73 : !transform.any_op
       }
       %59 = transform.merge_handles deduplicate %58 : !transform.any_op
-      %60 = transform.select "tensor.empty" in %59 : (!transform.any_op) -> !transform.any_op
-      %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %60 into %52 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %60 = transform.select "tensor.extract_slice" in %59 : (!transform.any_op) -> !transform.any_op
+      %fused_op_5, %new_containing_op_6 = transform.structured.fuse_into_containing_op %60 into %56 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       %61 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
       %62 = transform.foreach %61 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %67 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %73 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %68 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %68 : !transform.any_op
+          %74 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %74 : !transform.any_op
         }
-        transform.yield %67 : !transform.any_op
+        transform.yield %73 : !transform.any_op
       }
       %63 = transform.merge_handles deduplicate %62 : !transform.any_op
-      %64 = transform.select "arith.constant" in %63 : (!transform.any_op) -> !transform.any_op
-      %fused_op_9, %new_containing_op_10 = transform.structured.fuse_into_containing_op %64 into %52 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %65 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %52 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %65 "tt.inward" : !transform.any_op
-      %function_11, %call_12 = transform.loop.outline %52 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %66 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_11 "sym_visibility" = %66 : !transform.any_op, !transform.any_param
+      %64 = transform.select "tensor.empty" in %63 : (!transform.any_op) -> !transform.any_op
+      %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %64 into %56 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %65 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %66 = transform.foreach %65 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %73 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %74 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %74 : !transform.any_op
+        }
+        transform.yield %73 : !transform.any_op
+      }
+      %67 = transform.merge_handles deduplicate %66 : !transform.any_op
+      %68 = transform.select "arith.constant" in %67 : (!transform.any_op) -> !transform.any_op
+      %fused_op_9, %new_containing_op_10 = transform.structured.fuse_into_containing_op %68 into %56 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %69 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %56 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %69 "tt.inward" : !transform.any_op
+      %function_11, %call_12 = transform.loop.outline %56 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %70 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_11 "sym_visibility" = %70 : !transform.any_op, !transform.any_param
       transform.annotate %function_11 "no_inline" : !transform.any_op
       transform.annotate %function_11 "tt.shelter" : !transform.any_op
+      %71 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+      %72 = transform.structured.generalize %71 : (!transform.any_op) -> !transform.any_op
     }
     transform.apply_dce to %arg0 : !transform.any_op
-    %10 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op
-    %11 = transform.structured.match attributes {tt.seed} in %10 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %11 : !transform.any_op {
+    %14 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op
+    %15 = transform.structured.match attributes {tt.seed} in %14 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %15 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %33 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
-      %34 = transform.structured.match ops{["linalg.copy"]} in %33 : (!transform.any_op) -> !transform.any_op
-      %35 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %35 into %33 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %36 = transform.structured.generalize %34 : (!transform.any_op) -> !transform.any_op
-      transform.apply_cse to %33 : !transform.any_op
-      %37 = transform.structured.match ops{["scf.forall"]} in %33 : (!transform.any_op) -> !transform.any_op
-      %38 = transform.get_operand %37[all] : (!transform.any_op) -> !transform.any_value
-      %39 = transform.foreach %38 : !transform.any_value -> !transform.any_op {
+      %37 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
+      %38 = transform.structured.match ops{["linalg.copy"]} in %37 : (!transform.any_op) -> !transform.any_op
+      %39 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %39 into %37 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %40 = transform.structured.generalize %38 : (!transform.any_op) -> !transform.any_op
+      transform.apply_cse to %37 : !transform.any_op
+      %41 = transform.structured.match ops{["scf.forall"]} in %37 : (!transform.any_op) -> !transform.any_op
+      %42 = transform.get_operand %41[all] : (!transform.any_op) -> !transform.any_value
+      %43 = transform.foreach %42 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %42 = transform.sequence %37 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %46 = transform.sequence %41 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %43 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %43 : !transform.any_op
+          %47 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %47 : !transform.any_op
         }
-        transform.yield %42 : !transform.any_op
+        transform.yield %46 : !transform.any_op
       }
-      %40 = transform.merge_handles deduplicate %39 : !transform.any_op
-      %41 = transform.select "tensor.empty" in %40 : (!transform.any_op) -> !transform.any_op
-      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %41 into %33 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %44 = transform.merge_handles deduplicate %43 : !transform.any_op
+      %45 = transform.select "tensor.empty" in %44 : (!transform.any_op) -> !transform.any_op
+      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %45 into %37 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
-    %12 = transform.structured.match attributes {tt.shelter} in %10 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %12 {
+    %16 = transform.structured.match attributes {tt.shelter} in %14 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %16 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %13 = transform.structured.match attributes {tt.inward} in %10 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %13 : !transform.any_op {
+    %17 = transform.structured.match attributes {tt.inward} in %14 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %17 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %33 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %34 = transform.structured.match ops{["flow.dispatch.region"]} in %33 : (!transform.any_op) -> !transform.any_op
+      %37 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %38 = transform.structured.match ops{["flow.dispatch.region"]} in %37 : (!transform.any_op) -> !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %34 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %38 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       }
     }
-    %14 = transform.param.constant false -> !transform.any_param
-    transform.annotate %12 "no_inline" = %14 : !transform.any_op, !transform.any_param
-    %15 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %12 : (!transform.any_op) -> !transform.any_op
-    %16 = transform.apply_registered_pass "canonicalize" to %15 : (!transform.any_op) -> !transform.any_op
-    %17 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %16 : (!transform.any_op) -> !transform.any_op
-    %18 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %17 : (!transform.any_op) -> !transform.any_op
-    %19 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %10 : (!transform.any_op) -> !transform.any_op
-    %20 = transform.structured.match attributes {tt.vectors} in %19 : (!transform.any_op) -> !transform.any_op
-    %21 = transform.util.create_serialized_module {
+    %18 = transform.param.constant false -> !transform.any_param
+    transform.annotate %16 "no_inline" = %18 : !transform.any_op, !transform.any_param
+    %19 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %16 : (!transform.any_op) -> !transform.any_op
+    %20 = transform.apply_registered_pass "canonicalize" to %19 : (!transform.any_op) -> !transform.any_op
+    %21 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %20 : (!transform.any_op) -> !transform.any_op
+    %22 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %21 : (!transform.any_op) -> !transform.any_op
+    %23 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %14 : (!transform.any_op) -> !transform.any_op
+    %24 = transform.structured.match attributes {tt.vectors} in %23 : (!transform.any_op) -> !transform.any_op
+    %25 = transform.util.create_serialized_module {
     ^bb0(%arg1: !transform.any_op):
-      %33 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
+      %37 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
       transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
     } -> !transform.any_param
-    %22 = transform.get_parent_op %20 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    transform.annotate %22 "iree_codegen_external_symbols" = %21 : !transform.any_op, !transform.any_param
-    %23 = transform.param.constant #compilation1 -> !transform.any_param
-    transform.annotate %20 "compilation_info" = %23 : !transform.any_op, !transform.any_param
-    %24 = transform.get_parent_op %20 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    %25 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %24 : (!transform.any_op) -> !transform.any_op
-    %26 = transform.apply_registered_pass "canonicalize" to %25 : (!transform.any_op) -> !transform.any_op
-    %27 = transform.apply_registered_pass "cse" to %26 : (!transform.any_op) -> !transform.any_op
-    %28 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %27 : (!transform.any_op) -> !transform.any_op
-    %29 = transform.structured.match ops{["func.call"]} in %19 : (!transform.any_op) -> !transform.any_op
-    %30 = transform.get_parent_op %29 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %30 {
+    %26 = transform.get_parent_op %24 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    transform.annotate %26 "iree_codegen_external_symbols" = %25 : !transform.any_op, !transform.any_param
+    %27 = transform.param.constant #compilation1 -> !transform.any_param
+    transform.annotate %24 "compilation_info" = %27 : !transform.any_op, !transform.any_param
+    %28 = transform.get_parent_op %24 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    %29 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %28 : (!transform.any_op) -> !transform.any_op
+    %30 = transform.apply_registered_pass "canonicalize" to %29 : (!transform.any_op) -> !transform.any_op
+    %31 = transform.apply_registered_pass "cse" to %30 : (!transform.any_op) -> !transform.any_op
+    %32 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %31 : (!transform.any_op) -> !transform.any_op
+    %33 = transform.structured.match ops{["func.call"]} in %23 : (!transform.any_op) -> !transform.any_op
+    %34 = transform.get_parent_op %33 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %34 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %31 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %19 : (!transform.any_op) -> !transform.any_op
-    %32 = transform.apply_registered_pass "symbol-dce" to %31 : (!transform.any_op) -> !transform.any_op
+    %35 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %23 : (!transform.any_op) -> !transform.any_op
+    %36 = transform.apply_registered_pass "symbol-dce" to %35 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 }

@@ -125,6 +125,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %13 = transform.apply_registered_pass "symbol-dce" to %12 : (!transform.any_op) -> !transform.any_op
     transform.yield %13 : !transform.any_op
   }
+  util.func private @buffer_1(%arg0: tensor<?x?xf32>) -> tensor<?x?xf32> {
+    %alloc = memref.alloc() : memref<4x1024xf32, #iree_codegen.workgroup_local>
+    %memspacecast = memref.memory_space_cast %alloc : memref<4x1024xf32, #iree_codegen.workgroup_local> to memref<4x1024xf32>
+    %0 = bufferization.to_tensor %memspacecast restrict writable : memref<4x1024xf32> to tensor<4x1024xf32>
+    %c0 = arith.constant 0 : index
+    %dim = tensor.dim %arg0, %c0 : tensor<?x?xf32>
+    %c1 = arith.constant 1 : index
+    %dim_0 = tensor.dim %arg0, %c1 : tensor<?x?xf32>
+    %extracted_slice = tensor.extract_slice %0[0, 0] [%dim, %dim_0] [1, 1] : tensor<4x1024xf32> to tensor<?x?xf32>
+    util.return %extracted_slice : tensor<?x?xf32>
+  }
   transform.named_sequence @undo_reshapes(%arg0: !transform.any_op {transform.readonly}) {
     transform.apply_patterns to %arg0 {
       transform.apply_patterns.tensor.reassociative_reshape_folding
@@ -140,143 +151,143 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %4:6 = transform.split_handle %1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
     transform.sequence %0 : !transform.any_op failures(propagate) {
     ^bb0(%arg1: !transform.any_op):
-      %57 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#5 : (!transform.any_op) -> !transform.any_op
-      %58 = num_associations %57 : (!transform.any_op) -> !transform.param<i64>
-      %59 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %58, %59 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %60 = transform.structured.match in %4#5 : (!transform.any_op) -> !transform.any_op
-      %61 = num_associations %60 : (!transform.any_op) -> !transform.param<i64>
-      %62 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %61, %62 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %63 = transform.structured.match ops{["linalg.yield"]} in %4#5 : (!transform.any_op) -> !transform.any_op
-      %64 = get_producer_of_operand %63[0] : (!transform.any_op) -> !transform.any_op
-      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %64 attributes {tt.error = "this script was made for another payload: op #5 differs"} {
+      %59 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#5 : (!transform.any_op) -> !transform.any_op
+      %60 = num_associations %59 : (!transform.any_op) -> !transform.param<i64>
+      %61 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %60, %61 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %62 = transform.structured.match in %4#5 : (!transform.any_op) -> !transform.any_op
+      %63 = num_associations %62 : (!transform.any_op) -> !transform.param<i64>
+      %64 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %63, %64 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %65 = transform.structured.match ops{["linalg.yield"]} in %4#5 : (!transform.any_op) -> !transform.any_op
+      %66 = get_producer_of_operand %65[0] : (!transform.any_op) -> !transform.any_op
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %66 attributes {tt.error = "this script was made for another payload: op #5 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %149 = arith.divf %arg3, %arg2 : f32
+        %151 = arith.divf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %65 = get_producer_of_operand %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %66 = merge_handles deduplicate %65, %4#2 : !transform.any_op
-      %67 = num_associations %66 : (!transform.any_op) -> !transform.param<i64>
-      %68 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %67, %68 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %69 = get_producer_of_operand %4#5[1] : (!transform.any_op) -> !transform.any_op
-      %70 = merge_handles deduplicate %69, %4#4 : !transform.any_op
-      %71 = num_associations %70 : (!transform.any_op) -> !transform.param<i64>
-      %72 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %71, %72 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %73 = get_producer_of_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %73 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 differs"} : !transform.any_op
-      %74 = get_consumers_of_result %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %75 = num_associations %74 : (!transform.any_op) -> !transform.param<i64>
-      %76 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %75, %76 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %77 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#4 : (!transform.any_op) -> !transform.any_op
-      %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-      %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %78, %79 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %80 = transform.structured.match in %4#4 : (!transform.any_op) -> !transform.any_op
-      %81 = num_associations %80 : (!transform.any_op) -> !transform.param<i64>
-      %82 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %81, %82 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %83 = transform.structured.match ops{["linalg.yield"]} in %4#4 : (!transform.any_op) -> !transform.any_op
-      %84 = get_producer_of_operand %83[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_29, %outputs_30 = transform.iree.match.cast_compatible_dag_from_root %84 attributes {tt.error = "this script was made for another payload: op #4 differs"} {
+      %67 = get_producer_of_operand %4#5[0] : (!transform.any_op) -> !transform.any_op
+      %68 = merge_handles deduplicate %67, %4#2 : !transform.any_op
+      %69 = num_associations %68 : (!transform.any_op) -> !transform.param<i64>
+      %70 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %69, %70 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %71 = get_producer_of_operand %4#5[1] : (!transform.any_op) -> !transform.any_op
+      %72 = merge_handles deduplicate %71, %4#4 : !transform.any_op
+      %73 = num_associations %72 : (!transform.any_op) -> !transform.param<i64>
+      %74 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %73, %74 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %75 = get_producer_of_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %75 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 differs"} : !transform.any_op
+      %76 = get_consumers_of_result %4#5[0] : (!transform.any_op) -> !transform.any_op
+      %77 = num_associations %76 : (!transform.any_op) -> !transform.param<i64>
+      %78 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %77, %78 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %79 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#4 : (!transform.any_op) -> !transform.any_op
+      %80 = num_associations %79 : (!transform.any_op) -> !transform.param<i64>
+      %81 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %80, %81 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %82 = transform.structured.match in %4#4 : (!transform.any_op) -> !transform.any_op
+      %83 = num_associations %82 : (!transform.any_op) -> !transform.param<i64>
+      %84 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %83, %84 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %85 = transform.structured.match ops{["linalg.yield"]} in %4#4 : (!transform.any_op) -> !transform.any_op
+      %86 = get_producer_of_operand %85[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_29, %outputs_30 = transform.iree.match.cast_compatible_dag_from_root %86 attributes {tt.error = "this script was made for another payload: op #4 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %149 = arith.addf %arg3, %arg2 : f32
+        %151 = arith.addf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %85 = get_producer_of_operand %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %86 = merge_handles deduplicate %85, %4#2 : !transform.any_op
-      %87 = num_associations %86 : (!transform.any_op) -> !transform.param<i64>
-      %88 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %87, %88 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %89 = get_producer_of_operand %4#4[1] : (!transform.any_op) -> !transform.any_op
-      %90 = merge_handles deduplicate %89, %4#3 : !transform.any_op
-      %91 = num_associations %90 : (!transform.any_op) -> !transform.param<i64>
-      %92 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %91, %92 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %93 = get_consumers_of_result %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %94 = num_associations %93 : (!transform.any_op) -> !transform.param<i64>
-      %95 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %94, %95 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %96 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#3 : (!transform.any_op) -> !transform.any_op
-      %97 = num_associations %96 : (!transform.any_op) -> !transform.param<i64>
-      %98 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %97, %98 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %99 = get_producer_of_operand %4#3[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %99 ["tensor.empty"] {tt.error = "this script was made for another payload: op #3 differs"} : !transform.any_op
-      %100 = get_consumers_of_result %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %101 = num_associations %100 : (!transform.any_op) -> !transform.param<i64>
-      %102 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %101, %102 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %103 = get_producer_of_operand %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %104 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} filter_result_type = f32 filter_operand_types = [] in %103 : (!transform.any_op) -> !transform.any_op
-      %105 = num_associations %104 : (!transform.any_op) -> !transform.param<i64>
-      %106 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %105, %106 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %107 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#2 : (!transform.any_op) -> !transform.any_op
-      %108 = num_associations %107 : (!transform.any_op) -> !transform.param<i64>
-      %109 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %108, %109 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %110 = transform.structured.match in %4#2 : (!transform.any_op) -> !transform.any_op
-      %111 = num_associations %110 : (!transform.any_op) -> !transform.param<i64>
-      %112 = transform.param.constant 4 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %111, %112 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %113 = transform.structured.match ops{["linalg.yield"]} in %4#2 : (!transform.any_op) -> !transform.any_op
-      %114 = get_producer_of_operand %113[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_31, %outputs_32 = transform.iree.match.cast_compatible_dag_from_root %114 attributes {tt.error = "this script was made for another payload: op #2 differs"} {
+      %87 = get_producer_of_operand %4#4[0] : (!transform.any_op) -> !transform.any_op
+      %88 = merge_handles deduplicate %87, %4#2 : !transform.any_op
+      %89 = num_associations %88 : (!transform.any_op) -> !transform.param<i64>
+      %90 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %89, %90 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %91 = get_producer_of_operand %4#4[1] : (!transform.any_op) -> !transform.any_op
+      %92 = merge_handles deduplicate %91, %4#3 : !transform.any_op
+      %93 = num_associations %92 : (!transform.any_op) -> !transform.param<i64>
+      %94 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %93, %94 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %95 = get_consumers_of_result %4#4[0] : (!transform.any_op) -> !transform.any_op
+      %96 = num_associations %95 : (!transform.any_op) -> !transform.param<i64>
+      %97 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %96, %97 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %98 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#3 : (!transform.any_op) -> !transform.any_op
+      %99 = num_associations %98 : (!transform.any_op) -> !transform.param<i64>
+      %100 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %99, %100 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %101 = get_producer_of_operand %4#3[1] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %101 ["tensor.empty"] {tt.error = "this script was made for another payload: op #3 differs"} : !transform.any_op
+      %102 = get_consumers_of_result %4#3[0] : (!transform.any_op) -> !transform.any_op
+      %103 = num_associations %102 : (!transform.any_op) -> !transform.param<i64>
+      %104 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %103, %104 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %105 = get_producer_of_operand %4#3[0] : (!transform.any_op) -> !transform.any_op
+      %106 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} filter_result_type = f32 filter_operand_types = [] in %105 : (!transform.any_op) -> !transform.any_op
+      %107 = num_associations %106 : (!transform.any_op) -> !transform.param<i64>
+      %108 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %107, %108 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %109 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#2 : (!transform.any_op) -> !transform.any_op
+      %110 = num_associations %109 : (!transform.any_op) -> !transform.param<i64>
+      %111 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %110, %111 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %112 = transform.structured.match in %4#2 : (!transform.any_op) -> !transform.any_op
+      %113 = num_associations %112 : (!transform.any_op) -> !transform.param<i64>
+      %114 = transform.param.constant 4 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %113, %114 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %115 = transform.structured.match ops{["linalg.yield"]} in %4#2 : (!transform.any_op) -> !transform.any_op
+      %116 = get_producer_of_operand %115[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_31, %outputs_32 = transform.iree.match.cast_compatible_dag_from_root %116 attributes {tt.error = "this script was made for another payload: op #2 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %149 = arith.subf %arg3, %arg2 : f32
-        %150 = math.exp %149 : f32
+        %151 = arith.subf %arg3, %arg2 : f32
+        %152 = math.exp %151 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %115 = get_producer_of_operand %4#2[1] : (!transform.any_op) -> !transform.any_op
-      %116 = merge_handles deduplicate %115, %4#1 : !transform.any_op
-      %117 = num_associations %116 : (!transform.any_op) -> !transform.param<i64>
-      %118 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %117, %118 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %119 = get_producer_of_operand %4#2[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %119 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 differs"} : !transform.any_op
-      %120 = get_consumers_of_result %4#2[0] : (!transform.any_op) -> !transform.any_op
-      %121 = num_associations %120 : (!transform.any_op) -> !transform.param<i64>
-      %122 = transform.param.constant 2 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %121, %122 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %123 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#1 : (!transform.any_op) -> !transform.any_op
-      %124 = num_associations %123 : (!transform.any_op) -> !transform.param<i64>
-      %125 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %124, %125 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %126 = transform.structured.match in %4#1 : (!transform.any_op) -> !transform.any_op
-      %127 = num_associations %126 : (!transform.any_op) -> !transform.param<i64>
-      %128 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %127, %128 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %129 = transform.structured.match ops{["linalg.yield"]} in %4#1 : (!transform.any_op) -> !transform.any_op
-      %130 = get_producer_of_operand %129[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_33, %outputs_34 = transform.iree.match.cast_compatible_dag_from_root %130 attributes {tt.error = "this script was made for another payload: op #1 differs"} {
+      %117 = get_producer_of_operand %4#2[1] : (!transform.any_op) -> !transform.any_op
+      %118 = merge_handles deduplicate %117, %4#1 : !transform.any_op
+      %119 = num_associations %118 : (!transform.any_op) -> !transform.param<i64>
+      %120 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %119, %120 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %121 = get_producer_of_operand %4#2[2] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %121 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 differs"} : !transform.any_op
+      %122 = get_consumers_of_result %4#2[0] : (!transform.any_op) -> !transform.any_op
+      %123 = num_associations %122 : (!transform.any_op) -> !transform.param<i64>
+      %124 = transform.param.constant 2 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %123, %124 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %125 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#1 : (!transform.any_op) -> !transform.any_op
+      %126 = num_associations %125 : (!transform.any_op) -> !transform.param<i64>
+      %127 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %126, %127 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %128 = transform.structured.match in %4#1 : (!transform.any_op) -> !transform.any_op
+      %129 = num_associations %128 : (!transform.any_op) -> !transform.param<i64>
+      %130 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %129, %130 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %131 = transform.structured.match ops{["linalg.yield"]} in %4#1 : (!transform.any_op) -> !transform.any_op
+      %132 = get_producer_of_operand %131[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_33, %outputs_34 = transform.iree.match.cast_compatible_dag_from_root %132 attributes {tt.error = "this script was made for another payload: op #1 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %149 = arith.maximumf %arg3, %arg2 : f32
+        %151 = arith.maximumf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %131 = get_producer_of_operand %4#1[1] : (!transform.any_op) -> !transform.any_op
-      %132 = merge_handles deduplicate %131, %4#0 : !transform.any_op
-      %133 = num_associations %132 : (!transform.any_op) -> !transform.param<i64>
-      %134 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %133, %134 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %135 = get_consumers_of_result %4#1[0] : (!transform.any_op) -> !transform.any_op
-      %136 = num_associations %135 : (!transform.any_op) -> !transform.param<i64>
-      %137 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %136, %137 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %138 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#0 : (!transform.any_op) -> !transform.any_op
-      %139 = num_associations %138 : (!transform.any_op) -> !transform.param<i64>
-      %140 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %139, %140 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %141 = get_producer_of_operand %4#0[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %141 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 differs"} : !transform.any_op
-      %142 = get_consumers_of_result %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %143 = num_associations %142 : (!transform.any_op) -> !transform.param<i64>
-      %144 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %143, %144 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %145 = get_producer_of_operand %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %146 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} filter_result_type = f32 filter_operand_types = [] in %145 : (!transform.any_op) -> !transform.any_op
-      %147 = num_associations %146 : (!transform.any_op) -> !transform.param<i64>
-      %148 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %147, %148 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %133 = get_producer_of_operand %4#1[1] : (!transform.any_op) -> !transform.any_op
+      %134 = merge_handles deduplicate %133, %4#0 : !transform.any_op
+      %135 = num_associations %134 : (!transform.any_op) -> !transform.param<i64>
+      %136 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %135, %136 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %137 = get_consumers_of_result %4#1[0] : (!transform.any_op) -> !transform.any_op
+      %138 = num_associations %137 : (!transform.any_op) -> !transform.param<i64>
+      %139 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %138, %139 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %140 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#0 : (!transform.any_op) -> !transform.any_op
+      %141 = num_associations %140 : (!transform.any_op) -> !transform.param<i64>
+      %142 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %141, %142 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %143 = get_producer_of_operand %4#0[1] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %143 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 differs"} : !transform.any_op
+      %144 = get_consumers_of_result %4#0[0] : (!transform.any_op) -> !transform.any_op
+      %145 = num_associations %144 : (!transform.any_op) -> !transform.param<i64>
+      %146 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %145, %146 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %147 = get_producer_of_operand %4#0[0] : (!transform.any_op) -> !transform.any_op
+      %148 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} filter_result_type = f32 filter_operand_types = [] in %147 : (!transform.any_op) -> !transform.any_op
+      %149 = num_associations %148 : (!transform.any_op) -> !transform.param<i64>
+      %150 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %149, %150 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
     }
     %5 = transform.iree.copy_tensor_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
     transform.annotate %5 "tt.glue" : !transform.any_op
@@ -293,6 +304,16 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.apply_cse to %forall_op : !transform.any_op
     transform.apply_dce to %forall_op : !transform.any_op
     %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %4#2 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.foreach %fused_op_7 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %59 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
+      %60 = transform.get_operand %59[0] : (!transform.any_op) -> !transform.any_value
+      %61 = transform.get_result %59[0] : (!transform.any_op) -> !transform.any_value
+      %62 = transform.util.lookup_nearest_symbol_from_self @buffer_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %62(%60) -> %61 before %59 {
+        transform.type_conversion.tensor.cast_shape_dynamic_dims ignore_dynamic_info
+      } : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
     %tiled_linalg_op_9, %loops_10:2 = transform.structured.tile_using_for %fused_op_7 tile_sizes [1, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
     transform.apply_dce to %forall_op : !transform.any_op
     %fused_op_11, %new_containing_op_12 = transform.structured.fuse_into_containing_op %4#1 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
@@ -307,12 +328,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %57 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
-          %58 = num_associations %57 : (!transform.any_op) -> !transform.param<i64>
-          %59 = get_producer_of_operand %57[0] : (!transform.any_op) -> !transform.any_op
-          %60 = select "linalg.fill" in %59 : (!transform.any_op) -> !transform.any_op
-          %61 = num_associations %60 : (!transform.any_op) -> !transform.param<i64>
-          transform.match.param.cmpi eq %58, %61 : !transform.param<i64>
+          %59 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
+          %60 = num_associations %59 : (!transform.any_op) -> !transform.param<i64>
+          %61 = get_producer_of_operand %59[0] : (!transform.any_op) -> !transform.any_op
+          %62 = select "linalg.fill" in %61 : (!transform.any_op) -> !transform.any_op
+          %63 = num_associations %62 : (!transform.any_op) -> !transform.param<i64>
+          transform.match.param.cmpi eq %60, %63 : !transform.param<i64>
           annotate %arg1 "tt.named" : !transform.any_op
         }
       }
@@ -324,7 +345,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_patterns.linalg.erase_unnecessary_inputs
       transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
     } {transform.silence_tracking_failures} : !transform.any_op
-    %9 = transform.structured.match attributes {tt.glue} in %0 : (!transform.any_op) -> !transform.any_op
+    %9 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
     %10 = transform.structured.generalize %9 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %forall_op {
       transform.apply_patterns.canonicalization
@@ -354,12 +375,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %20 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
     %21 = transform.foreach %20 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %57 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %59 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %58 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %58 : !transform.any_op
+        %60 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %60 : !transform.any_op
       }
-      transform.yield %57 : !transform.any_op
+      transform.yield %59 : !transform.any_op
     }
     %22 = transform.merge_handles deduplicate %21 : !transform.any_op
     %23 = transform.select "tensor.extract_slice" in %22 : (!transform.any_op) -> !transform.any_op
@@ -367,12 +388,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %24 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
     %25 = transform.foreach %24 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %57 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %59 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %58 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %58 : !transform.any_op
+        %60 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %60 : !transform.any_op
       }
-      transform.yield %57 : !transform.any_op
+      transform.yield %59 : !transform.any_op
     }
     %26 = transform.merge_handles deduplicate %25 : !transform.any_op
     %27 = transform.select "tensor.empty" in %26 : (!transform.any_op) -> !transform.any_op
@@ -380,12 +401,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %28 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
     %29 = transform.foreach %28 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %57 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %59 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %58 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %58 : !transform.any_op
+        %60 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %60 : !transform.any_op
       }
-      transform.yield %57 : !transform.any_op
+      transform.yield %59 : !transform.any_op
     }
     %30 = transform.merge_handles deduplicate %29 : !transform.any_op
     %31 = transform.select "arith.constant" in %30 : (!transform.any_op) -> !transform.any_op
@@ -397,77 +418,79 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.annotate %function_27 "sym_visibility" = %33 : !transform.any_op, !transform.any_param
     transform.annotate %function_27 "no_inline" : !transform.any_op
     transform.annotate %function_27 "tt.shelter" : !transform.any_op
+    %34 = transform.structured.match attributes {tt.glue} in %0 : (!transform.any_op) -> !transform.any_op
+    %35 = transform.structured.generalize %34 : (!transform.any_op) -> !transform.any_op
     transform.apply_dce to %0 : !transform.any_op
-    %34 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
-    %35 = transform.structured.match attributes {tt.seed} in %34 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %35 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %57 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
-      %58 = transform.structured.match ops{["linalg.copy"]} in %57 : (!transform.any_op) -> !transform.any_op
-      %59 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %59 into %57 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %60 = transform.structured.generalize %58 : (!transform.any_op) -> !transform.any_op
-      transform.apply_cse to %57 : !transform.any_op
-      %61 = transform.structured.match ops{["scf.forall"]} in %57 : (!transform.any_op) -> !transform.any_op
-      %62 = transform.get_operand %61[all] : (!transform.any_op) -> !transform.any_value
-      %63 = transform.foreach %62 : !transform.any_value -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_value):
-        %66 = transform.sequence %61 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %67 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %67 : !transform.any_op
-        }
-        transform.yield %66 : !transform.any_op
-      }
-      %64 = transform.merge_handles deduplicate %63 : !transform.any_op
-      %65 = transform.select "tensor.empty" in %64 : (!transform.any_op) -> !transform.any_op
-      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %65 into %57 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    }
-    %36 = transform.structured.match attributes {tt.shelter} in %34 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %36 {
-      transform.apply_patterns.canonicalization
-      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
-    } {transform.silence_tracking_failures} : !transform.any_op
-    %37 = transform.structured.match attributes {tt.inward} in %34 : (!transform.any_op) -> !transform.any_op
+    %36 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
+    %37 = transform.structured.match attributes {tt.seed} in %36 : (!transform.any_op) -> !transform.any_op
     transform.foreach %37 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %57 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %58 = transform.structured.match ops{["flow.dispatch.region"]} in %57 : (!transform.any_op) -> !transform.any_op
-      transform.sequence %arg1 : !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %arg2 into %58 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %59 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
+      %60 = transform.structured.match ops{["linalg.copy"]} in %59 : (!transform.any_op) -> !transform.any_op
+      %61 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %61 into %59 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %62 = transform.structured.generalize %60 : (!transform.any_op) -> !transform.any_op
+      transform.apply_cse to %59 : !transform.any_op
+      %63 = transform.structured.match ops{["scf.forall"]} in %59 : (!transform.any_op) -> !transform.any_op
+      %64 = transform.get_operand %63[all] : (!transform.any_op) -> !transform.any_value
+      %65 = transform.foreach %64 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %68 = transform.sequence %63 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %69 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %69 : !transform.any_op
+        }
+        transform.yield %68 : !transform.any_op
       }
+      %66 = transform.merge_handles deduplicate %65 : !transform.any_op
+      %67 = transform.select "tensor.empty" in %66 : (!transform.any_op) -> !transform.any_op
+      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %67 into %59 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
-    %38 = transform.param.constant false -> !transform.any_param
-    transform.annotate %36 "no_inline" = %38 : !transform.any_op, !transform.any_param
-    %39 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %36 : (!transform.any_op) -> !transform.any_op
-    %40 = transform.apply_registered_pass "canonicalize" to %39 : (!transform.any_op) -> !transform.any_op
-    %41 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %40 : (!transform.any_op) -> !transform.any_op
-    %42 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %41 : (!transform.any_op) -> !transform.any_op
-    %43 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %34 : (!transform.any_op) -> !transform.any_op
-    %44 = transform.structured.match attributes {tt.vectors} in %43 : (!transform.any_op) -> !transform.any_op
-    %45 = transform.util.create_serialized_module {
-    ^bb0(%arg1: !transform.any_op):
-      %57 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
-    } -> !transform.any_param
-    %46 = transform.get_parent_op %44 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    transform.annotate %46 "iree_codegen_external_symbols" = %45 : !transform.any_op, !transform.any_param
-    %47 = transform.param.constant #compilation1 -> !transform.any_param
-    transform.annotate %44 "compilation_info" = %47 : !transform.any_op, !transform.any_param
-    %48 = transform.get_parent_op %44 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    %49 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %48 : (!transform.any_op) -> !transform.any_op
-    %50 = transform.apply_registered_pass "canonicalize" to %49 : (!transform.any_op) -> !transform.any_op
-    %51 = transform.apply_registered_pass "cse" to %50 : (!transform.any_op) -> !transform.any_op
-    %52 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %51 : (!transform.any_op) -> !transform.any_op
-    %53 = transform.structured.match ops{["func.call"]} in %43 : (!transform.any_op) -> !transform.any_op
-    %54 = transform.get_parent_op %53 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %54 {
+    %38 = transform.structured.match attributes {tt.shelter} in %36 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %38 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %55 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %43 : (!transform.any_op) -> !transform.any_op
-    %56 = transform.apply_registered_pass "symbol-dce" to %55 : (!transform.any_op) -> !transform.any_op
+    %39 = transform.structured.match attributes {tt.inward} in %36 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %39 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %59 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %60 = transform.structured.match ops{["flow.dispatch.region"]} in %59 : (!transform.any_op) -> !transform.any_op
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %arg2 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      }
+    }
+    %40 = transform.param.constant false -> !transform.any_param
+    transform.annotate %38 "no_inline" = %40 : !transform.any_op, !transform.any_param
+    %41 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %38 : (!transform.any_op) -> !transform.any_op
+    %42 = transform.apply_registered_pass "canonicalize" to %41 : (!transform.any_op) -> !transform.any_op
+    %43 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %42 : (!transform.any_op) -> !transform.any_op
+    %44 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %43 : (!transform.any_op) -> !transform.any_op
+    %45 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %36 : (!transform.any_op) -> !transform.any_op
+    %46 = transform.structured.match attributes {tt.vectors} in %45 : (!transform.any_op) -> !transform.any_op
+    %47 = transform.util.create_serialized_module {
+    ^bb0(%arg1: !transform.any_op):
+      %59 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
+    } -> !transform.any_param
+    %48 = transform.get_parent_op %46 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    transform.annotate %48 "iree_codegen_external_symbols" = %47 : !transform.any_op, !transform.any_param
+    %49 = transform.param.constant #compilation1 -> !transform.any_param
+    transform.annotate %46 "compilation_info" = %49 : !transform.any_op, !transform.any_param
+    %50 = transform.get_parent_op %46 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    %51 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %50 : (!transform.any_op) -> !transform.any_op
+    %52 = transform.apply_registered_pass "canonicalize" to %51 : (!transform.any_op) -> !transform.any_op
+    %53 = transform.apply_registered_pass "cse" to %52 : (!transform.any_op) -> !transform.any_op
+    %54 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %53 : (!transform.any_op) -> !transform.any_op
+    %55 = transform.structured.match ops{["func.call"]} in %45 : (!transform.any_op) -> !transform.any_op
+    %56 = transform.get_parent_op %55 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %56 {
+      transform.apply_patterns.canonicalization
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %57 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %45 : (!transform.any_op) -> !transform.any_op
+    %58 = transform.apply_registered_pass "symbol-dce" to %57 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 }

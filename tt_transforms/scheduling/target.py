@@ -24,6 +24,8 @@ class Target:
     """The family of machines, for recipes that differ by it: "cpu", "tensix" or "tt-hal"."""
     several_results = False
     """Whether a group may return a fused producer along with its root."""
+    outlines_groups = False
+    """Whether `finish_group` moves a group out of its function."""
     patterns: tuple[str, ...] = ()
     """Rewrite patterns for the last clean-up of each group, besides canonicalization."""
 

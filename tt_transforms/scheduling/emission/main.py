@@ -5,6 +5,7 @@ from iree.compiler.dialects import transform
 
 from ... import frontends
 from ..model import Draft, Group
+from ..model.draft import Emit
 from ..model.layouts import Case
 from . import dialect
 from .loops import reshape_loops
@@ -63,29 +64,45 @@ def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) ->
     groups = [stage.group for node in draft.order if node.case is case and (stage := node.root_stage)]
     if groups and draft.rewrites and not case:
         dialect.create("apply_dce", [script.module])
-    # Later groups go first: they may fuse a copy of an op that is also the root of an earlier one.
-    nests = {group: Nest(script, draft, group, finish) for group in reversed(groups)}
+    # Later groups go first, while the ops that they fuse still stand outside every loop.
+    groups.reverse()
+    late = [emit for scope, emit in draft.late_steps if scope is case]
+    # Stock fusion takes time in proportion to the whole function, so groups leave it as early as they can.
+    is_apart = (
+        finish and draft.target.outlines_groups and draft.checked and not any(g.siblings for g in groups)
+    )
+    for batch in ([group] for group in groups) if is_apart else [groups]:
+        _emit_groups(script, draft, batch, [] if is_apart else late, finish)
+    for emit in late if is_apart else ():
+        emit(script)
+    if groups:
+        _fold_glue(script.module)
+
+
+def _emit_groups(script: Script, draft: Draft, groups: list[Group], late: list[Emit], finish: bool) -> None:
+    nests = {group: Nest(script, draft, group, finish) for group in groups}
     for nest in nests.values():
         nest.build()
-    for emit in (emit for scope, emit in draft.late_steps if scope is case):
+    for emit in late:
         emit(script)
-    whole = [
-        group for group in groups if not group.root.loops[0].consumed or not group.root.loops[0].parallel
-    ]
+    whole = [group for group in groups if not (group.root.loops[0].consumed and group.root.loops[0].parallel)]
     for group in whole:
         if finish:
             draft.target.simplify_group(script, group, nests[group].top)
         reshape_loops(script, group)
-    if groups:
-        # As a generic op that does nothing, glue folds away.
-        dialect.generalize(dialect.match(script.module, attributes={GLUE: None}))
     for group in (group for group in whole if not group.merged_into):
         loop, results = _merge_siblings(nests, group)
+        _fold_glue(loop)
         # Patterns apply inside the loop only, so that its handle and attributes last.
         dialect.apply_patterns(loop, *_CLEAN_UP, *(draft.target.patterns if finish else ()), cse=True)
         _annotate(loop, group)
         if finish:
             draft.target.finish_group(script, group, loop, results)
+
+
+def _fold_glue(scope: ir.Value) -> None:
+    """As a generic op that does nothing, glue folds away."""
+    dialect.generalize(dialect.match(scope, attributes={GLUE: None}))
 
 
 def _merge_siblings(nests: dict[Group, Nest], group: Group) -> tuple[ir.Value, int]:

@@ -21,7 +21,7 @@ _MOST_TAPS = 256
 
 class CpuTarget(Target):
     name = kind = "cpu"
-    several_results = True
+    several_results = outlines_groups = True
     # An insertion must match the slice that it came from, or the two do not share a buffer.
     patterns = ("tensor.fold_tensor_subset_ops",)
 

@@ -11,6 +11,7 @@ from iree.compiler.dialects import memref
 
 from ..affine import Affine, Lane, Values, Var, affine, flatten, maximum, minimum
 from ..carrying import carried
+from ..domains import period
 from ..expr import Expr, Guard, Load, Tensor, at_points, find, load, replaced, unguarded
 from ..stage import Stage
 from .borders import Range, interior, masked
@@ -49,6 +50,7 @@ class Nest:
         if clear is None or any((clear[var].length - stage.block(var)).high < 0 for var in stage.vars):
             self._border(needed, box, {var: stage.block(var) for var in stage.vars})
             return
+        clear[stage.vars[-1]] = _aligned(clear[stage.vars[-1]], stage)
         cut = [var for var in stage.vars if clear[var].length != var.extent or needed[var] != box[var]]
         fast = {**box, **{var: box[var].within(clear[var].start, clear[var].end) for var in cut}}
         room = [fast[var].length - stage.block(var) for var in cut]
@@ -196,3 +198,13 @@ class Nest:
             store(*places)
         else:
             self.evaluator.evaluate(roots, then=store)
+
+
+def _aligned(row: Range, stage: Stage) -> Range:
+    """The border takes whole vectors anyway, so the interior of a long row may start and end on one."""
+    last = stage.vars[-1]
+    unit = math.lcm(stage.lanes, period(stage, last))
+    if not row.length.is_constant or row.length.const < 8 * max(unit, stage.block(last)):
+        return row
+    is_even = row.end != last.extent and last.extent % unit == 0
+    return Range(-(-row.start // unit) * unit, row.end // unit * unit if is_even else row.end)

@@ -3,9 +3,11 @@ import pytest
 import torch
 from torch import nn
 
+from tt_transforms import targets
 from tt_transforms.errors import PayloadError, UsageError
 from tt_transforms.frontends import load
 from tt_transforms.program import Kind
+from tt_transforms.recipes.auto import plan
 
 
 class Network(nn.Module):
@@ -57,3 +59,13 @@ def test_a_wrong_example_names_the_users_line(normal):
     with pytest.raises(PayloadError, match="PyTorch cannot export Network") as refusal:
         load(Network().eval(), *normal((2, 7, 4, 5)))
     assert refusal.value.at.file == __file__
+
+
+def test_a_dynamic_batch_is_pooled_by_a_reduction(check, normal):
+    torch.manual_seed(0)
+    model = nn.Sequential(nn.Conv2d(3, 8, 3), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(8, 5))
+    batch = {0: torch.export.Dim("batch")}
+    program = load(torch.export.export(model, (torch.zeros(2, 3, 6, 6),), dynamic_shapes=[batch]))
+    assert not plan(program, targets.resolve("cpu")).left
+    for x in normal((1, 3, 6, 6), (37, 3, 6, 6)):
+        check(program, [x], model(torch.from_numpy(x)).detach())

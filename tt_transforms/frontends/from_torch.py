@@ -34,9 +34,12 @@ def to_torch_dialect(source: Any, examples: Sequence[Any], name: str) -> ir.Modu
             _check_is_for_inference(source, torch)
             tensors = tuple(torch.tensor(x) if isinstance(x, np.ndarray) else x for x in examples)
             source = torch.export.export(source, tensors, strict=False)
-        attention = {torch.ops.aten.scaled_dot_product_attention.default: _masked_attention}
+        ours = {
+            torch.ops.aten.scaled_dot_product_attention.default: _masked_attention,
+            torch.ops.aten.adaptive_avg_pool2d.default: _dynamic_average,
+        }
         # This gives a copy, whose nodes we may write on.
-        program = source.run_decompositions(aot.decompositions.current_aot_decompositions() | attention)
+        program = source.run_decompositions(aot.decompositions.current_aot_decompositions() | ours)
         nodes = list(program.graph.nodes)
         origins = [_origin(node) for node in nodes]
         # The importer takes nothing from a node but its stack trace, so that carries the node's number.
@@ -83,6 +86,13 @@ def _masked_attention(
     powers = (scores - scores.amax(-1, keepdim=True).clamp_min(float(np.finfo(np.float32).min))).exp()
     # The largest power is 1, unless the whole row is masked.
     return (powers / powers.sum(-1, keepdim=True).clamp_min(1) @ value.float()).to(query.dtype)
+
+
+def _dynamic_average(x: Any, size: Sequence[int]) -> Any:
+    """With any dynamic size, IREE lowers adaptive pooling as if the windows were uneven: to a gather."""
+    if all(isinstance(each, int) for each in x.shape) or list(size) != [1, 1]:
+        return NotImplemented
+    return x.mean((-2, -1), keepdim=True)
 
 
 def _origin(node: Any) -> tuple[str, str]:

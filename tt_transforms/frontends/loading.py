@@ -12,6 +12,7 @@ from ..program import Program
 from ..toolchain import call_in_child, stage
 from . import from_jax, from_onnx, from_torch
 from .attached import detach
+from .dynamic import lower_dynamic_ops
 from .files import File, as_file, from_bytes
 from .legacy import top, tosa
 from .locations import carry_jax_tags
@@ -114,4 +115,5 @@ def _from_module(module: ir.Module, name: str, scratch: Path, weights_folder: Pa
     if any(op.startswith("torch.") for op in ops):
         from_torch.inline_weights(payload)
     check_ops_are_known(payload)
+    lower_dynamic_ops(payload)
     return set_aside(payload, scratch, name, script)

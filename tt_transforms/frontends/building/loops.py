@@ -121,21 +121,26 @@ def reduce(ufunc: str, x: Tensor, axes: Sequence[int], dtype: DType) -> Tensor:
 def contract(inputs: Sequence[tuple[Tensor, Subscripts]], loops: Subscripts) -> Tensor:
     """The sum of the products of one or two operands, which have the same element type."""
     dtype, sizes = inputs[0][0].dtype, {name: n for x, names in inputs for name, n in zip(names, x.shape)}
-    wide = scalars.widened(dtype)
-    init = full([sizes[name] for name in loops], 0, wide)
+    init = full([sizes[name] for name in loops], 0, scalars.widened(dtype))
     if 0 in sizes.values():
         return astype(init, dtype)
+    return astype(add_products(inputs, init, loops), dtype)
+
+
+def add_products(inputs: Sequence[tuple[Tensor, Subscripts]], init: Tensor, loops: Subscripts) -> Tensor:
+    """`init[loops] += product(*inputs)`, in the element type of `init`."""
+    operands, wide = [operand for operand, _ in inputs], init.dtype
     name = _matmul_name([list(subscripts) for _, subscripts in inputs], list(loops))
-    if name and scalars.kind(dtype) != "b":
+    if name and scalars.kind(wide) != "b":
         maps = ir.ArrayAttr.get([ir.AffineMapAttr.get(each) for each in _loop_nest(inputs, loops)[1]])
-        return astype(named(name, [operand for operand, _ in inputs], init, indexing_maps=maps), dtype)
+        return named(name, operands, init, indexing_maps=maps)
 
     def accumulate(*values: ir.Value) -> ir.Value:
-        factors = [cast(value, dtype, wide) for value in values[:-1]]
+        factors = [cast(value, operand.dtype, wide) for value, operand in zip(values, operands)]
         term = scalar_op("multiply", wide)(*factors) if len(factors) > 1 else factors[0]
         return scalar_op("add", wide)(values[-1], term)
 
-    return astype(generic(inputs, init, loops, accumulate), dtype)
+    return generic(inputs, init, loops, accumulate)
 
 
 def _matmul_name(inputs: list[list[Hashable]], result: list[Hashable]) -> str | None:

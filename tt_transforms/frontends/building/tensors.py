@@ -39,11 +39,11 @@ def tensor_type(shape: Sequence[int], dtype: DType) -> ir.Type:
     return ir.RankedTensorType.get(list(shape), element_type(dtype))
 
 
-def empty(shape: Sequence[int], dtype: DType) -> Tensor:
+def empty(shape: Sequence[int | ir.Value], dtype: DType) -> Tensor:
     return Tensor(tensor.empty(list(shape), element_type(dtype)), dtype)
 
 
-def full(shape: Sequence[int], value: Any, dtype: DType) -> Tensor:
+def full(shape: Sequence[int | ir.Value], value: Any, dtype: DType) -> Tensor:
     return Tensor(linalg.fill(number(value, dtype), outs=[empty(shape, dtype).value]), dtype)
 
 

@@ -107,8 +107,9 @@ def test_integers_and_booleans_are_exact():
 def test_a_dynamic_batch_of_any_size():
     def function(tokens, weights, image, filters):
         dense = jax.nn.gelu(layernorm(tokens, 2.0, 1.0) @ weights)
+        parts = jnp.concatenate([tokens[:, 0], tokens[:, 2, 3:9] * 2], 1)
         features = jax.nn.relu(conv(blur(image, 3), filters))
-        return softmax(dense), attention(tokens, tokens, tokens), features, tokens.sum((1, 2)) * 2
+        return softmax(dense), attention(tokens, tokens, tokens), features, tokens.sum((1, 2)) * 2, parts
 
     (batch,) = jax.export.symbolic_shape("batch")
     shapes = (batch, 5, 24), (24, 40), (batch, 9, 12, 3), (3, 3, 3, 16)

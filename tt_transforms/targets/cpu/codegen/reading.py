@@ -9,7 +9,7 @@ from ....program import Op, Scalar, Structured, Value
 from .affine import LARGEST_SIZE, Affine, Var, affine, flatten, unflatten, within
 from .expr import Expr, Tensor, apply, const, counter, guard, load, reduce, widened
 from .stage import Stage
-from .support import RESHAPES, affine_index
+from .support import RESHAPES, accumulation, affine_index
 
 
 class Reader:
@@ -74,7 +74,11 @@ class Reader:
 
     def _dynamic_size(self, op: Op) -> Affine:
         source, result = op.operands[0], op.results[0]
-        if op.structured:
+        if op.name == "tensor.extract_slice":
+            return self._size_of(op.operands[-1])
+        if op.name == "tensor.insert_slice":
+            return self._size_of(op.operands[1])
+        if op.structured or op.name == "tensor.concat":
             return self._size_of(next(v for v in op.operands if not v.type.is_static))
         size = self._size_of(source) if not source.type.is_static else affine(1)
         if op.name in RESHAPES:
@@ -105,9 +109,9 @@ class Reader:
                     done[node] = self._scalar(node, [done[arg] for arg in node.args])
             return done[body]
 
-        if not (summed and loops.accumulation):
+        if not (summed and (found := accumulation(loops))):
             return formula(loops.body[0])
-        combiner, term = loops.accumulation
+        combiner, term = found
         return apply(
             combiner, operand(len(loops.inputs)), reduce(combiner, [*summed.values()], formula(term))
         )
@@ -140,6 +144,7 @@ class Reader:
                 value = guard([shifted[axis]], self._element(part, shifted), value)
             return value
         offsets, sizes = list(attributes["static_offsets"]), list(attributes["static_sizes"])
+        sizes = [self._size_of(op.operands[-1]) if size < 0 else size for size in sizes]
         if op.name == "tensor.insert_slice":
             moved = [i - offset for i, offset in zip(at, offsets)]
             inside = self._element(source, _spread(moved, sizes, source.type.shape))
@@ -160,7 +165,7 @@ class Reader:
         return guard(within(moved, self._tensor(source).shape), self._element(source, moved), outside)
 
 
-def _spread(index: Sequence[Affine], shape: Sequence[object], onto: Sequence[int | None]) -> list[Affine]:
+def _spread(index: Sequence[Affine], shape: Sequence[object], onto: Sequence[object]) -> list[Affine]:
     """An index into `shape`, for a shape that differs from it only by dimensions of size 1."""
     moving = iter([i for i, size in zip(index, shape) if size != 1])
     return [affine(0) if size == 1 else next(moving) for size in onto]

@@ -51,7 +51,7 @@ def _loops_problem(op: Structured) -> str | None:
     constants = [(i.value, n) for i, n in zip(op.maps[-1], op.inits[0].type.shape) if not i.dims]
     if sorted(written) != list(op.parallel) or set(constants) - {(0, 1)}:
         return "it does not write each element of its result once"
-    if op.reductions and not op.accumulation:
+    if op.reductions and not accumulation(op):
         return "its reduction depends on the order of the steps"
     dynamic = {d for d, extent in enumerate(op.extents) if extent is None}
     if dynamic & set(op.reductions):
@@ -66,6 +66,18 @@ def _loops_problem(op: Structured) -> str | None:
     if len(nodes) > _MOST_SCALAR_OPS:
         return f"its body has over {_MOST_SCALAR_OPS} ops"
     return next(filter(None, map(_scalar_problem, nodes)), None)
+
+
+def accumulation(op: Structured) -> tuple[str, Scalar] | None:
+    """As `op.accumulation`, and `total - term` too, which is how IREE writes a sum of negatives."""
+    top, init = op.body[0], len(op.inputs)
+    if top.op == "arith.subf" and (top.args[0].op, top.args[0].value) == ("operand", init):
+        return (
+            None
+            if top.args[1].reads(init)
+            else ("arith.addf", Scalar("arith.negf", top.element, top.args[1:]))
+        )
+    return op.accumulation
 
 
 def _is_affine(index: Index) -> bool:
@@ -113,14 +125,15 @@ def _scalar_problem(node: Scalar) -> str | None:
 
 
 def _view_problem(op: Op) -> str | None:
-    if op.name in RESHAPES:
-        return None
-    if op.name == "tensor.pad":
-        if op.pad_value.op not in ("constant", "outer"):
-            return "its padding is not one value"
-        if len(op.operands) == 1 and min(*op.attributes["static_low"], *op.attributes["static_high"], 0) == 0:
-            return None
-    elif all(value.type.is_tensor and value.type.is_static for value in op.operands):
-        strides = set(op.attributes["static_strides"]) if op.name == "tensor.insert_slice" else {1}
-        return None if strides <= {1} else "it inserts with a stride"
-    return "its offsets or sizes are dynamic or negative"
+    attributes = op.attributes
+    if op.name == "tensor.pad" and op.pad_value.op not in ("constant", "outer"):
+        return "its padding is not one value"
+    if op.name == "tensor.concat" and any(v.type.shape[attributes["dim"].value] is None for v in op.operands):
+        return "it joins along a dynamic size"
+    # A dynamic entry is a large negative number.
+    places = ("static_low", "static_high", "static_offsets", "static_strides")
+    if any(number < 0 for name in places if name in attributes for number in attributes[name]):
+        return "its offsets are dynamic or negative"
+    if op.name == "tensor.insert_slice" and set(attributes["static_strides"]) - {1}:
+        return "it inserts with a stride"
+    return None

@@ -70,7 +70,7 @@ def write_dispatches(
         if value in arguments:
             given = arguments[value]
             arrays[array] = (
-                given if value.type.is_tensor else tensor.from_elements(_type(code, array), [given])
+                given if value.type.is_tensor else flow.tensor_splat(_type(code, array), given, [])
             )
 
     def dynamic_sizes(*of: Tensor) -> list[ir.Value]:
@@ -95,7 +95,8 @@ def write_dispatches(
 def sizes_in(kernel: Kernel, sizes: Mapping[Var, Value]) -> list[Var]:
     """The dynamic sizes that a kernel is told. A kernel on constants needs none, and so can run once."""
     arrays = [*kernel.inputs, *(stage.tensor for stage in kernel.stages)]
-    return list(sizes) if any(not size.is_constant for array in arrays for size in array.shape) else []
+    parts = [*(size for array in arrays for size in array.shape), *(stage.value for stage in kernel.stages)]
+    return [var for var in sizes if any(var in part.vars for part in parts)]
 
 
 def _type(code: Code, array: Tensor) -> ir.Type:

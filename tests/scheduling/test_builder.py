@@ -68,6 +68,7 @@ def test_a_mistake_in_python_is_a_refusal_at_its_line(program):
         (lambda scale, mm, relu: mm.tile((4, 4)).peel(), "`peel` would do nothing"),
         (lambda scale, mm, relu: mm.pad((4, 4)), "`pad` would do nothing"),
         (lambda scale, mm, relu: mm.reorder("m n k"), "`reorder` would do nothing"),
+        (lambda scale, mm, relu: mm.reorder("k m"), "no later step gives this op loops"),
         (lambda scale, mm, relu: relu.generalize(), "`generalize` would do nothing"),
         (lambda scale, mm, relu: relu.inline(), "`inline` would do nothing"),
         (lambda scale, mm, relu: mm.copy_to_local(0, at=mm.tile((4, 0))).hoist(), "`hoist` would do nothing"),

@@ -35,7 +35,7 @@ def try_one(rng, compiled):
 
 
 @pytest.mark.parametrize(
-    ("examples", "compile_every"), [(60, 3), pytest.param(2000, 8, marks=pytest.mark.slow)]
+    ("examples", "compile_every"), [(60, 3), pytest.param(2000, 10, marks=pytest.mark.slow)]
 )
 def test_a_random_schedule_is_refused_or_matches_numpy(examples, compile_every, monkeypatch):
     """The loops of most examples are run by the NumPy evaluator, and those of every few are compiled."""

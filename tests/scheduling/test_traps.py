@@ -138,6 +138,14 @@ def test_a_producer_with_another_user_keeps_its_original(parallel, consumer):
     check(p.text(second, first), fuse, p.inputs())
 
 
+def test_tiles_narrower_than_the_padding_are_refused():
+    p = Payload()
+    padded = p.pad(p.elementwise("producer", "math.absf", p.argument(8, 8)), [5, 0], [0, 0])
+    text = p.text(p.elementwise("root", "arith.negf", padded))
+    error = refusal(text, lambda s: tagged(s, "producer").compute_at(tagged(s, "root").tile({"y": 3})))
+    assert "a tile would be narrower than the padding in front" in error.reason
+
+
 def test_overlapping_tiles_cannot_be_a_result():
     p = Payload()
     first = p.stencil("producer", p.argument(14, 10), 3, axis=0)

@@ -125,7 +125,7 @@ class OpHandle:
                                         for 2:
                                             matmul 32x16
         """
-        self._take("reorder", loops.reorder_op, _frozen(axes if isinstance(axes, str) else list(axes)))
+        self._take("reorder", loops.reorder_op, _frozen(axes))
         return self
 
     def vectorize(self, sizes: Sizes | str | None = None) -> LoopHandle:
@@ -351,4 +351,6 @@ class OpHandle:
 
 def _frozen(value: Any) -> Any:
     """A step outlives the call that took it, so it keeps its own copy of a list or dictionary."""
-    return dict(value) if isinstance(value, Mapping) else tuple(value) if isinstance(value, list) else value
+    if isinstance(value, Mapping):
+        return dict(value)
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else value

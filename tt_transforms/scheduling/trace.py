@@ -10,6 +10,8 @@ from ..program import Program
 from .emission.main import write_script
 from .model import Draft, Group
 from .primitives.fusion import settle_results
+from .primitives.loops import require_orders_used
+from .primitives.placement import require_fit
 from .target import Target
 
 
@@ -70,7 +72,7 @@ class Trace:
 
     def check(self) -> None:
         """Refuse what only shows once every step is known, such as a group that is over budget."""
-        _ = self._finished
+        require_orders_used(self._finished)
 
     @property
     def groups(self) -> Sequence[Group]:
@@ -96,4 +98,6 @@ class Trace:
         draft = replay(self.steps[:steps], self.program, self.target)
         for group in draft.groups:
             settle_results(draft, group)
+            for stage in group.stages.values():  # later steps may have changed its tiles
+                require_fit(stage)
         return draft

@@ -6,7 +6,19 @@ from iree.compiler.dialects.transform import loop as loop_ops
 
 from ..model import Group, Loop, bounds
 from . import dialect
+from .queries import extent_of
 from .script import Script
+
+_MOST_UNSEEN_TRIPS = 32
+"""With no payload, a loop is unrolled wholly only if it turns out to be this short."""
+
+
+def measure_loops(script: Script, group: Group) -> None:
+    """Before the ops are tiled, read the sizes that decide whether their loops are short enough to unroll."""
+    for stage in group.stages.values():
+        for loop in stage.loops:
+            if loop.unroll is None and bounds(stage, loop)[loop.dim].size is None:
+                script.extents[loop] = extent_of(script.handle(stage.node), loop.dim)
 
 
 def reshape_loops(script: Script, group: Group) -> None:
@@ -14,10 +26,10 @@ def reshape_loops(script: Script, group: Group) -> None:
     for stage in reversed(group.consumers_first()):
         for loop in reversed(stage.loops):
             if not (loop.parallel or loop.consumed):
-                _reshape(script.nested[loop], loop)
+                _reshape(script.nested[loop], loop, script.extents.get(loop))
 
 
-def _reshape(handle: ir.Value, loop: Loop) -> None:
+def _reshape(handle: ir.Value, loop: Loop, measured: ir.Value | None) -> None:
     loops = loop.owner.loops
     inner = loops[loops.index(loop) + 1 :]
     is_coalesced = bool(inner) and inner[0].coalesced
@@ -34,7 +46,11 @@ def _reshape(handle: ir.Value, loop: Loop) -> None:
     with dialect.each(handle) as one, dialect.sequence(one, dialect.SUPPRESS) as main:
         if peels:
             main = loop_ops.LoopPeelOp(dialect.op_type(), dialect.op_type(), _as_for(main)).results[0]
-        if loop.unroll is None and (trips is None or extent.exact):
+        if measured is not None:
+            with dialect.sequence(main, dialect.PROPAGATE) as short:
+                dialect.require(measured, _MOST_UNSEEN_TRIPS * step, predicate="le")
+                dialect.create("loop.unroll_full", [short])
+        elif loop.unroll is None and extent.exact:
             dialect.create("loop.unroll_full", [main])
         elif loop.unroll != 1:
             dialect.create("loop.unroll", [main], factor=loop.unroll or trips)

@@ -8,7 +8,7 @@ from ..model import Draft, Group
 from ..model.draft import Emit
 from ..model.layouts import Case
 from . import dialect
-from .loops import reshape_loops
+from .loops import measure_loops, reshape_loops
 from .nests import GLUE, RESOLVE_SIZES, Nest
 from .queries import find_cases
 from .script import Script
@@ -81,7 +81,8 @@ def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) ->
 
 def _emit_groups(script: Script, draft: Draft, groups: list[Group], late: list[Emit], finish: bool) -> None:
     nests = {group: Nest(script, draft, group, finish) for group in groups}
-    for nest in nests.values():
+    for group, nest in nests.items():
+        measure_loops(script, group)
         nest.build()
     for emit in late:
         emit(script)

@@ -60,6 +60,15 @@ def find_producer(script: Script, op: ir.Value, pad: ir.Value, operand: int, lay
     return producer
 
 
+def extent_of(op: ir.Value, dim: int) -> ir.Value:
+    """The size of one of an op's loops, as a parameter."""
+    body = _match_structured(op, dialect.count_type())
+    with ir.InsertionPoint(body):
+        size = _ask(body.arguments[0], "dim", raw_dim_list=ir.DenseI64ArrayAttr.get([dim]))
+        dialect.create("match.structured.yield", size)
+    return body.owner.results[0]
+
+
 def _users_through_pad(op: ir.Value) -> tuple[ir.Value, ir.Value]:
     users = dialect.consumers(op)
     dialect.require(dialect.count(users), 1, f"an op to be fused has several users: {_NEEDS_PAYLOAD}")
@@ -178,8 +187,12 @@ def _ask_all(subject: ir.Value, operands: str, shape: str) -> None:
 
 @contextmanager
 def _structured(op: ir.Value) -> Iterator[ir.Value]:
-    mode = ir.AttrBuilder.get("FailurePropagationMode")(dialect.PROPAGATE, op.context)
-    match = dialect.create("match.structured", [op], regions=1, failure_propagation_mode=mode)
-    with ir.InsertionPoint(match.regions[0].blocks.append(dialect.op_type())) as point:
+    with ir.InsertionPoint(_match_structured(op)) as point:
         yield point.block.arguments[0]
         dialect.create("match.structured.yield")
+
+
+def _match_structured(op: ir.Value, *results: ir.Type) -> ir.Block:
+    mode = ir.AttrBuilder.get("FailurePropagationMode")(dialect.PROPAGATE, op.context)
+    match = dialect.create("match.structured", [op], results, regions=1, failure_propagation_mode=mode)
+    return match.regions[0].blocks.append(dialect.op_type())

@@ -27,6 +27,8 @@ class Script:
         """The handles of the loops built so far, and of the ops in them."""
         self.passes: dict[Callable[[Script], ir.Value], None] = {}
         """Each runs once after all steps, consumes `module` and returns its new handle."""
+        self.extents: dict[Loop, ir.Value] = {}
+        """With no payload, the size of an axis as the script has measured it."""
         self._guards = Guards(program, module) if program else None
         self._handles: dict[Node, ir.Value] = {}
         self._finders: dict[Node, Callable[[], ir.Value]] = {}

@@ -76,6 +76,14 @@ def is_behind_pad(tile: Tile) -> bool:
     )
 
 
+def falls_short(pad: Node, tile: Tile) -> bool:
+    """Whether the first such tile of a pad ends before the padding in front does."""
+    first = (extent.least if is_behind_pad((extent,)) else extent.size for extent in tile)
+    return any(
+        amounts and size is not None and size < amounts[0] for size, amounts in zip(first, _padding(pad))
+    )
+
+
 def _whole(node: Node) -> Tile:
     return tuple(map(Extent.whole, node.space.extents if node.space else node.results[0].type.shape))
 

@@ -91,6 +91,7 @@ class Node:
     stages: dict["Group", "Stage"] = field(default_factory=dict)
     order: tuple[int, ...] = ()
     """The order of its loops, if `reorder` has changed it."""
+    reordered_at: Location | None = None
     packing: dict[int, int] = field(default_factory=dict)
     """The tile size of each packed loop."""
     annotations: dict[str, Any] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...program import Index
-from .footprint import Extent, tiles_at
+from .footprint import Extent, falls_short, tiles_at
 from .graph import PAD, Node
 from .nest import Loop, Stage
 
@@ -44,6 +44,13 @@ def why_not_fusable(node: Node) -> str | None:
     assert node.space is not None
     if any(index.dim is None for number in node.space.inits for index in node.space.maps[number]):
         return "its result has a dimension that no loop indexes"
+    return None
+
+
+def why_not_here(stage: Stage) -> str | None:
+    """Why a fusable op cannot be computed at the loop where it is."""
+    if stage.node.name == PAD and any(falls_short(stage.node, tile) for tile in tiles_at(stage, stage.host)):
+        return "a tile would be narrower than the padding in front, which stock tiling gets wrong"
     return None
 
 

@@ -55,12 +55,14 @@ def sizes_of(node: Node, sizes: Sizes, step: str, *, batch: int = 0) -> dict[int
     """The size for each loop that has one, in the order given. A size of 0 leaves its loop alone.
 
     A sequence has a size for every loop, or else for the main axes; the batch axes then get `batch`.
+    A single number stands for two equal ones.
     """
     space = space_of(node)
     if isinstance(sizes, Mapping):
         given = dict(zip(dims_of(node, list(sizes)), sizes.values()))
     else:
-        listed = list(sizes) if isinstance(sizes, Sequence) and not isinstance(sizes, str) else [sizes]
+        square = [sizes] * min(2, len(space.parallel) or 1)
+        listed = list(sizes) if isinstance(sizes, Sequence) and not isinstance(sizes, str) else square
         given = dict(zip(_listed_dims(node, len(listed)), listed))
         given = {d: batch for d in _batch_dims(space) if d not in given} | given
         given = {d: given[d] for d in node.order or space.dims if d in given}
@@ -72,14 +74,11 @@ def sizes_of(node: Node, sizes: Sizes, step: str, *, batch: int = 0) -> dict[int
 
 def _listed_dims(node: Node, length: int) -> Sequence[int]:
     space = space_of(node)
-    is_stand_in = node.case is not None
-    if length == len(space.axes) and not (is_stand_in and length == 3):
+    if length == len(space.axes):
         return space.dims
     names = ("m", "n", "k")[:length] if node.kind == Kind.CONTRACTION else ("z", "y", "x")[-length:]
     if len(names) == length and all(name in space.axes for name in names):
         return [space.axes.index(name) for name in names]
-    if length == len(space.axes):
-        return space.dims
     raise ScheduleError(
         f"{length} sizes do not fit this op's {len(space.axes)} loops: give one each, or name the axes",
         op=node,

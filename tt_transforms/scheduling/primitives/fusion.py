@@ -8,7 +8,7 @@ from ..model import Draft, Group, Loop, Node, OpRef, Stage
 from ..model.footprint import infer
 from ..model.graph import PAD
 from ..model.inits import is_input_of
-from ..model.legality import is_needed_before, why_not_fusable, why_not_result, why_not_tileable
+from ..model.legality import is_needed_before, why_not_fusable, why_not_here, why_not_result, why_not_tileable
 from .checks import needs_payload, space_of
 from .loops import innermost
 from .matching import assume_input_pad
@@ -46,7 +46,7 @@ def bring_padding(draft: Draft, stage: Stage) -> None:
         if is_own and is_free and not why_not_fusable(pad):
             added = group.add(pad, stage.host or innermost(stage.loops[0]), stage.at)
             infer(added)
-            if not (pad.case or draft.target.can_hold(added)):
+            if why_not_here(added) or not (pad.case or draft.target.can_hold(added)):
                 del group.stages[pad], pad.stages[group]
 
 

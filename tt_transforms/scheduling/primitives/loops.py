@@ -99,7 +99,14 @@ def reorder_op(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> None:
         raise ScheduleError(
             "the order of this reduction's steps matters, so its axes must keep theirs", op=node
         )
-    node.order = tuple(after)
+    node.order, node.reordered_at = tuple(after), draft.at
+
+
+def require_orders_used(draft: Draft) -> None:
+    for node in draft.order:
+        if node.order and not node.stages:
+            reason = "`reorder` would do nothing: no later step gives this op loops"
+            raise ScheduleError(reason, at=node.reordered_at, op=node, choices=["tile", "vectorize"])
 
 
 def reorder_loops(draft: Draft, ids: Sequence[int], axes: str | Iterable[Axis]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...errors import ScheduleError
 from ..model import Draft, Loop, Node, Stage, refresh, tiles_at
 from ..model.footprint import infer
-from ..model.legality import why_not_fusable
+from ..model.legality import why_not_fusable, why_not_here
 from .loops import innermost, require_few_copies
 from .views import index_every_dimension
 
@@ -67,6 +67,17 @@ def settle(stage: Stage) -> None:
             choices=[str(stage.host.owner.host)],
         )
     require_few_copies(stage)
+    require_fit(stage)
+
+
+def require_fit(stage: Stage) -> None:
+    if reason := why_not_here(stage):
+        raise ScheduleError(
+            f"this pad cannot be computed at that loop: {reason}",
+            at=stage.at,
+            op=stage.node,
+            choices=["larger tiles", "an outer loop"],
+        )
 
 
 def _has_one_copy(stage: Stage) -> bool:

@@ -15,7 +15,7 @@ _LARGEST_OWN_TILE = 256
 
 
 def vectorizes_early(group: Group) -> bool:
-    """IREE later widens elements below a byte, and the maximum of f16, but only where they are not vectors yet."""
+    """IREE later widens elements below a byte, and f16 maxima, but only if they are not vectors yet."""
     elements = {tensor.type.element for node in group.stages for tensor in node.operands}
     scalars = (
         each for node in group.stages if node.space for value in node.space.body for each in value.walk()

@@ -50,7 +50,7 @@ def test_rows_too_long_for_l1_are_taken_in_steps(function, shapes):
 
 
 def test_inputs_take_turns_in_a_buffer_when_l1_is_tight():
-    fields = run_in_kernels(layernorm, normal((64, 2048), (2048,), (2048,)))
+    fields = run_in_kernels(layernorm, normal((512, 2048), (2048,), (2048,)))
     (kernel,) = fields["kernels"]
     assert sum(name.startswith("in") for name in kernel["buffers"]) < len(kernel["inputs"])
     assert fields["dram_bytes"] == fields["compulsory_dram_bytes"]

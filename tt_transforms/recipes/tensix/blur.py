@@ -29,7 +29,7 @@ def separable_pairs(s: Builder, pairs: Iterable[Sequence[OpHandle]], tile: Seque
         if kernel is None:
             raise ScheduleError(f"this pair cannot be a kernel: {grouping.left[ops[-1]]}", op=ops[-1])
         follows = kernels and grouping.feeds_only(kernels[-1].ops[-1], kernel.ops)
-        if follows and (merged := grouping.merge(kernels[-1], kernel)):
+        if follows and (merged := grouping.merge(kernels[-1:], kernel)):
             kernels[-1] = merged
         else:
             kernels.append(kernel)

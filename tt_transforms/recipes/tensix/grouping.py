@@ -1,6 +1,6 @@
 """Which ops share a kernel: epilogues join their anchors, then groups merge while the cost model gains."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 
 from ...errors import ScheduleError
@@ -16,7 +16,11 @@ from .sizing import Sizing, size
 MOST_OPS = 40
 """In one kernel."""
 
+_MOST_RECOMPUTATION = 2.5
+"""Of tile products, in one merge. Attention over long rows takes 2: it computes its scores three times."""
+
 _VIEWS = (*RESHAPES, "tensor.extract_slice", "tensor.pad")
+_ROW_KINDS = (Kind.ELEMENTWISE, Kind.REDUCTION, Kind.FILL, Kind.OTHER)
 
 
 class Grouping:
@@ -39,15 +43,31 @@ class Grouping:
                     groups[root] = group
                     placed |= set(group.ops)
         for root in list(groups) if fuse else ():
-            refused: set[Op] = set()
-            while root in groups and (
-                other := next(self._feeding(groups[root], groups.keys() - refused), None)
-            ):
-                if merged := self.merge(groups[other], groups[root]):
-                    groups[root] = merged
-                    del groups[other]
-                refused.add(other)
+            if root in groups:
+                self._grow(root, groups)
         return list(reversed(groups.values()))
+
+    def _grow(self, root: Op, groups: dict[Op, Sizing]) -> None:
+        """Merge into one group those that feed only it."""
+
+        def absorb(others: Sequence[Op]) -> None:
+            if merged := self.merge([groups[other] for other in others], groups[root]):
+                groups[root] = merged
+                for other in others:
+                    del groups[other]
+
+        tried: set[Op] = set()
+        while other := self._feeding(groups[root].ops, groups.keys() - tried):
+            absorb([other])
+            tried.add(other)
+        # The stages of a softmax or a norm may pay only when they all come together.
+        rows = {op for op, group in groups.items() if all(each.kind in _ROW_KINDS for each in group.ops)}
+        stages, members = [], set(groups[root].ops)
+        while other := self._feeding(members, rows):
+            stages.append(other)
+            members.update(groups[other].ops)
+        if len(stages) > 1:
+            absorb(stages)
 
     def fit(self, ops: Collection[Op]) -> Sizing | None:
         """The kernel for some ops and the views that they read through, if there is one."""
@@ -67,15 +87,16 @@ class Grouping:
             self.left[root] = "no blocking of it fits the chip's L1, circular buffers and DRAM"
         return None
 
-    def merge(self, producer: Sizing, consumer: Sizing) -> Sizing | None:
-        """One kernel for both, if that is better than two."""
-        ops = {op for op in (*producer.ops, *consumer.ops) if _computes(op)}
-        merged = self.fit(ops) if len(ops) <= MOST_OPS and not _repeats(producer, consumer) else None
-        return (
-            merged
-            if merged and expense([merged.kernel]) < expense([producer.kernel, consumer.kernel])
-            else None
-        )
+    def merge(self, producers: Sequence[Sizing], consumer: Sizing) -> Sizing | None:
+        """One kernel for all, if that is better than one for each."""
+        parts = [*producers, consumer]
+        ops = {op for part in parts for op in part.ops if _computes(op)}
+        if len(ops) > MOST_OPS or any(_repeats(producer, consumer) for producer in producers):
+            return None
+        merged = self.fit(ops)
+        if merged is None or _products(merged) > _MOST_RECOMPUTATION * sum(map(_products, parts)):
+            return None
+        return merged if expense([merged.kernel]) < expense([part.kernel for part in parts]) else None
 
     def feeds_only(self, op: Op, group: Collection[Op]) -> bool:
         """Whether the group is all that reads the op, directly or through views."""
@@ -83,12 +104,13 @@ class Grouping:
             self.feeds_only(user, group) if self._is_view(user) else user in group for user in op.consumers
         )
 
-    def _feeding(self, group: Sizing, roots: Collection[Op]) -> Iterator[Op]:
-        members = set(group.ops)
-        sources = {source for op in members for source in _sources(op, self._with_views(members))}
-        for op in sorted(sources - members, key=lambda op: -(op.position or 0)):
-            if op in roots and op.parent is group.ops[-1].parent and self.feeds_only(op, members):
-                yield op
+    def _feeding(self, ops: Collection[Op], roots: Collection[Op]) -> Op | None:
+        """The last of `roots` that feeds these ops and no others."""
+        members = set(ops)
+        views, parent = self._with_views(members), next(iter(ops)).parent
+        sources = {source for op in members for source in _sources(op, views)} - members
+        found = [op for op in sources if op in roots and op.parent is parent and self.feeds_only(op, members)]
+        return max(found, key=lambda op: op.position or 0, default=None)
 
     def _with_anchor(self, root: Op) -> set[Op]:
         """An elementwise op, those of its size that feed only it, and one op with a reduction before them."""
@@ -142,6 +164,10 @@ class Grouping:
 
 def _computes(op: Op) -> bool:
     return flops(op) > 0 and not is_uniform(op)
+
+
+def _products(group: Sizing) -> float:
+    return group.kernel.work.tile_products * group.kernel.dealing.cores
 
 
 def _sources(op: Op, views: Collection[Op]) -> set[Op]:

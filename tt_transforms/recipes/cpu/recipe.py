@@ -1,7 +1,6 @@
 """The recipe that every group on a CPU goes through."""
 
 from collections.abc import Iterable
-from dataclasses import fields
 
 from ...errors import ScheduleError
 from ...scheduling import Builder, OpHandle
@@ -17,8 +16,5 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
     """
     if not isinstance(s.target, CpuTarget):
         raise ScheduleError(f"generate writes CPU kernels, but the target is {s.target.name}")
-    known = [knob.name for knob in fields(Knobs)]
-    if unknown := sorted(set(knobs) - set(known)):
-        raise ScheduleError(f"generate has no knob named {unknown[0]}", choices=known)
     group = payload_ops(s, ops)
-    s.substitute(group, Generated(group, s.target.machine, Knobs(**knobs)))
+    s.substitute(group, Generated(group, s.target.machine, Knobs.checked(knobs)))

@@ -1,11 +1,13 @@
 """The choices that the generator makes by itself unless a schedule makes them."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 from ....errors import ScheduleError
 
-_LIMITS = {"rows": 16, "vectors": 12, "columns": 1 << 20, "unroll": 16, "inline_rows": 16, "tasks": 4096}
-_WINOGRAD = (0, 2, 4)
+_MOST = {"rows": 16, "vectors": 12, "columns": 1 << 20, "unroll": 16, "inline_rows": 16, "tasks": 4096}
+_LEGAL: dict[str, Sequence[int]] = {name: range(1, most + 1) for name, most in _MOST.items()}
+_LEGAL["winograd"] = (0, 2, 4)
 
 
 @dataclass(frozen=True)
@@ -25,10 +27,13 @@ class Knobs:
     winograd: int | None = None
     """The side of the output tiles of Winograd's 3x3 convolution: 2 or 4, or 0 for a direct one."""
 
-    def __post_init__(self) -> None:
-        for knob in fields(self):
-            value = getattr(self, knob.name)
-            legal = range(1, _LIMITS[knob.name] + 1) if knob.name in _LIMITS else _WINOGRAD
+    @classmethod
+    def checked(cls, given: Mapping[str, int | None]) -> "Knobs":
+        for name, value in given.items():
+            if name not in _LEGAL:
+                raise ScheduleError(f"there is no knob named {name}", choices=_LEGAL)
+            legal = _LEGAL[name]
             if value is not None and (type(value) is not int or value not in legal):
-                choices = map(str, legal) if legal is _WINOGRAD else [f"1 to {legal[-1]}"]
-                raise ScheduleError(f"{knob.name} cannot be {value!r}", choices=[*choices, "None"])
+                choices = [f"1 to {legal[-1]}"] if isinstance(legal, range) else map(str, legal)
+                raise ScheduleError(f"{name} cannot be {value!r}", choices=[*choices, "None"])
+        return cls(**given)

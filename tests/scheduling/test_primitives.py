@@ -91,6 +91,16 @@ def test_one_producer_in_two_groups():
     assert check(text, schedule, p.inputs()).dispatches == 2
 
 
+def test_two_groups_that_start_from_one_fill():
+    p = Payload()
+    zeros = p.fill((12, 12))
+    first = p.matmul("mm", p.argument(12, 12), p.argument(12, 12), zeros)
+    text = p.text(p.matmul("mm", first, p.argument(12, 12), zeros))
+    a, b, c = p.inputs()
+    kernel = check(text, lambda s: [mm.tile((4, 8)) for mm in s.match(attr="mm")], [a, b, c], a @ b @ c)
+    assert kernel.dispatches == 2
+
+
 @pytest.mark.parametrize("view", ["slice", "split", "unit"])
 def test_fusion_through_a_view(view):
     p = Payload()

@@ -72,6 +72,10 @@ def parent(ops: ir.Value, name: str | None = None) -> ir.Value:
     return transform.GetParentOp(op_type(), ops, op_name=name).result
 
 
+def function_of(ops: ir.Value) -> ir.Value:
+    return transform.GetParentOp(op_type(), ops, isolated_from_above=True, deduplicate=True).result
+
+
 def producer(ops: ir.Value, operand: int) -> ir.Value:
     return transform.get_producer_of_operand(op_type(), ops, operand)
 

@@ -137,7 +137,7 @@ class Script:
         def find() -> ir.Value:
             mark = self._new_mark()
             carried.attributes[_MARK] = dialect.attribute(mark)
-            return self._marked(mark)
+            return dialect.match(self.module, attributes={_MARK: mark})
 
         self.bind_later(node, find)
 
@@ -145,16 +145,14 @@ class Script:
         """A handle for fusion to consume, of an op that stays where it is and may be needed again."""
         handle, mark = self.handle(node), self._new_mark()
         dialect.annotate(handle, _MARK, mark)
-        # Its fused copies bear the mark too, but they all come after it.
-        self.bind_later(node, lambda: dialect.first(self._marked(mark)))
+        # Its fused copies bear the mark too, but in its function they all come after it.
+        function = dialect.function_of(handle)
+        self.bind_later(node, lambda: dialect.first(dialect.match(function, attributes={_MARK: mark})))
         return handle
 
     def _new_mark(self) -> int:
         self._names[_MARK] += 1
         return self._names[_MARK]
-
-    def _marked(self, mark: int) -> ir.Value:
-        return dialect.match(self.module, attributes={_MARK: mark})
 
 
 def _as_one(values: Sequence[ir.Value]) -> list[ir.Value]:

@@ -120,10 +120,9 @@ def enclose(script: Script, *, seal: bool) -> None:
         _undo_reshapes_later(script, loops)
         _vectorize(dialect.parent(loops, "func.func"))
     # Only the payload's own functions are left to tidy.
-    callers = transform.GetParentOp(
-        dialect.op_type(), dialect.match(module, "func.call"), isolated_from_above=True, deduplicate=True
+    dialect.apply_patterns(
+        dialect.function_of(dialect.match(module, "func.call")), "canonicalization", RESOLVE_SIZES
     )
-    dialect.apply_patterns(callers.result, "canonicalization", RESOLVE_SIZES)
     dialect.run_pass(dialect.run_pass(module, "inline", {"default-pipeline": ""}), "symbol-dce")
 
 

@@ -64,8 +64,9 @@ def merge(handles: Sequence[ir.Value]) -> ir.Value:
 
 
 def first(ops: ir.Value) -> ir.Value:
-    split = transform.SplitHandleOp([op_type()] * 2, ops, fail_on_payload_too_small=False, overflow_result=1)
-    return split.results[0]
+    # Splitting aborts the compiler unless there are at least as many ops as results.
+    twice = transform.merge_handles([ops, ops])
+    return transform.SplitHandleOp([op_type()] * 2, twice, overflow_result=1).results[0]
 
 
 def parent(ops: ir.Value, name: str | None = None) -> ir.Value:

@@ -96,7 +96,12 @@ def two_sizes(x, w):
     return jax.nn.softmax(layer_norm(x) @ w), x.swapaxes(0, 1).reshape(*x.shape[:2], 2, 3), pooled
 
 
+def open_height(x, filters):
+    return [lax.conv(x, filters, (stride, stride), "SAME") for stride in (1, 2)]
+
+
 SHAPES = {
+    open_height: ["2, 3, b, 6", "4, 3, 3, 3"],
     dense: ["b, 5, 8", "8, 6"],
     transformer: ["b, 5, 8", "8, 24"],
     cnn: ["b, 3, 8, 8", "4, 3, 3, 3", "4, 1, 3, 3", "36, 5"],
@@ -145,7 +150,7 @@ def test_values_under_auto(function, normal):
             np.testing.assert_allclose(np.asarray(result, float), wanted, 0, tolerance, strict=True)
 
 
-@pytest.mark.parametrize("function", [dense, cnn])
+@pytest.mark.parametrize("function", [dense, cnn, transformer])
 def test_auto_leaves_nothing_to_iree(function):
     assert not plan(imported(function), targets.resolve("cpu")).left
 
@@ -165,11 +170,27 @@ def test_sizes_that_break_the_specification_are_refused(normal):
         kernel(*normal((5,)))
 
 
-def test_a_window_of_dynamic_size_is_refused_at_its_line():
-    def running_total(x):
-        return jnp.cumsum(x, 0)
+def test_random_reshapes_and_pads(check, normal):
+    def function(x):
+        rng, batch, results = np.random.default_rng(0), x.shape[0], []
+        for _ in range(12):
+            shape = [1] * rng.integers(1, 5)
+            for factor in (2, 2, 3, batch):
+                shape[rng.integers(len(shape))] *= factor
+            x = x.reshape(shape)[..., ::-1] if rng.integers(2) else x.T.reshape(shape)
+            results.append(lax.pad(x, 1.0, [(rng.integers(-1, 2), 1, rng.integers(2)) for _ in shape]))
+        return results
 
-    with pytest.raises(PayloadError, match="dynamic_reduce_window") as refusal:
+    (x,) = normal((5, 3, 4))
+    check(imported(function, "b, 3, 4"), [x], jax.jit(function)(x))
+
+
+@pytest.mark.parametrize(("scan", "axis"), [(lax.cumsum, 0), (lax.cumlogsumexp, 1)])
+def test_a_window_that_cannot_be_lowered_is_refused_at_its_line(scan, axis):
+    def running_total(x):
+        return scan(x, axis)
+
+    with pytest.raises(PayloadError, match="reduce_window") as refusal:
         imported(running_total, "b, 6")
     assert refusal.value.at.line == running_total.__code__.co_firstlineno + 1
 

@@ -10,6 +10,7 @@ from ..building import loops, scalars, tensors
 from ..building.loops import Subscripts
 from ..building.scalars import ScalarOp
 from ..building.tensors import Tensor
+from ..screening import unsupported
 from ..walking import children
 from . import moving, sizes
 from .attributes import dimension_numbers, layouts, numbers
@@ -69,19 +70,22 @@ def _positions(size: Size, window: Size, stride: int, dilation: int) -> Size:
     return sizes.steps_within(sizes.maximum(room, 0), stride)
 
 
-def grouped_convolution(op: ir.Operation) -> ir.Value | None:
+def convolution(op: ir.Operation) -> ir.Value | None:
+    """IREE's own lowering, to a named op, takes one group with a static height and width."""
     counts = {"f": op.attributes["feature_group_count"].value, "b": op.attributes["batch_group_count"].value}
     grouped, groups = max(counts.items(), key=lambda entry: entry[1])
     image_axes, filter_axes, result_axes = layouts(op.attributes["dimension_numbers"])
     spatial = [str(number) for number in range(len(image_axes) - 2)]
-    if groups == 1 or any(numbers(op, "window_reversal", len(spatial), 0)) or not _has_plain_numbers(op):
+    image, filters, *padding = op.operands
+    is_open = padding or any(image.type.is_dynamic_dim(image_axes.index(axis)) for axis in spatial)
+    is_reversed = any(numbers(op, "window_reversal", len(spatial), 0))
+    if not (groups > 1 or is_open) or is_reversed or not _has_plain_numbers(op):
         return None
-    image, filters = op.operands
     strides, spreads, dilations = (
         dict(zip(spatial, numbers(op, name, len(spatial))))
         for name in ("window_strides", "lhs_dilation", "rhs_dilation")
     )
-    borders = numbers(op, "padding", 2 * len(spatial), 0)
+    borders = sizes.read_sizes(*padding) if padding else numbers(op, "padding", 2 * len(spatial), 0)
     low, high = (
         [dict(zip(spatial, borders[side::2])).get(axis, 0) for axis in image_axes] for side in (0, 1)
     )
@@ -96,7 +100,7 @@ def grouped_convolution(op: ir.Operation) -> ir.Value | None:
         else:
             extents |= {"b": image_sizes["b"]} if axis == "b" else {"g": groups, "o": filter_sizes["o"]}
     # A depthwise convolution has no loops over the channels and filters of a group.
-    unused = [axis for axis in "io" if filter_sizes[axis] == 1] + ["f"] * (filter_sizes["i"] == 1)
+    unused = [axis for axis in "gio" if filter_sizes[axis] == 1] + ["f"] * (filter_sizes["i"] == 1)
     image_loops = {"f": "i"} | {axis: _sliding(axis, strides[axis], dilations[axis]) for axis in spatial}
     filter_loops = {axis: f"window {axis}" for axis in spatial}
 
@@ -144,6 +148,8 @@ def combined(op: ir.Operation, a: ir.Value, b: ir.Value) -> ir.Value | None:
 
 
 def pooling(op: ir.Operation) -> ir.Value | None:
+    if len(children(op)) > 2 and not op.results[0].type.has_static_shape:
+        raise unsupported(op, "with a dynamic size can only take a sum, a product, a maximum or a minimum")
     if (combine := _combiner(op)) is None:
         return None
     x, start = op.operands

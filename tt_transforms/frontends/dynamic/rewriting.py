@@ -110,9 +110,10 @@ def _concatenate(op: ir.Operation) -> ir.Value:
 
 _REWRITES: dict[str, _Rewrite] = {
     "stablehlo.concatenate": _concatenate,
-    "stablehlo.convolution": computing.grouped_convolution,
+    "stablehlo.convolution": computing.convolution,
     "stablehlo.dot_general": computing.dot,
     "stablehlo.dynamic_broadcast_in_dim": _broadcast,
+    "stablehlo.dynamic_conv": computing.convolution,
     "stablehlo.dynamic_gather": indexing.gather,
     "stablehlo.dynamic_iota": computing.iota,
     "stablehlo.dynamic_pad": _pad,

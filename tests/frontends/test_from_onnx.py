@@ -73,3 +73,17 @@ def test_pretrained_resnet18_gives_pytorchs_logits(tmp_path):
     result = tt.compile(example["export"](tmp_path))(np.load(tmp_path / "image.npy"))
     logits = np.load(tmp_path / "logits.npy")
     np.testing.assert_allclose(result, logits, atol=1e-4 * np.abs(logits).max())
+
+
+def test_a_static_size_sliced_from_an_open_shape_is_a_constant(check, normal):
+    model = onnx.parser.parse_model("""
+        <ir_version: 9, opset_import: ["": 17]>
+        scaled (float[batch, 4] x) => (float[batch, 4] y) <int64[1] last = {-1}, int64[1] end = {9}> {
+            shape = Shape(x)
+            width = Slice(shape, last, end)
+            scale = Cast<to = 1>(width)
+            y = Div(x, scale)
+        }""")
+    program, (x,) = load(model), normal((3, 4))
+    assert [op.kind for op in program.ops] == [Kind.ELEMENTWISE]
+    check(program, [x], x / 4)

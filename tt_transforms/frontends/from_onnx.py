@@ -99,7 +99,32 @@ def _prepared(model: Any, onnx: Any) -> Any:
     model.graph.name = model.graph.name or "main"
     for number, node in enumerate(model.graph.node):
         node.name = node.name or f"{node.op_type}_{number}"
-    return onnx.shape_inference.infer_shapes(model, data_prop=True)
+    model = onnx.shape_inference.infer_shapes(model, data_prop=True)
+    _fold_static_sizes(model.graph, onnx)
+    return model
+
+
+def _fold_static_sizes(graph: Any, onnx: Any) -> None:
+    """A static size that is sliced out of a dynamic shape would be computed at each call, on tensors."""
+    types = {value.name: value.type.tensor_type for value in (*graph.input, *graph.value_info)}
+    constants = {tensor.name: tensor for tensor in graph.initializer}
+    shapes = {}
+    for node in graph.node:
+        names = [attribute.name for attribute in node.attribute]
+        if node.domain or not node.output:
+            continue
+        if node.op_type == "Constant" and names == ["value"]:
+            constants[node.output[0]] = node.attribute[0].t
+        elif node.op_type == "Shape" and not names and node.input[0] in types:
+            shapes[node.output[0]] = np.array([d.dim_value for d in types[node.input[0]].shape.dim], np.int64)
+        elif node.op_type == "Slice" and node.input[0] in shapes and len(node.input) in (3, 4):
+            if not all(name in constants for name in node.input[1:3]):
+                continue
+            start, end = (onnx.numpy_helper.to_array(constants[name]).item() for name in node.input[1:3])
+            sizes = shapes[node.input[0]][start:end]
+            if sizes.size and sizes.min() > 0:
+                value = onnx.numpy_helper.from_array(sizes)
+                node.CopyFrom(onnx.helper.make_node("Constant", [], node.output, node.name, value=value))
 
 
 def _imported(model: Any, weights: dict[str, np.ndarray], onnx: Any) -> ir.Module:

@@ -1,6 +1,7 @@
 """`explain`: apply a schedule, and read what it produced."""
 
 import functools
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
@@ -12,13 +13,12 @@ from ..recipes.auto import plan as plan_for
 from ..recipes.plan import Plan
 from ..scheduling import Builder
 from ..targets.cpu.target import CpuTarget
-from ..targets.job import Job
 from ..targets.tensix import cost
 from ..targets.tensix.generation import Generation
 from ..targets.tensix.target import TensixTarget
 from ..toolchain import ChildError, stage
 from . import history, reasons
-from .facts import Change, Line, Node, Roof
+from .facts import Change, Line, Match, Node, Roof
 from .groups import find_groups
 from .marking import apply_marked
 from .report import Report
@@ -36,21 +36,28 @@ def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> R
     loaded = frontends.load(payload, *options.pop("examples", ()))
     is_default = schedule is None and loaded.attached is None
     auto = _Auto() if is_default or schedule is recipes.auto or schedule == "auto" else None
-    prepared = prepare(
-        loaded, replace(scheduling.schedule(auto.run), name="auto") if auto else schedule, **options
-    )
+    chosen = replace(scheduling.schedule(auto.run), name="auto") if auto else schedule
+    prepared = prepare(loaded, chosen, **options)
     trace, target = prepared.trace, prepared.job.target
-    with stage("reading the scheduled program"):
+    is_tensix = isinstance(target, TensixTarget)
+    # Each count waits on a child process of its own, so they overlap with the reading.
+    with stage("reading the scheduled program"), ThreadPoolExecutor() as pool:
+        counts = [pool.submit(dispatched, replace(prepared.job, script=None))]
+        if not is_tensix:
+            counts.append(pool.submit(dispatched, hurried(prepared, _DISPATCH_SECONDS).job))
         # The vectors that a CPU adds to each group would bury the schedule's own loops.
         is_buried = isinstance(target, CpuTarget) and trace and trace.groups
         program, scheduled = apply_marked(prepared.readable(plain=True) if is_buried else prepared)
-        generation = target.generate(scheduled) if isinstance(target, TensixTarget) else None
+        generation = target.generate(scheduled) if is_tensix else None
+        if generation:
+            host = Program(scheduled.module, generation.host_bytecode(), program.name)
+            counts.append(pool.submit(dispatched, replace(prepared.job, program=host, script=None)))
         groups = find_groups(program, scheduled, trace, generation)
         changed = reasons.rewrites(program, scheduled)
     notes = _caveats(prepared, program)
-    with stage("counting dispatches"):
-        before = _traffic(replace(prepared.job, script=None), "the unscheduled program", notes)
-        after = _traffic(_host_job(prepared, generation), "the scheduled program", notes)
+    before, after = (
+        _traffic(count, name, notes) for count, name in zip(counts, ("unscheduled", "scheduled"))
+    )
     if after and (kernels := [group for group in groups if group.kernel]):
         after = Traffic(after.dispatches + len(kernels), after.bytes + sum(each.bytes for each in kernels))
     lines = tuple(auto.lines) if auto else history.lines_of(trace.steps if trace else ())
@@ -60,6 +67,10 @@ def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> R
         target=prepared.target_name,
         ops=nodes(program),
         lines=lines,
+        matches=tuple(
+            Match(str(m.query), m.at and str(m.at), tuple(m.positions))
+            for m in (trace.matches if trace else ())
+        ),
         matched=tuple(
             sorted({*(n for group in groups for n in group.ops), *(op.position or 0 for op in changed)})
         ),
@@ -116,20 +127,12 @@ class _Auto:
             self.lines.append(Line(None, code, tuple(map(str, s.steps[taken:]))))
 
 
-def _host_job(prepared: Prepared, generation: Generation | None) -> Job:
-    """What IREE itself is left to compile."""
-    if generation is None:
-        return hurried(prepared, _DISPATCH_SECONDS).job
-    host = Program(generation.scheduled.module, generation.host_bytecode(), prepared.job.program.name)
-    return replace(prepared.job, program=host, script=None)
-
-
-def _traffic(job: Job, subject: str, notes: list[str]) -> Traffic | None:
+def _traffic(count: Future[Traffic], subject: str, notes: list[str]) -> Traffic | None:
     """A program that IREE cannot compile is one that most needs explaining, so a failure is only noted."""
     try:
-        return dispatched(job)
+        return count.result()
     except ChildError as failure:
-        notes.append(f"IREE forms no dispatches for {subject}: {failure.reason.splitlines()[0]}")
+        notes.append(f"IREE forms no dispatches for the {subject} program: {failure.reason.splitlines()[0]}")
         return None
 
 
@@ -151,6 +154,6 @@ def _roof(target: Any, generation: Generation | None) -> Roof | None:
         return Roof(cost.peak_flops(device, data_format) / 1e9, device.dram_gb_per_s, "ns", basis)
     if isinstance(target, CpuTarget):
         lanes = target.machine.lanes()
-        basis = f"a nominal core, not a measured one: two {lanes}-lane FMA units, {_CPU_BYTES_A_CYCLE} bytes a cycle"
+        basis = f"a nominal core with two {lanes}-lane FMA units and {_CPU_BYTES_A_CYCLE} bytes a cycle"
         return Roof(4 * lanes, _CPU_BYTES_A_CYCLE, "cycle", basis)
     return None

@@ -33,6 +33,15 @@ class Line:
 
 
 @dataclass(frozen=True)
+class Match:
+    """What one `s.match` found."""
+
+    query: str
+    at: str | None
+    ops: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Stage:
     """What one tile of a group needs of one of its ops, or of an input that it reads with a halo."""
 

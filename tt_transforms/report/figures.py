@@ -94,7 +94,7 @@ def tile_boxes(stages: Sequence[Stage]) -> list[Box]:
 
 
 def _plane(stage: Stage, stages: Sequence[Stage]) -> list[tuple[int, int]]:
-    """The size and halo of rows, then of columns: the dimensions with a halo somewhere, or else the longest."""
+    """The size and halo of rows, then of columns: the dimensions with a halo, or else the longest."""
     alike = [each for each in stages if len(each.tile) == len(stage.tile)]
     ranked = sorted(
         range(len(stage.tile)), key=lambda d: (any(each.halo[d] for each in alike), alike[-1].tile[d] or 0)

@@ -18,6 +18,8 @@ from .traffic import boundary_bytes, unfused_bytes
 from .trips import LOOPS
 from .words import amount, title
 
+_DISPATCHES = ("flow.dispatch.region", "flow.dispatch.workgroups", "flow.executable")
+
 
 def find_groups(
     program: Program, scheduled: Program, trace: Trace | None, generation: Generation | None
@@ -45,9 +47,7 @@ def find_groups(
 def _nests(parent: Op) -> Iterator[Op]:
     """The outermost dispatches and loops that the script made."""
     for op in parent.children:
-        if op.name in ("flow.dispatch.region", "flow.dispatch.workgroups", "flow.executable"):
-            yield op
-        elif op.name in LOOPS and not is_payloads_own(op):
+        if op.name in _DISPATCHES or (op.name in LOOPS and not is_payloads_own(op)):
             yield op
         else:
             yield from _nests(op)

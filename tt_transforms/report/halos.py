@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from ..program import Index, Kind, Op, Value
 from .facts import Stage
 from .trips import padding_of, slice_of
-from .words import label, result_axes
+from .words import dimension_names, label
 
 Region = tuple[tuple[int, int], ...]
 """The first and the last index along each dimension."""
@@ -40,7 +40,7 @@ def stages(
             Stage(
                 label(op) if op else _input_label(value),
                 op.position if op else None,
-                _dimension_names(value, ops),
+                dimension_names(len(sizes), ops),
                 tuple(None if size >= _DYNAMIC else size for size in sizes),
                 tuple(halo),
                 repeated,
@@ -62,15 +62,6 @@ def _input_label(value: Value) -> str:
     if value.producer is None:
         return f"argument {value.number}"
     return "input" if value.producer.position is None else f"input #{value.producer.position}"
-
-
-def _dimension_names(value: Value, ops: Sequence[Op]) -> tuple[str, ...]:
-    """As the group's last product or window names the dimensions of a result of that rank."""
-    rank = len(value.type.shape)
-    for op in sorted(reversed(ops), key=lambda op: op.kind in (Kind.ELEMENTWISE, Kind.REDUCTION)):
-        if len(names := result_axes(op)) == rank:
-            return names
-    return tuple(f"d{dim}" for dim in range(rank))
 
 
 def _regions(ops: Sequence[Op], tile: Region) -> dict[Value, Region]:

@@ -3,12 +3,15 @@
 import difflib
 import itertools
 import linecache
+import os
 import string
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 from ..driver import Prepared, scheduled_program
 from ..frontends.walking import children
 from ..scheduling import Step
+from ..toolchain import stage
 from .facts import Line, Snapshot
 
 _MOST_SNAPSHOTS = 24
@@ -29,28 +32,35 @@ def lines_of(steps: Sequence[Step]) -> tuple[Line, ...]:
 
 
 def snapshots(prepared: Prepared, lines: Sequence[Line]) -> list[Snapshot]:
+    with stage("applying the schedule step by step"), ThreadPoolExecutor(os.cpu_count()) as pool:
+        steps = [(batch, pool.submit(_text, prepared, script)) for batch, script in _scripts(prepared, lines)]
+        pairs = itertools.pairwise(steps)
+        return [Snapshot(batch, _diff(old.result(), new.result())) for (_, old), (batch, new) in pairs]
+
+
+def _scripts(prepared: Prepared, lines: Sequence[Line]) -> Iterator[tuple[tuple[Line, ...], str | None]]:
+    """Ever longer scripts, each with the lines that it adds. The first takes no step."""
     trace, script = prepared.trace, prepared.job.script
     if trace is None:
-        whole = Line(None, prepared.job.script_name, ())
-        return [Snapshot((whole,), _diff(_text(prepared, None), _text(prepared, script)))]
+        yield from [((), None), ((Line(None, prepared.job.script_name, ()),), script)]
+        return
     most = max(1, min(_MOST_SNAPSHOTS, _MOST_SCRIPT_TEXT // len(script or " ")))
     if len(trace.steps) <= most:
         lines = [Line(line.at, line.code, (step,)) for line in lines for step in line.steps]
-    size = -(-len(lines) // most) or 1
-    taken, before, found = 0, _text(prepared, trace.script(0, finish=False)), []
-    for batch in (tuple(lines[start : start + size]) for start in range(0, len(lines), size)):
+    size, taken = -(-len(lines) // most) or 1, 0
+    for batch in [(), *(tuple(lines[start : start + size]) for start in range(0, len(lines), size))]:
         taken += sum(len(line.steps) for line in batch)
-        after = _text(prepared, trace.script(taken, finish=False))
-        found.append(Snapshot(batch, _diff(before, after)))
-        before = after
-    if trace.groups and (diff := _diff(before, _text(prepared, prepared.readable().job.script))):
-        found.append(Snapshot((Line(None, f"# what the target {prepared.target_name} adds", ()),), diff))
-    return found
+        yield batch, trace.script(taken, finish=False)
+    if trace.groups and trace.target.kind == "cpu":
+        yield (
+            (Line(None, "# what the target adds: vectors and dispatches", ()),),
+            prepared.readable().job.script,
+        )
 
 
 def _text(prepared: Prepared, script: str | None) -> dict[str, list[str]]:
     """The lines of each symbol after a script, the payload's functions first."""
-    module = scheduled_program(prepared.with_job(script=script)).module
+    module = scheduled_program(prepared.with_job(script=script)).module  # named: its ops do not keep it alive
     symbols = sorted(children(module.operation), key=lambda op: not op.name.endswith(".func"))
     return {
         str(op.attributes["sym_name"]): op.get_asm(large_elements_limit=8, use_local_scope=True).splitlines()

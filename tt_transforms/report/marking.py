@@ -50,7 +50,7 @@ def _imported(program: Program) -> Program:
 
 
 def _for_marked(script: str) -> str | None:
-    """The script for a program that is normalised and marked already; None if it does not begin by normalising."""
+    """The script for a program that is normalised and marked already; None if it has no prologue."""
     module = ir.Module.parse(script, ir.Context())
     symbols = {
         op.attributes["sym_name"].value: op

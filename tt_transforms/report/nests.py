@@ -3,7 +3,8 @@
 import collections
 import contextlib
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from ..program import Kind, Op, Program, Value
 from .marking import origin
@@ -20,7 +21,7 @@ from .trips import (
     slice_of,
     storage,
 )
-from .words import label, result_axes, shape
+from .words import dimension_names, has_telling_axes, label, shape
 
 _MOST_LINES = 24
 _VECTORS = "on vectors"
@@ -90,40 +91,30 @@ class Nest:
         elif line := self._statement(op):
             yield "  " * depth + line
         # Unrolled and vectorized bodies say the same thing many times.
-        for lines, count in collections.Counter(
-            tuple(self._lines(each, depth)) for each in op.children
-        ).items():
+        inside = collections.Counter(tuple(self._lines(each, depth)) for each in op.children)
+        for lines, count in inside.items():
             if lines:
                 is_counted = count > 1 and not lines[0].endswith(_VECTORS)
                 yield from (f"{lines[0]}  ({count} times)" if is_counted else lines[0], *lines[1:])
 
     def _headers(self, loop: Op) -> list[str]:
         working = [op for op in loop.walk() if op.structured and op.kind != Kind.FILL]
-        # A product or a window has the most telling names.
-        working.sort(
-            key=lambda op: (op.kind in (Kind.CONTRACTION, Kind.CONVOLUTION, Kind.POOLING), op.position)
-        )
-        names = self._result_axes(loop)
+        working.sort(key=lambda op: (has_telling_axes(op), op.position), reverse=True)
+        names = self._dimension_names(loop)
         headers, kind = [], " parallel" if loop.name == "scf.forall" else ""
         for counter in counters(loop):
             motion = _Motion(loop, counter, self._first)
-            moved = [
-                (self._axes(op)[d], step) for op in reversed(working) for d, step in motion.of_op(op).items()
-            ]
-            # Vector code has no axes of its own, but it writes the last op's result.
-            moved += [(names[dim], step) for dim, step in motion.of_result().items() if names]
+            moved = [(self._axes(op)[d], step) for op in working for d, step in motion.of_op(op).items()]
+            # Vector code has no axes of its own, but it writes the loop's result.
+            moved += [(names[dim], step) for dim, step in motion.of_result().items()]
             (axis, step), trips = moved[0] if moved else ("_", 0), self._trips(counter)
             if trips != "1" or step > 1:
                 headers.append(f"for {axis} in {trips}{f' x {step}' if step else ''}{kind}")
         return headers
 
-    def _result_axes(self, loop: Op) -> tuple[str, ...]:
-        sources = [op for op in self.copies if op.structured and op.kind != Kind.FILL]
-        last = max(sources, key=lambda op: op.position or 0, default=None)
-        is_its_result = (
-            last and loop.results and len(loop.results[0].type.shape) == len(last.results[0].type.shape)
-        )
-        return result_axes(last) if last and is_its_result else ()
+    def _dimension_names(self, op: Op) -> tuple[str, ...]:
+        sources = [each for each in self.copies if each.kind != Kind.FILL]
+        return dimension_names(len(op.results[0].type.shape), sources) if op.results else ()
 
     def _trips(self, counter: Counter) -> str:
         with contextlib.suppress(Unknown):
@@ -134,10 +125,13 @@ class Nest:
     def _axes(self, op: Op) -> tuple[str, ...]:
         """The program's own names, unless a rewrite has changed the op's loops."""
         source = self._source(op)
-        is_alike = (
+        if not (
             source and source.structured and op.structured and source.structured.maps == op.structured.maps
-        )
-        return source.axes if source and is_alike else op.axes
+        ):
+            return op.axes
+        is_pointwise = [index.dim for index in op.structured.maps[-1]] == list(range(len(op.axes)))
+        # An epilogue reads best in the names of the product that it follows.
+        return self._dimension_names(op) if is_pointwise else source.axes
 
     def _statement(self, op: Op) -> str | None:
         source = self._source(op)
@@ -147,32 +141,30 @@ class Nest:
             return f"{label(source)} {_VECTORS}" if source.kind != Kind.FILL else None
         if op.position is None:
             return None
-        if op.structured is None:
-            name = label(source) if op.name == source.name else f"{op.name} for #{source.position}"
-            sizes = [self._known(op.results[0], dim) for dim in range(len(op.results[0].type.shape))]
+        is_copy = op.structured and not _body(op) and op not in self._computing(source)
+        if is_copy or op.structured is None:
+            helper = f"{'copy' if is_copy else op.name} for #{source.position}"
+            name = label(source) if op.name == source.name and not is_copy else helper
+            sizes = [
+                _known(self._first.size, op.results[0], dim) for dim in range(len(op.results[0].type.shape))
+            ]
             return f"{name} {shape(sizes)}"
-        is_helper = op not in self._computing(source) and not _body(op)
-        name = f"copy for #{source.position}" if is_helper else label(source)
-        extents = {axis: self._known(op, loop) for loop, axis in enumerate(self._axes(op))}
+        extents = {axis: _known(self._first.extent, op, loop) for loop, axis in enumerate(self._axes(op))}
         spans = ", ".join(f"{axis}={shape([size])}" for axis, size in extents.items() if size != 1)
-        return f"{name} ({spans})" if spans else name
+        return f"{label(source)} ({spans})" if spans else label(source)
 
-    def _known(self, subject: Op | Value, dim: int) -> int | None:
-        with contextlib.suppress(Unknown):
-            return int(
-                self._first.extent(subject, dim)
-                if isinstance(subject, Op)
-                else self._first.size(subject, dim)
-            )
-        return None
+
+def _known(measure: Callable[..., Any], *arguments: Any) -> int | None:
+    with contextlib.suppress(Unknown):
+        return int(measure(*arguments))
+    return None
 
 
 def _body(op: Op) -> frozenset[str]:
     scalars = (scalar for value in (op.structured.body if op.structured else ()) for scalar in value.walk())
     # Tiling adds index arithmetic, and masking adds comparisons and selects.
-    return frozenset(
-        each.op for each in scalars if "." in each.op and each.element not in ("index", "i1")
-    ) - {"arith.select"}
+    names = {each.op for each in scalars if "." in each.op and each.element not in ("index", "i1")}
+    return frozenset(names - {"arith.select"})
 
 
 class _Motion:

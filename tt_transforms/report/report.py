@@ -8,7 +8,7 @@ from typing import Any
 
 from ..toolchain import write_atomically
 from . import page, text
-from .facts import Change, Group, Line, Node, Roof, Snapshot, Unfused
+from .facts import Change, Group, Line, Match, Node, Roof, Snapshot, Unfused
 
 FORMAT_VERSION = 1
 """Of `Report.fields()`."""
@@ -23,6 +23,7 @@ class Report:
     target: str
     ops: tuple[Node, ...]
     lines: tuple[Line, ...]
+    matches: tuple[Match, ...]
     matched: tuple[int, ...]
     """The ops that the schedule fused or rewrote."""
     groups: tuple[Group, ...]
@@ -68,7 +69,8 @@ class Report:
             "estimated_us": self.estimated_us,
             "matched": self.matched,
             **{
-                name: list(map(asdict, getattr(self, name))) for name in ("groups", "unfused", "lines", "ops")
+                name: list(map(asdict, getattr(self, name)))
+                for name in ("matches", "groups", "unfused", "lines", "ops")
             },
             "tags": self.tags,
             "starter": self.starter,

@@ -34,8 +34,9 @@ def printable(line: str) -> str:
 
 def totals(report: "Report") -> dict[str, str]:
     fused = len({op for group in report.groups for op in group.ops})
+    ops = sum(op.kind != "fill" for op in report.ops)
     rows = {
-        "groups": f"{len(report.groups)}, holding {fused} of {sum(op.kind != 'fill' for op in report.ops)} ops",
+        "groups": f"{len(report.groups)}, holding {fused} of {ops} ops",
         "dispatches": _change(report.dispatches, lambda count: "unknown" if count is None else str(count)),
         "bytes moved": _change(report.bytes_moved, amount),
     }
@@ -72,6 +73,8 @@ def _change(change: Change, spell: Callable[[int | None], str]) -> str:
 
 
 def _matched(report: "Report") -> Iterator[str]:
+    for match in report.matches:
+        yield f"{match.query}: {numbers(match.ops) or 'no op'}"
     yield from _ops(report, report.matched)
     for line in report.lines:
         yield f"{line.at}: {line.code}"
@@ -92,7 +95,7 @@ def _group(group: Group) -> Iterator[str]:
     if any(any(stage.halo) or stage.recomputation not in (None, 1) for stage in group.stages):
         rows = [(each.label, shape(each.tile), halo(each), repeats(each)) for each in group.stages]
         yield from _table([("one tile needs", "size", "halo", "work"), *rows])
-    yield f"moves {amount(group.bytes)}; op by op, {amount(group.unfused_bytes)}"
+    yield f"moves {amount(group.bytes)}; op by op, at least {amount(group.unfused_bytes)}"
     if kernel := group.kernel:
         yield f"{kernel.name}: {placement(kernel)}; L1: {l1_use(kernel)}"
         yield f"estimate: {kernel.estimated_us:,} us, bound by {kernel.bound}"

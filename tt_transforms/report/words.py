@@ -1,8 +1,8 @@
 """How a report spells ops, shapes and amounts."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from ..program import Op
+from ..program import Kind, Op
 
 _MOST_NUMBERS = 12
 
@@ -16,10 +16,17 @@ def label(op: Op) -> str:
     return f"#{op.position} {title(op.name, op.kind)}"
 
 
-def result_axes(op: Op) -> tuple[str, ...]:
-    """A name for each dimension of a linalg op's result."""
-    written = op.structured.maps[len(op.structured.inputs)] if op.structured else ()
-    return tuple("_" if index.dim is None else op.axes[index.dim] for index in written)
+def has_telling_axes(op: Op) -> bool:
+    """Products and windows name their axes by role. Other ops only count back from the last."""
+    return op.kind in (Kind.CONTRACTION, Kind.CONVOLUTION, Kind.POOLING)
+
+
+def dimension_names(rank: int, ops: Sequence[Op]) -> tuple[str, ...]:
+    """Names for a tensor's dimensions, from the last and most telling op that makes one of its rank."""
+    for op in sorted(ops, key=lambda op: (has_telling_axes(op), op.position), reverse=True):
+        if op.structured and len(written := op.structured.maps[len(op.structured.inputs)]) == rank:
+            return tuple("_" if index.dim is None else op.axes[index.dim] for index in written)
+    return tuple(f"d{dim}" for dim in range(rank))
 
 
 def shape(sizes: Iterable[int | None]) -> str:

@@ -82,6 +82,7 @@ def serve(descriptor: int) -> None:
     with contextlib.closing(Worker()) as worker, contextlib.suppress(EOFError):
         while True:
             method, arguments = connection.recv()
+            answer: tuple[str | None, Any]
             try:
                 answer = None, getattr(worker, method)(*arguments)
             except Exception as problem:

@@ -127,6 +127,8 @@ def test_loops_scalars_and_empty_arrays():
         last, each = lax.scan(lambda state, row: (jnp.tanh(state @ weights + row),) * 2, x[0], x)
         return (
             last * scale,
+            lax.select(scale > 0, x, -x),
+            (-x).sum(0),
             each,
             empty @ weights[:0],
             jnp.concatenate([x, empty.T[:, :20], x[::-1]]),

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ....program.types import DTYPES
+from ...affine import Var
 from ..machine import Machine
-from .affine import Var
 from .carrying import carried
 from .domains import in_memory_order, long_sum, period
 from .expr import Expr, Load, Pick, Reduce, cost, find, substitute, swap, unguarded, walk

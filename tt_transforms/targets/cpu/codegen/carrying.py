@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from .affine import Var
+from ...affine import Var
 from .expr import Expr, Reduce, cost, find, substitutions, walk
 
 # A carried value is stored and loaded, through the L2 cache.

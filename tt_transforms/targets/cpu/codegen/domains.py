@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .affine import Affine, Var, flatten
+from ...affine import Affine, Var, flatten
 from .expr import Expr, Load, Reduce, Tensor, find, load, reduce, rewrite, substitute, walk
 from .stage import Stage, merge
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from ....program.types import DTYPES
-from .affine import Affine, Lane, Quotient, Values, Var, affine, flatten, typical
+from ...affine import Affine, Lane, Quotient, Values, Var, affine, flatten, typical
 
 
 def widened(element: str) -> str:

@@ -5,7 +5,7 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from .affine import Affine, Minimum, Quotient, Var
+from ...affine import Affine, Minimum, Quotient, Var
 from .expr import Expr, walk
 from .stage import Kernel
 

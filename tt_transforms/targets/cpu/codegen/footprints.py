@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from .affine import Affine, Atom, Quotient, Var, affine
+from ...affine import Affine, Atom, Quotient, Var, affine
 from .stage import Stage
 
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from .affine import strides
+from ...affine import strides
 from .expr import Apply, Expr, Guard, Load, Reduce, Tensor, cost, find, rewrite, substitute, walk
 from .stage import Stage
 from .taps import written_out

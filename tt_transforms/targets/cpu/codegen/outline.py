@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from .affine import Var
+from ...affine import Var
 from .expr import Reduce, find
 from .placement import Local, placement
 from .stage import Kernel, Stage

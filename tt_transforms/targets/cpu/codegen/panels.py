@@ -4,8 +4,8 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
+from ...affine import Var
 from ..machine import Machine
-from .affine import Var
 from .blocking import blocked
 from .expr import cost
 from .footprints import box_of, footprints, nbytes, probe

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from .affine import Var
+from ...affine import Var
 from .footprints import Box, Span, footprints, probe
 from .stage import Kernel, Stage
 

@@ -5,8 +5,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from ...affine import Var, minimum
 from ..machine import Machine
-from .affine import Var, minimum
 from .blocking import lanes_of
 from .domains import in_memory_order, long_sum
 from .expr import Expr, Load, Reduce, apply, find, load, swap, widened

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ....program import Op, Scalar, Structured, Value
-from .affine import LARGEST_SIZE, Affine, Var, affine, flatten, unflatten, within
+from ...affine import LARGEST_SIZE, Affine, Var, affine, flatten, unflatten, within
 from .expr import Expr, Tensor, apply, const, counter, guard, load, reduce, widened
 from .stage import Stage
 from .support import RESHAPES, accumulation, affine_index

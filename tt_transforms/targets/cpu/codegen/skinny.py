@@ -3,8 +3,8 @@
 import math
 from dataclasses import replace
 
+from ...affine import Var
 from ..machine import Machine
-from .affine import Var
 from .expr import Guard, Load, Reduce, apply, const, counter, find, load, reduce, substitute, swap
 from .knobs import Knobs
 from .products import Sides, in_panels

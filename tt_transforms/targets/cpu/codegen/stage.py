@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from .affine import Affine, Values, Var, flatten, unflatten
+from ...affine import Affine, Values, Var, flatten, unflatten
 from .expr import Expr, Load, Tensor, cost, find, substitute
 
 

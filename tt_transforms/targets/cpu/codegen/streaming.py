@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from ...affine import Var
 from ..machine import Machine
-from .affine import Var
 from .blocking import blocked, lanes_of, with_carry
 from .domains import interleaved, period, with_long_rows
 from .expr import Reduce, cost, find

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ....program import Op, Scalar, Structured, Type, Value
 from ....program.indexing import Index
-from .affine import Affine, affine
+from ...affine import Affine, affine
 
 _ELEMENTS = ("f16", "bf16", "f32", "f64", "i1", "i8", "i16", "i32", "i64")
 RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ....program.types import DTYPES
-from .affine import affine
+from ...affine import affine
 from .expr import Apply, Const, Expr, Load, Reduce, apply, const, find, substitute
 
 Tap = tuple[float, Expr]

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 
+from ...affine import Var
 from ..machine import Machine
-from .affine import Var
 from .footprints import footprints, probe
 from .knobs import Knobs
 from .stage import Stage

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...affine import Affine, Var, affine, minimum
 from ..machine import Machine
-from .affine import Affine, Var, affine, minimum
 from .expr import Expr, Guard, Load, Reduce, apply, find, load, pick, reduce, repair, substitute, swap
 from .fusion import factors
 from .knobs import Knobs

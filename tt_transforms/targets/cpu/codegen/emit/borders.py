@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..affine import Affine, Var, affine, maximum, minimum, within
+from ....affine import Affine, Var, affine, maximum, minimum, within
 from ..expr import Expr, Guard, Load, Reduce, const, find, guard, rewrite
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from iree.compiler import ir
 from iree.compiler.dialects import arith, scf
 
-from ..affine import Affine, Atom, Lane, Minimum, Quotient, Var, affine, maximum, minimum
+from ....affine import Affine, Atom, Lane, Minimum, Quotient, Var, affine, maximum, minimum
 
 _FAR = 1 << 30
 

@@ -11,7 +11,7 @@ import numpy as np
 from iree.compiler import ir
 from iree.compiler.dialects import memref
 
-from ..affine import Affine, Lane, affine, dot, maximum, minimum, strides, within
+from ....affine import Affine, Lane, affine, dot, maximum, minimum, strides, within
 from ..expr import Load, Tensor, widened
 from .arithmetic import lane as lane_of
 from .arithmetic import tree

@@ -7,7 +7,7 @@ from iree.compiler import ir
 from iree.compiler.dialects import builtin, flow, func, stream, tensor
 
 from .....program import Value
-from ..affine import Affine, Var, affine, strides
+from ....affine import Affine, Var, affine, strides
 from ..expr import Tensor
 from ..stage import Kernel
 from .code import Code

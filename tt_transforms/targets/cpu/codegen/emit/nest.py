@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from iree.compiler.dialects import memref
 
-from ..affine import Affine, Lane, Values, Var, affine, flatten, maximum, minimum
+from ....affine import Affine, Lane, Values, Var, affine, flatten, maximum, minimum
 from ..carrying import carried
 from ..domains import period
 from ..expr import Expr, Guard, Load, Tensor, at_points, find, load, replaced, unguarded

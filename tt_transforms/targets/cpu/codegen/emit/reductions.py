@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from iree.compiler import ir
 
-from ..affine import Affine, Lane, Var, affine
+from ....affine import Affine, Lane, Var, affine
 from ..expr import Reduce, identity, substitute
 from . import arithmetic
 from .code import describe

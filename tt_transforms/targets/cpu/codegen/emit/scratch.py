@@ -3,7 +3,7 @@
 from iree.compiler import ir
 from iree.compiler.dialects import memref
 
-from ..affine import Affine, Var
+from ....affine import Affine, Var
 from .code import Code
 
 LINE = 64

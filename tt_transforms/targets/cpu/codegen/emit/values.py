@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from iree.compiler import ir
 from iree.compiler.dialects import scf
 
-from ..affine import Var
+from ....affine import Var
 from ..expr import Apply, Const, Counter, Expr, Guard, Load, Reduce, Repair, walk
 from ..stage import Stage
 from . import arithmetic

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from iree.compiler import ir
 
-from ..affine import Affine, Var, affine, minimum, unflatten
+from ....affine import Affine, Var, affine, minimum, unflatten
 from ..expr import Reduce, Tensor, find, substitute
 from ..footprints import box_of
 from ..placement import Local, placement

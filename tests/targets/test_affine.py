@@ -6,7 +6,7 @@ import operator
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tt_transforms.targets.cpu.codegen.affine import Var, affine, flatten, maximum, minimum, unflatten
+from tt_transforms.targets.affine import Var, affine, flatten, maximum, minimum, unflatten
 
 COUNTERS = Var("i", 5), Var("j", 8), Var("k", 3)
 BY_NUMBER = {"*": operator.mul, "//": operator.floordiv, "%": operator.mod}

@@ -12,11 +12,11 @@ from ..program import Program
 from ..toolchain import call_in_child, stage
 from . import from_jax, from_onnx, from_torch
 from .attached import detach
-from .dynamic import lower_dynamic_ops
+from .dynamic import has_dynamic_ops, lower_dynamic_ops
 from .files import File, as_file, from_bytes
 from .legacy import top, tosa
 from .locations import carry_jax_tags
-from .lowering import Staged, lower, set_aside
+from .lowering import Staged, lower, set_aside, stock_iree_imports
 from .parsing import BYTECODE_MAGIC, parse, refusing
 from .screening import UnsupportedOp, check_ops_are_known, check_size
 from .sources import scratch_folder
@@ -80,7 +80,7 @@ def _from_file(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
             raise PayloadError(f"{file.name} is in no format that can be imported", choices=_FILES)
         return _from_module(from_jax.read_artifact(content, file.name), file.name, scratch)
     try:
-        return _from_module(_parse_any_age(file), file.name, scratch, file.folder)
+        return _from_module(_parse_any_age(file), file.name, scratch, file)
     except UnsupportedOp as refusal:
         refusal.find_in(file.read(), file.name)
         raise
@@ -101,7 +101,7 @@ def _from_onnx(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
         return call_in_child(from_onnx.stage_model, file, shapes, scratch, what="onnx")
 
 
-def _from_module(module: ir.Module, name: str, scratch: Path, weights_folder: Path = Path()) -> Staged:
+def _from_module(module: ir.Module, name: str, scratch: Path, file: File | None = None) -> Staged:
     check_size(module.operation, name)
     carry_jax_tags(module)
     payload, script = detach(module)
@@ -109,11 +109,16 @@ def _from_module(module: ir.Module, name: str, scratch: Path, weights_folder: Pa
         raise PayloadError(f"{name} holds only a transform script: give it as the schedule, with a payload")
     ops = {op.name for op in every_op(payload)}
     if any(op.startswith(top.PREFIX) for op in ops):
+        weights_folder = file.folder if file else Path()
         return set_aside(top.import_top(payload, weights_folder).operation, scratch, name, script)
     if any(op.startswith(tosa.PREFIX) for op in ops):
         return set_aside(tosa.import_old_tosa(payload).operation, scratch, name, script)
     if any(op.startswith("torch.") for op in ops):
         from_torch.inline_weights(payload)
     check_ops_are_known(payload)
-    lower_dynamic_ops(payload)
+    if has_dynamic_ops(payload):
+        # A script must fit the user's own file, wherever stock iree-compile takes that.
+        if file and stock_iree_imports(staged := set_aside(payload, scratch, name, script)):
+            return staged
+        lower_dynamic_ops(payload)
     return set_aside(payload, scratch, name, script)

@@ -8,7 +8,7 @@ from iree.compiler import ir
 
 from ..errors import PayloadError
 from ..program import Program
-from ..toolchain import iree_compile, iree_opt
+from ..toolchain import ChildError, iree_compile, iree_opt
 from .locations import has_tags
 from .normalisation import prologue_script, tags_of
 from .parsing import refusing
@@ -51,10 +51,24 @@ def _flags_for(payload: ir.Operation) -> Iterator[str]:
         yield "--iree-input-demote-f64-to-f32=false"
 
 
+def _to_linalg(staged: Staged) -> Path:
+    linalg = staged.folder / "linalg.mlirbc"
+    iree_compile(staged.file, [*_IMPORT_FLAGS, *staged.flags, "-o", str(linalg)], name=staged.name)
+    return linalg
+
+
+def stock_iree_imports(staged: Staged) -> bool:
+    try:
+        _to_linalg(staged)
+    except ChildError:
+        return False
+    return True
+
+
 def lower(staged: Staged) -> Program:
-    name, linalg = staged.name, staged.folder / "linalg.mlirbc"
+    name = staged.name
     with refusing("cannot import", name):
-        iree_compile(staged.file, [*_IMPORT_FLAGS, *staged.flags, "-o", str(linalg)], name=name)
+        linalg = _to_linalg(staged)
         program = Program(normalised(linalg, name), name=name, attached=staged.attached)
     check_ops_are_lowered(program.module.operation)
     if not program.public_functions:

@@ -195,13 +195,20 @@ def test_a_window_that_cannot_be_lowered_is_refused_at_its_line(scan, axis):
     assert refusal.value.at.line == running_total.__code__.co_firstlineno + 1
 
 
+def test_a_file_that_stock_iree_refuses(check, normal):
+    shapes = jax.ShapeDtypeStruct(jax.export.symbolic_shape("b, 5, 8"), np.float32), *normal((8, 6))
+    check(load(jax.export.export(jax.jit(dense))(*shapes).mlir_module()), *case(dense, 2, normal))
+
+
 def test_outside_jax_a_dynamic_size_of_one_is_stretched(check, normal):
     program = load("""
-        func.func @main(%x: tensor<?xf32>) -> tensor<?xf32> {
+        func.func @main(%x: tensor<?xf32>) -> tensor<?x1xf32> {
           %shape = stablehlo.constant dense<3> : tensor<1xi32>
           %y = stablehlo.dynamic_broadcast_in_dim %x, %shape, dims = [0]
             : (tensor<?xf32>, tensor<1xi32>) -> tensor<?xf32>
-          return %y : tensor<?xf32>
+          %column = stablehlo.constant dense<[3, 1]> : tensor<2xi32>
+          %z = stablehlo.dynamic_reshape %y, %column : (tensor<?xf32>, tensor<2xi32>) -> tensor<?x1xf32>
+          return %z : tensor<?x1xf32>
         }""")
     (x,) = normal((1,))
-    check(program, [x], x.repeat(3))
+    check(program, [x], x.repeat(3)[:, None])

@@ -17,10 +17,12 @@ _Rewrite = Callable[[ir.Operation], ir.Value | None]
 """Builds the op's result anew, or gives None to leave the op to IREE."""
 
 
+def has_dynamic_ops(payload: ir.Operation) -> bool:
+    return any(map(_is_dynamic, every_op(payload)))
+
+
 def lower_dynamic_ops(payload: ir.Operation) -> None:
     """Rewrite in place. The ops that remain are those that IREE lowers well, and those that it refuses."""
-    if not any(map(_is_dynamic, every_op(payload))):
-        return
     # JAX passes sizes to its inner functions as tensors, which hides where they come from.
     passmanager.PassManager.parse("any(inline,symbol-dce)", payload.context).run(payload)
     # All are chosen first: an op that is replaced takes those in its body with it.

@@ -1,10 +1,14 @@
+import os
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
+from functools import partial
+from multiprocessing import get_context
 
 import numpy as np
 import pytest
 
 import tt_transforms as tt
-from tt_transforms.toolchain import Limits
+from tt_transforms.toolchain import Limits, call_in_child
 from tt_transforms.tuning import judges, workers
 from tt_transforms.tuning.trials import Fate
 
@@ -75,6 +79,15 @@ def test_a_lucky_score_that_the_final_does_not_confirm_leaves_auto(product, data
     tuned = tt.tune(product, target="n150", trials=1, budget=600, database=database)
     assert [each.score for each in tuned.trials if each.score] == [1, 0.5]
     assert (tuned.changes, tuned.speedup) == ({}, 1)
+
+
+def test_a_crash_in_a_workers_child_comes_back_as_an_error():
+    crash = partial(call_in_child, os.abort, what="the module")
+    with (
+        ProcessPoolExecutor(1, get_context("spawn")) as pool,
+        pytest.raises(tt.ToolError, match="module crashed"),
+    ):
+        pool.submit(crash).result()
 
 
 def test_a_worker_on_another_kind_of_machine_is_refused():

@@ -91,6 +91,19 @@ def test_one_producer_in_two_groups():
     assert check(text, schedule, p.inputs()).dispatches == 2
 
 
+@pytest.mark.parametrize("dynamic", [(), (0, 1)])
+def test_padded_stencils_fused_at_a_peeled_loop(dynamic):
+    p = Payload()
+    across = p.stencil("across", p.pad(p.argument(40, 45, dynamic=dynamic), [0, 2], [0, 2]), 5, axis=1)
+    text = p.text(p.stencil("down", p.pad(across, [2, 0], [2, 0]), 5, axis=0))
+
+    def schedule(s):
+        op(s, "down").split("y", 16, parallel=True)
+        op(s, "across").compute_at(op(s, "down").split("x", 32, tail="peel"))
+
+    check(text, schedule, p.inputs())
+
+
 def test_two_groups_that_start_from_one_fill():
     p = Payload()
     zeros = p.fill((12, 12))

@@ -71,12 +71,18 @@ def store(script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value
             structured.structured_bufferize_to_allocation(
                 inits[0][0] if inits else op, memory_space=space, bufferize_destination_only=True
             )
-    elif stage.is_local or any(map(is_behind_pad, tiles_at(stage, stage.host))):
+    elif stage.is_local or _hides_its_bound(stage):
         if inits and len(node.results) == 1:
             _write_into_buffer(script, stage, 0, *inits[0], keep=False)
         else:
             for result, number in enumerate(stage.space.inits):
                 _write_into_buffer(script, stage, result, op, number, keep=stage.space.reads(number))
+
+
+def _hides_its_bound(stage: Stage) -> bool:
+    """IREE loses sight of how large a tile can be behind a pad, and in the last trip of a peeled loop."""
+    is_peeled = any(loop.peeled for loop in stage.enclosing)
+    return is_peeled or any(map(is_behind_pad, tiles_at(stage, stage.host)))
 
 
 def _write_into_buffer(

@@ -65,7 +65,9 @@ def _preferred_shape(stage: Stage, lanes: int) -> VectorShape:
         width = {column: min(2 * lanes, sizes[column] // lanes * lanes or sizes[column])}
         block = width | dict.fromkeys(rows[:1], _VECTORS)
         return VectorShape(width if why_not_vectorizable(stage, block) else block)
-    if left[column].divides_by(_VECTORS * lanes):
+    # Once a loop around it is peeled, most tiles have their full size.
+    is_steady = left[column].exact or any(loop.peeled for loop in (*stage.enclosing, *stage.loops))
+    if is_steady and sizes[column] % (_VECTORS * lanes) == 0:
         return VectorShape({column: _VECTORS * lanes})
     # Masked stores are slow, so a ragged row should end in only one.
     return VectorShape({column: lanes}, unroll=_VECTORS if sizes[column] >= _VECTORS * lanes else 1)

@@ -117,7 +117,7 @@ def test_reasons_name_other_readers_and_heavy_reuse():
     reasons = " ".join(
         e.reason for e in tt.explain(tt.trace(network, *zeros((64, 64), (64, 64))), each_alone).unfused
     )
-    for words in ("no step puts it in a loop", "also reads it", "reads each element 64 times"):
+    for words in ("no step puts it in a loop", "also reads it", "reads each element about 64 times"):
         assert words in reasons
 
 
@@ -136,12 +136,12 @@ def test_dispatch_counts_are_those_of_the_compiled_module():
     assert tt.explain(program).dispatches.after == tt.compile(program).dispatches
 
 
-def test_a_raw_script_is_read_from_what_it_made(small_blur, blur_report):
+def test_a_raw_script_is_read_from_what_it_made(small_blur, blur, blur_report):
     by_hand = tt.explain(small_blur, small_blur.with_name("schedule.mlir"))
     assert by_hand.groups == blur_report.groups
     assert by_hand.starter is None and "did not check" in by_hand.notes[0]
 
-    emitted = tt.explain(small_blur, tt.emit("separable_blur", knobs={"tile": (8, 8)}))
+    emitted = tt.explain(small_blur, tt.emit(blur))
     assert [group.ops for group in emitted.groups] == [(1, 3), (5, 7)]
     assert emitted.groups[0].loops[:2] == blur_report.groups[0].loops[:2]
     assert emitted.dispatches == blur_report.dispatches

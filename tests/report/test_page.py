@@ -22,9 +22,9 @@ def test_each_step_stands_beside_its_own_diff(blur_report):
     assert any("flow.dispatch.region" in line for line in added[4])
 
 
-def test_programs_schedules_and_reports_show_themselves(tagged, blur_report):
+def test_programs_schedules_and_reports_show_themselves(tagged, blur, blur_report):
     assert "<svg" in tagged._repr_html_() and "<img" not in tagged._repr_html_()
-    shown = tt.recipes.separable_blur(tile=(16, 48))._repr_html_()
+    shown = blur(tile=(16, 48))._repr_html_()
     assert "tile=(16, 48)" in shown and "compute_at" in shown
     assert blur_report._repr_html_().strip() in blur_report.html()
 

@@ -11,7 +11,7 @@ from .plan import Choice, Plan
 def pad_to_tiles(s: Builder, ops: Iterable[int | OpHandle]) -> None:
     """Pad the rows, columns and depth of each contraction to multiples of 32. Named ops stay named."""
     for op in map(s.op, ops):
-        if ragged := _ragged_axes(op.fact):
+        if op.fact and (ragged := _ragged_axes(op.fact)):
             op.pad(dict.fromkeys(ragged, TILE))
 
 

@@ -23,6 +23,7 @@ from .groups import find_groups
 from .marking import apply_marked
 from .report import Report
 from .traffic import Traffic, dispatched
+from .words import place
 
 _DISPATCH_SECONDS = 15
 _CPU_BYTES_A_CYCLE = 8
@@ -68,8 +69,7 @@ def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> R
         ops=nodes(program),
         lines=lines,
         matches=tuple(
-            Match(str(m.query), m.at and str(m.at), tuple(m.positions))
-            for m in (trace.matches if trace else ())
+            Match(str(m.query), place(m.at), tuple(m.positions)) for m in (trace.matches if trace else ())
         ),
         matched=tuple(
             sorted({*(n for group in groups for n in group.ops), *(op.position or 0 for op in changed)})
@@ -95,7 +95,7 @@ def nodes(program: Program) -> tuple[Node, ...]:
             ", ".join(str(result.type) for result in op.results),
             op.axes,
             _tags(op),
-            op.location and str(op.location),
+            place(op.location),
             tuple(each.position for each in op.producers if each.position is not None),
         )
         for position, op in enumerate(program.ops)

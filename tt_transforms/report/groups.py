@@ -81,12 +81,10 @@ def _substituted(substitution: Substitution) -> Group:
     loops = list(getattr(kernel, "outline", ["a function that the schedule supplies"]))
     if scratch := getattr(kernel, "scratch_bytes", 0):
         loops.append(f"with {amount(scratch)} of local buffers for each task")
+    if (dispatches := getattr(kernel, "dispatches", 1)) > 1:
+        loops.append(f"in {dispatches} dispatches; what passes between them is not counted below")
     # With several dispatches, the last one's tile says nothing about the ops in the others.
-    tile = (
-        _per_dimension(kernel.tile, ops[-1])
-        if getattr(kernel, "dispatches", 0) == 1 and hasattr(kernel, "tile")
-        else None
-    )
+    tile = _per_dimension(kernel.tile, ops[-1]) if dispatches == 1 and hasattr(kernel, "tile") else None
     return _group(ops, loops, () if tile is None else halos.stages(ops, tile, None))
 
 

@@ -13,6 +13,7 @@ from ..frontends.walking import children
 from ..scheduling import Step
 from ..toolchain import stage
 from .facts import Line, Snapshot
+from .words import place
 
 _MOST_SNAPSHOTS = 24
 _MOST_SCRIPT_TEXT = 6 * 2**20
@@ -26,7 +27,7 @@ _NAME = string.ascii_letters + string.digits + "_"
 def lines_of(steps: Sequence[Step]) -> tuple[Line, ...]:
     """Each run of steps that one line of Python took."""
     return tuple(
-        Line(at and str(at), linecache.getline(at.file, at.line).strip() if at else "", tuple(map(str, run)))
+        Line(place(at), linecache.getline(at.file, at.line).strip() if at else "", tuple(map(str, run)))
         for at, run in itertools.groupby(steps, key=lambda step: step.at)
     )
 

@@ -62,7 +62,7 @@ def _obstacle(value: Value, user: Op) -> str:
     if user.structured and value in user.structured.inputs:
         points = math.prod(extent or 1 for extent in user.structured.extents)
         if (reads := points // max(value.type.size, 1)) > _MANY_READS:
-            return f"#{user.position} reads each element {reads:,} times, so its tiles would repeat the work"
+            return f"#{user.position} reads each element about {reads:,} times, so tiles would repeat it"
     return "no step fuses them, though nothing else reads the result"
 
 

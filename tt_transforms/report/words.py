@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from ..errors import Location
 from ..program import Kind, Op
 
 _MOST_NUMBERS = 12
@@ -27,6 +28,10 @@ def dimension_names(rank: int, ops: Sequence[Op]) -> tuple[str, ...]:
         if op.structured and len(written := op.structured.maps[len(op.structured.inputs)]) == rank:
             return tuple("_" if index.dim is None else op.axes[index.dim] for index in written)
     return tuple(f"d{dim}" for dim in range(rank))
+
+
+def place(at: Location | None) -> str | None:
+    return None if at is None else str(at)
 
 
 def shape(sizes: Iterable[int | None]) -> str:

@@ -8,7 +8,7 @@ import pytest
 from jax import lax
 
 import tt_transforms as tt
-from workloads.programs import attention, blur, conv, layernorm, sobel, softmax
+from workloads.programs import Program, attention, blur, conv, layernorm, sobel, softmax
 
 RNG = np.random.default_rng(0)
 
@@ -153,3 +153,11 @@ def test_a_product_deeper_than_the_cache_and_rows_longer_than_it():
     assert_like_jax(
         function, normal(30, 9000), normal(9000, 40), normal(2, 200_000), normal(1, 24, 20_000, 1)
     )
+
+
+def test_an_exported_file_with_a_dynamic_batch_is_one_dispatch():
+    program = Program("", softmax, [("b", 40)])
+    kernel = tt.compile(program.stablehlo())
+    assert kernel.dispatches == 1
+    for batch in (0, 1, 9):
+        assert_like_jax(softmax, *program.inputs(batch=batch), kernel=kernel)

@@ -8,8 +8,9 @@ import numpy as np
 from ....program import Op, Scalar, Structured, Value
 from ...affine import LARGEST_SIZE, Affine, Var, affine, flatten, unflatten, within
 from .expr import Expr, Tensor, apply, const, counter, guard, load, reduce, widened
+from .idioms import plainly, size_origin
 from .stage import Stage
-from .support import RESHAPES, accumulation, affine_index
+from .support import RESHAPES, affine_index
 
 
 class Reader:
@@ -27,7 +28,7 @@ class Reader:
         shape = tuple(self._dynamic_size(op) if size is None else affine(size) for size in result.type.shape)
         variables = [Var(name, size) for name, size in zip(self._dimension_names(op), shape)]
         at = [var.index for var in variables]
-        value = self._loops(op, op.structured, at) if op.structured else self._view(op, at, shape)
+        value = self._loops(op, plainly(op.structured), at) if op.structured else self._view(op, at, shape)
         stage = Stage.over(f"op{op.position}", variables, value)
         self._made[result] = stage.tensor
         return replace(stage, vars=tuple(var for var in variables if var.extent != 1))
@@ -67,9 +68,10 @@ class Reader:
             return next(size for size in self._made[value].shape if not size.is_constant)
         if value.producer and value.producer.name == "tensor.empty":
             return self._size_of(value.producer.operands[0])
-        known = next((var for var, source in self.sizes.items() if source is value), None)
-        var = known or Var("size", LARGEST_SIZE)
-        self.sizes[var] = value
+        origin = size_origin(value)
+        var = next((var for var, known in self.sizes.items() if size_origin(known) is origin), None)
+        var = var or Var("size", LARGEST_SIZE)
+        self.sizes.setdefault(var, value)
         return var.index
 
     def _dynamic_size(self, op: Op) -> Affine:
@@ -109,9 +111,9 @@ class Reader:
                     done[node] = self._scalar(node, [done[arg] for arg in node.args])
             return done[body]
 
-        if not (summed and (found := accumulation(loops))):
+        if not (summed and loops.accumulation):
             return formula(loops.body[0])
-        combiner, term = found
+        combiner, term = loops.accumulation
         return apply(
             combiner, operand(len(loops.inputs)), reduce(combiner, [*summed.values()], formula(term))
         )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from ....program import Op, Scalar, Structured, Type, Value
 from ....program.indexing import Index
 from ...affine import Affine, affine
+from .idioms import plainly
 
 _ELEMENTS = ("f16", "bf16", "f32", "f64", "i1", "i8", "i16", "i32", "i64")
 RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")
@@ -28,7 +29,7 @@ def why_unsupported(op: Op) -> str | None:
     for value in (*op.operands, *op.results):
         if reason := _type_problem(value):
             return reason
-    return _loops_problem(op.structured) if op.structured else _view_problem(op)
+    return _loops_problem(plainly(op.structured)) if op.structured else _view_problem(op)
 
 
 def _type_problem(value: Value) -> str | None:
@@ -51,7 +52,7 @@ def _loops_problem(op: Structured) -> str | None:
     constants = [(i.value, n) for i, n in zip(op.maps[-1], op.inits[0].type.shape) if not i.dims]
     if sorted(written) != list(op.parallel) or set(constants) - {(0, 1)}:
         return "it does not write each element of its result once"
-    if op.reductions and not accumulation(op):
+    if op.reductions and not op.accumulation:
         return "its reduction depends on the order of the steps"
     dynamic = {d for d, extent in enumerate(op.extents) if extent is None}
     if dynamic & set(op.reductions):
@@ -66,18 +67,6 @@ def _loops_problem(op: Structured) -> str | None:
     if len(nodes) > _MOST_SCALAR_OPS:
         return f"its body has over {_MOST_SCALAR_OPS} ops"
     return next(filter(None, map(_scalar_problem, nodes)), None)
-
-
-def accumulation(op: Structured) -> tuple[str, Scalar] | None:
-    """As `op.accumulation`, and `total - term` too, which is how IREE writes a sum of negatives."""
-    top, init = op.body[0], len(op.inputs)
-    if top.op == "arith.subf" and (top.args[0].op, top.args[0].value) == ("operand", init):
-        return (
-            None
-            if top.args[1].reads(init)
-            else ("arith.addf", Scalar("arith.negf", top.element, top.args[1:]))
-        )
-    return op.accumulation
 
 
 def _is_affine(index: Index) -> bool:

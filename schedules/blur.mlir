@@ -112,42 +112,43 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.match.param.cmpi eq %52, %53 {tt.error = "a match has no consumer with the loops n y x c ky kx: emit the script with the payload at hand"} : !transform.param<i64>
       %54 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %102 = get_producer_of_operand %arg2[0] : (!transform.any_op) -> !transform.any_op
-        yield %102 : !transform.any_op
+        %103 = get_producer_of_operand %arg2[0] : (!transform.any_op) -> !transform.any_op
+        yield %103 : !transform.any_op
       }
       %55 = transform.select "tensor.pad" in %54 : (!transform.any_op) -> !transform.any_op
       %56 = transform.match.structured failures(propagate) %51 : (!transform.any_op) -> !transform.param<i64> {
       ^bb0(%arg2: !transform.any_op):
-        %102 = transform.match.structured.dim %arg2[4] : (!transform.any_op) -> !transform.param<i64>
-        transform.match.structured.yield %102 : !transform.param<i64>
+        %103 = transform.match.structured.dim %arg2[4] : (!transform.any_op) -> !transform.param<i64>
+        transform.match.structured.yield %103 : !transform.param<i64>
       }
       %57 = transform.match.structured failures(propagate) %51 : (!transform.any_op) -> !transform.param<i64> {
       ^bb0(%arg2: !transform.any_op):
-        %102 = transform.match.structured.dim %arg2[5] : (!transform.any_op) -> !transform.param<i64>
-        transform.match.structured.yield %102 : !transform.param<i64>
+        %103 = transform.match.structured.dim %arg2[5] : (!transform.any_op) -> !transform.param<i64>
+        transform.match.structured.yield %103 : !transform.param<i64>
       }
       %58 = transform.match.structured failures(propagate) %arg1 : (!transform.any_op) -> !transform.param<i64> {
       ^bb0(%arg2: !transform.any_op):
-        %102 = transform.match.structured.dim %arg2[4] : (!transform.any_op) -> !transform.param<i64>
-        transform.match.structured.yield %102 : !transform.param<i64>
+        %103 = transform.match.structured.dim %arg2[4] : (!transform.any_op) -> !transform.param<i64>
+        transform.match.structured.yield %103 : !transform.param<i64>
       }
       %59 = transform.match.structured failures(propagate) %arg1 : (!transform.any_op) -> !transform.param<i64> {
       ^bb0(%arg2: !transform.any_op):
-        %102 = transform.match.structured.dim %arg2[5] : (!transform.any_op) -> !transform.param<i64>
-        transform.match.structured.yield %102 : !transform.param<i64>
+        %103 = transform.match.structured.dim %arg2[5] : (!transform.any_op) -> !transform.param<i64>
+        transform.match.structured.yield %103 : !transform.param<i64>
       }
       %60 = transform.sequence %51 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %102 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
-        yield %102 : !transform.any_op
+        %103 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %103 : !transform.any_op
       }
       %61 = transform.select "linalg.fill" in %60 : (!transform.any_op) -> !transform.any_op
       %62 = transform.iree.copy_tensor_operand %51[2] : (!transform.any_op) -> !transform.any_op
-      %tiled_op, %forall_op = transform.structured.tile_using_forall %51 tile_sizes [1, 32, 32](mapping = [#iree_linalg_ext.split_reduction_mapping<2>, #iree_linalg_ext.split_reduction_mapping<1>, #iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %tiled_op, %forall_op = transform.structured.tile_using_forall %51 tile_sizes [1, 32, 32, 1](mapping = [#iree_linalg_ext.split_reduction_mapping<3>, #iree_linalg_ext.split_reduction_mapping<2>, #iree_linalg_ext.split_reduction_mapping<1>, #iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
       %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %62 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %61 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %transformed, %loops:3 = transform.structured.fuse %tiled_op tile_sizes [0, 1, 8, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+      transform.annotate %fused_op_0 "tt.small" : !transform.any_op
+      %transformed, %loops:2 = transform.structured.fuse %tiled_op tile_sizes [0, 1, 8] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       %transformed_2, %loops_3 = transform.structured.fuse %transformed tile_sizes [0, 0, 8] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
       %tiled_linalg_op, %loops_4:2 = transform.structured.tile_using_for %transformed_2 tile_sizes [0, 0, 0, 0, 1, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
@@ -162,16 +163,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       %66 = transform.get_producer_of_operand %65[1] : (!transform.any_op) -> !transform.any_op
       %67 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %102 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
-        yield %102 : !transform.any_op
+        %103 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %103 : !transform.any_op
       }
       %68 = transform.select "linalg.fill" in %67 : (!transform.any_op) -> !transform.any_op
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %arg1 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_9, %new_containing_op_10 = transform.structured.fuse_into_containing_op %68 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %transformed_11, %loops_12:4 = transform.structured.fuse %fused_op_7 tile_sizes [1, 1, 8, 1, 0, 0] interchange [1, 2, 3, 0, 4, 5] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-      %transformed_13, %loops_14 = transform.structured.fuse %transformed_11 tile_sizes [0, 0, 8] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      transform.annotate %fused_op_9 "tt.small" : !transform.any_op
+      %transformed_11, %loops_12:3 = transform.structured.fuse %fused_op_7 tile_sizes [1, 1, 8, 0, 0, 0] interchange [1, 2, 0, 3, 4, 5] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+      %transformed_13, %loops_14:2 = transform.structured.fuse %transformed_11 tile_sizes [0, 0, 8, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       %tiled_linalg_op_15, %loops_16:2 = transform.structured.tile_using_for %transformed_13 tile_sizes [0, 0, 0, 0, 1, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_17, %new_containing_op_18 = transform.structured.fuse_into_containing_op %55 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
@@ -191,18 +193,24 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg2 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %102 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
-            %103 = num_associations %102 : (!transform.any_op) -> !transform.param<i64>
-            %104 = get_producer_of_operand %102[0] : (!transform.any_op) -> !transform.any_op
-            %105 = select "linalg.fill" in %104 : (!transform.any_op) -> !transform.any_op
-            %106 = num_associations %105 : (!transform.any_op) -> !transform.param<i64>
-            transform.match.param.cmpi eq %103, %106 : !transform.param<i64>
+            %103 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %104 = select "linalg.fill" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %105 = merge_handles deduplicate %103, %104 : !transform.any_op
+            transform.match.operation_empty %105 : !transform.any_op
             annotate %arg2 "tt.named" : !transform.any_op
           }
         }
       }
-      %74 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
-      %75 = transform.structured.generalize %74 : (!transform.any_op) -> !transform.any_op
+      %74 = transform.structured.match ops{["linalg.fill"]} attributes {tt.small} in %forall_op : (!transform.any_op) -> !transform.any_op
+      transform.foreach %74 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %103 = transform.get_consumers_of_result %arg2[0] : (!transform.any_op) -> !transform.any_op
+        %104 = transform.select "linalg.copy" in %103 : (!transform.any_op) -> !transform.any_op
+        %105 = transform.merge_handles deduplicate %arg2, %104 : !transform.any_op
+        transform.annotate %105 "tt.named" : !transform.any_op
+      }
+      %75 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %76 = transform.structured.generalize %75 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
         transform.apply_patterns.linalg.erase_unnecessary_inputs
@@ -214,8 +222,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg3 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %102 = transform.param.constant 32 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi le %59, %102 : !transform.param<i64>
+            %103 = transform.param.constant 32 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi le %59, %103 : !transform.param<i64>
             transform.loop.unroll_full %arg4 : !transform.any_op
           }
         }
@@ -226,8 +234,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg3 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %102 = transform.param.constant 32 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi le %58, %102 : !transform.param<i64>
+            %103 = transform.param.constant 32 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi le %58, %103 : !transform.param<i64>
             transform.loop.unroll_full %arg4 : !transform.any_op
           }
         }
@@ -236,8 +244,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         transform.sequence %arg2 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %102 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
-          %peeled_loop, %remainder_loop = transform.loop.peel %102 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+          %103 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %103 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
           transform.loop.unroll %peeled_loop factor = 4 : !transform.any_op
         }
       }
@@ -247,8 +255,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg3 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %102 = transform.param.constant 32 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi le %57, %102 : !transform.param<i64>
+            %103 = transform.param.constant 32 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi le %57, %103 : !transform.param<i64>
             transform.loop.unroll_full %arg4 : !transform.any_op
           }
         }
@@ -259,8 +267,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg3 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %102 = transform.param.constant 32 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi le %56, %102 : !transform.param<i64>
+            %103 = transform.param.constant 32 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi le %56, %103 : !transform.param<i64>
             transform.loop.unroll_full %arg4 : !transform.any_op
           }
         }
@@ -269,13 +277,13 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         transform.sequence %arg2 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %102 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
-          %peeled_loop, %remainder_loop = transform.loop.peel %102 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+          %103 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %103 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
           transform.loop.unroll %peeled_loop factor = 4 : !transform.any_op
         }
       }
-      %76 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
-      %77 = transform.structured.generalize %76 : (!transform.any_op) -> !transform.any_op
+      %77 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %78 = transform.structured.generalize %77 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.canonicalization
         transform.apply_patterns.scf.for_loop_canonicalization
@@ -283,70 +291,70 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
         transform.apply_patterns.tensor.fold_tensor_subset_ops
       } apply_cse {transform.silence_tracking_failures} : !transform.any_op
-      %78 = transform.param.constant 2 : i64 -> !transform.any_param
-      transform.annotate %forall_op "tt.step" = %78 : !transform.any_op, !transform.any_param
-      %79 = transform.param.constant #compilation -> !transform.any_param
-      transform.annotate %forall_op "compilation_info" = %79 : !transform.any_op, !transform.any_param
+      %79 = transform.param.constant 2 : i64 -> !transform.any_param
+      transform.annotate %forall_op "tt.step" = %79 : !transform.any_op, !transform.any_param
+      %80 = transform.param.constant #compilation -> !transform.any_param
+      transform.annotate %forall_op "compilation_info" = %80 : !transform.any_op, !transform.any_param
       transform.annotate %forall_op "tt.vectors" : !transform.any_op
       %function, %call = transform.loop.outline %forall_op func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %80 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function "sym_visibility" = %80 : !transform.any_op, !transform.any_param
-      %81 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
-      %82 = transform.iree.copy_tensor_operand %81[0] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %82 "tt.seed" : !transform.any_op
-      %function_19, %call_20 = transform.loop.outline %82 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %83 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_19 "sym_visibility" = %83 : !transform.any_op, !transform.any_param
-      %84 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_19 : (!transform.any_op) -> !transform.any_op
-      %85 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
-      %86 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %87 = transform.foreach %86 : !transform.any_value -> !transform.any_op {
+      %81 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function "sym_visibility" = %81 : !transform.any_op, !transform.any_param
+      %82 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
+      %83 = transform.iree.copy_tensor_operand %82[0] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %83 "tt.seed" : !transform.any_op
+      %function_19, %call_20 = transform.loop.outline %83 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %84 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_19 "sym_visibility" = %84 : !transform.any_op, !transform.any_param
+      %85 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_19 : (!transform.any_op) -> !transform.any_op
+      %86 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
+      %87 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %88 = transform.foreach %87 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %102 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %103 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %103 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %103 : !transform.any_op
+          %104 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %104 : !transform.any_op
         }
-        transform.yield %102 : !transform.any_op
+        transform.yield %103 : !transform.any_op
       }
-      %88 = transform.merge_handles deduplicate %87 : !transform.any_op
-      %89 = transform.select "tensor.extract_slice" in %88 : (!transform.any_op) -> !transform.any_op
-      %fused_op_21, %new_containing_op_22 = transform.structured.fuse_into_containing_op %89 into %85 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %90 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %91 = transform.foreach %90 : !transform.any_value -> !transform.any_op {
+      %89 = transform.merge_handles deduplicate %88 : !transform.any_op
+      %90 = transform.select "tensor.extract_slice" in %89 : (!transform.any_op) -> !transform.any_op
+      %fused_op_21, %new_containing_op_22 = transform.structured.fuse_into_containing_op %90 into %86 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %91 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %92 = transform.foreach %91 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %102 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %103 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %103 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %103 : !transform.any_op
+          %104 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %104 : !transform.any_op
         }
-        transform.yield %102 : !transform.any_op
+        transform.yield %103 : !transform.any_op
       }
-      %92 = transform.merge_handles deduplicate %91 : !transform.any_op
-      %93 = transform.select "tensor.empty" in %92 : (!transform.any_op) -> !transform.any_op
-      %fused_op_23, %new_containing_op_24 = transform.structured.fuse_into_containing_op %93 into %85 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %94 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %95 = transform.foreach %94 : !transform.any_value -> !transform.any_op {
+      %93 = transform.merge_handles deduplicate %92 : !transform.any_op
+      %94 = transform.select "tensor.empty" in %93 : (!transform.any_op) -> !transform.any_op
+      %fused_op_23, %new_containing_op_24 = transform.structured.fuse_into_containing_op %94 into %86 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %95 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %96 = transform.foreach %95 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %102 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %103 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %103 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %103 : !transform.any_op
+          %104 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %104 : !transform.any_op
         }
-        transform.yield %102 : !transform.any_op
+        transform.yield %103 : !transform.any_op
       }
-      %96 = transform.merge_handles deduplicate %95 : !transform.any_op
-      %97 = transform.select "arith.constant" in %96 : (!transform.any_op) -> !transform.any_op
-      %fused_op_25, %new_containing_op_26 = transform.structured.fuse_into_containing_op %97 into %85 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %98 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %85 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %98 "tt.inward" : !transform.any_op
-      %function_27, %call_28 = transform.loop.outline %85 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %99 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_27 "sym_visibility" = %99 : !transform.any_op, !transform.any_param
+      %97 = transform.merge_handles deduplicate %96 : !transform.any_op
+      %98 = transform.select "arith.constant" in %97 : (!transform.any_op) -> !transform.any_op
+      %fused_op_25, %new_containing_op_26 = transform.structured.fuse_into_containing_op %98 into %86 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %99 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %86 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %99 "tt.inward" : !transform.any_op
+      %function_27, %call_28 = transform.loop.outline %86 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %100 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_27 "sym_visibility" = %100 : !transform.any_op, !transform.any_param
       transform.annotate %function_27 "no_inline" : !transform.any_op
       transform.annotate %function_27 "tt.shelter" : !transform.any_op
-      %100 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
-      %101 = transform.structured.generalize %100 : (!transform.any_op) -> !transform.any_op
+      %101 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+      %102 = transform.structured.generalize %101 : (!transform.any_op) -> !transform.any_op
     }
     transform.apply_dce to %arg0 : !transform.any_op
     %16 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op

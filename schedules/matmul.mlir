@@ -66,8 +66,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     ^bb0(%arg1: !transform.any_op):
       %37 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %69 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
-        yield %69 : !transform.any_op
+        %70 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %70 : !transform.any_op
       }
       %38 = transform.select "linalg.fill" in %37 : (!transform.any_op) -> !transform.any_op
       %39 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
@@ -86,18 +86,24 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg2 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %69 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
-            %70 = num_associations %69 : (!transform.any_op) -> !transform.param<i64>
-            %71 = get_producer_of_operand %69[0] : (!transform.any_op) -> !transform.any_op
-            %72 = select "linalg.fill" in %71 : (!transform.any_op) -> !transform.any_op
-            %73 = num_associations %72 : (!transform.any_op) -> !transform.param<i64>
-            transform.match.param.cmpi eq %70, %73 : !transform.param<i64>
+            %70 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %71 = select "linalg.fill" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %72 = merge_handles deduplicate %70, %71 : !transform.any_op
+            transform.match.operation_empty %72 : !transform.any_op
             annotate %arg2 "tt.named" : !transform.any_op
           }
         }
       }
-      %41 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
-      %42 = transform.structured.generalize %41 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.structured.match ops{["linalg.fill"]} attributes {tt.small} in %forall_op : (!transform.any_op) -> !transform.any_op
+      transform.foreach %41 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %70 = transform.get_consumers_of_result %arg2[0] : (!transform.any_op) -> !transform.any_op
+        %71 = transform.select "linalg.copy" in %70 : (!transform.any_op) -> !transform.any_op
+        %72 = transform.merge_handles deduplicate %arg2, %71 : !transform.any_op
+        transform.annotate %72 "tt.named" : !transform.any_op
+      }
+      %42 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %43 = transform.structured.generalize %42 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
         transform.apply_patterns.linalg.erase_unnecessary_inputs
@@ -107,20 +113,20 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         transform.sequence %arg2 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %69 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
-          %peeled_loop, %remainder_loop = transform.loop.peel %69 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+          %70 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %70 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
         }
       }
       transform.foreach %loops_3#0 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         transform.sequence %arg2 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %69 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
-          %peeled_loop, %remainder_loop = transform.loop.peel %69 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+          %70 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %70 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
         }
       }
-      %43 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
-      %44 = transform.structured.generalize %43 : (!transform.any_op) -> !transform.any_op
+      %44 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %45 = transform.structured.generalize %44 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.canonicalization
         transform.apply_patterns.scf.for_loop_canonicalization
@@ -128,70 +134,70 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
         transform.apply_patterns.tensor.fold_tensor_subset_ops
       } apply_cse {transform.silence_tracking_failures} : !transform.any_op
-      %45 = transform.param.constant 1 : i64 -> !transform.any_param
-      transform.annotate %forall_op "tt.step" = %45 : !transform.any_op, !transform.any_param
-      %46 = transform.param.constant #compilation -> !transform.any_param
-      transform.annotate %forall_op "compilation_info" = %46 : !transform.any_op, !transform.any_param
+      %46 = transform.param.constant 1 : i64 -> !transform.any_param
+      transform.annotate %forall_op "tt.step" = %46 : !transform.any_op, !transform.any_param
+      %47 = transform.param.constant #compilation -> !transform.any_param
+      transform.annotate %forall_op "compilation_info" = %47 : !transform.any_op, !transform.any_param
       transform.annotate %forall_op "tt.vectors" : !transform.any_op
       %function, %call = transform.loop.outline %forall_op func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %47 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function "sym_visibility" = %47 : !transform.any_op, !transform.any_param
-      %48 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
-      %49 = transform.iree.copy_tensor_operand %48[0] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %49 "tt.seed" : !transform.any_op
-      %function_8, %call_9 = transform.loop.outline %49 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %50 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_8 "sym_visibility" = %50 : !transform.any_op, !transform.any_param
-      %51 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_8 : (!transform.any_op) -> !transform.any_op
-      %52 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
-      %53 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %54 = transform.foreach %53 : !transform.any_value -> !transform.any_op {
+      %48 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function "sym_visibility" = %48 : !transform.any_op, !transform.any_param
+      %49 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
+      %50 = transform.iree.copy_tensor_operand %49[0] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %50 "tt.seed" : !transform.any_op
+      %function_8, %call_9 = transform.loop.outline %50 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %51 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_8 "sym_visibility" = %51 : !transform.any_op, !transform.any_param
+      %52 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_8 : (!transform.any_op) -> !transform.any_op
+      %53 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
+      %54 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %55 = transform.foreach %54 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %69 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %70 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %70 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %70 : !transform.any_op
+          %71 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %71 : !transform.any_op
         }
-        transform.yield %69 : !transform.any_op
+        transform.yield %70 : !transform.any_op
       }
-      %55 = transform.merge_handles deduplicate %54 : !transform.any_op
-      %56 = transform.select "tensor.extract_slice" in %55 : (!transform.any_op) -> !transform.any_op
-      %fused_op_10, %new_containing_op_11 = transform.structured.fuse_into_containing_op %56 into %52 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %57 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %58 = transform.foreach %57 : !transform.any_value -> !transform.any_op {
+      %56 = transform.merge_handles deduplicate %55 : !transform.any_op
+      %57 = transform.select "tensor.extract_slice" in %56 : (!transform.any_op) -> !transform.any_op
+      %fused_op_10, %new_containing_op_11 = transform.structured.fuse_into_containing_op %57 into %53 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %58 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %59 = transform.foreach %58 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %69 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %70 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %70 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %70 : !transform.any_op
+          %71 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %71 : !transform.any_op
         }
-        transform.yield %69 : !transform.any_op
+        transform.yield %70 : !transform.any_op
       }
-      %59 = transform.merge_handles deduplicate %58 : !transform.any_op
-      %60 = transform.select "tensor.empty" in %59 : (!transform.any_op) -> !transform.any_op
-      %fused_op_12, %new_containing_op_13 = transform.structured.fuse_into_containing_op %60 into %52 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %61 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %62 = transform.foreach %61 : !transform.any_value -> !transform.any_op {
+      %60 = transform.merge_handles deduplicate %59 : !transform.any_op
+      %61 = transform.select "tensor.empty" in %60 : (!transform.any_op) -> !transform.any_op
+      %fused_op_12, %new_containing_op_13 = transform.structured.fuse_into_containing_op %61 into %53 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %62 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %63 = transform.foreach %62 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %69 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %70 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %70 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %70 : !transform.any_op
+          %71 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %71 : !transform.any_op
         }
-        transform.yield %69 : !transform.any_op
+        transform.yield %70 : !transform.any_op
       }
-      %63 = transform.merge_handles deduplicate %62 : !transform.any_op
-      %64 = transform.select "arith.constant" in %63 : (!transform.any_op) -> !transform.any_op
-      %fused_op_14, %new_containing_op_15 = transform.structured.fuse_into_containing_op %64 into %52 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %65 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %52 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %65 "tt.inward" : !transform.any_op
-      %function_16, %call_17 = transform.loop.outline %52 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %66 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_16 "sym_visibility" = %66 : !transform.any_op, !transform.any_param
+      %64 = transform.merge_handles deduplicate %63 : !transform.any_op
+      %65 = transform.select "arith.constant" in %64 : (!transform.any_op) -> !transform.any_op
+      %fused_op_14, %new_containing_op_15 = transform.structured.fuse_into_containing_op %65 into %53 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %66 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %53 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %66 "tt.inward" : !transform.any_op
+      %function_16, %call_17 = transform.loop.outline %53 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %67 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_16 "sym_visibility" = %67 : !transform.any_op, !transform.any_param
       transform.annotate %function_16 "no_inline" : !transform.any_op
       transform.annotate %function_16 "tt.shelter" : !transform.any_op
-      %67 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
-      %68 = transform.structured.generalize %67 : (!transform.any_op) -> !transform.any_op
+      %68 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+      %69 = transform.structured.generalize %68 : (!transform.any_op) -> !transform.any_op
     }
     transform.apply_dce to %arg0 : !transform.any_op
     %14 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op

@@ -71,8 +71,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       %40 = transform.structured.pack %arg1 packed_sizes = [32, 32, 32] : (!transform.any_op) -> !transform.any_op
       %41 = transform.sequence %40 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %73 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
-        yield %73 : !transform.any_op
+        %74 = get_producer_of_operand %arg2[2] : (!transform.any_op) -> !transform.any_op
+        yield %74 : !transform.any_op
       }
       %42 = transform.select "linalg.fill" in %41 : (!transform.any_op) -> !transform.any_op
       %43 = transform.iree.copy_tensor_operand %40[2] : (!transform.any_op) -> !transform.any_op
@@ -80,6 +80,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %43 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %42 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      transform.annotate %fused_op_0 "tt.small" : !transform.any_op
       %transformed, %loops:4 = transform.structured.fuse %tiled_op tile_sizes [1, 1, 0, 4, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
       %tiled_linalg_op, %loops_2:2 = transform.structured.tile_using_for %transformed tile_sizes [0, 0, 1, 0, 0, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       %44 = transform.structured.match interface{LinalgOp} in %forall_op : (!transform.any_op) -> !transform.any_op
@@ -89,25 +90,31 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg2 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %73 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
-            %74 = num_associations %73 : (!transform.any_op) -> !transform.param<i64>
-            %75 = get_producer_of_operand %73[0] : (!transform.any_op) -> !transform.any_op
-            %76 = select "linalg.fill" in %75 : (!transform.any_op) -> !transform.any_op
-            %77 = num_associations %76 : (!transform.any_op) -> !transform.param<i64>
-            transform.match.param.cmpi eq %74, %77 : !transform.param<i64>
+            %74 = select "linalg.copy" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %75 = select "linalg.fill" in %arg2 : (!transform.any_op) -> !transform.any_op
+            %76 = merge_handles deduplicate %74, %75 : !transform.any_op
+            transform.match.operation_empty %76 : !transform.any_op
             annotate %arg2 "tt.named" : !transform.any_op
           }
         }
       }
-      %45 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
-      %46 = transform.structured.generalize %45 : (!transform.any_op) -> !transform.any_op
+      %45 = transform.structured.match ops{["linalg.fill"]} attributes {tt.small} in %forall_op : (!transform.any_op) -> !transform.any_op
+      transform.foreach %45 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %74 = transform.get_consumers_of_result %arg2[0] : (!transform.any_op) -> !transform.any_op
+        %75 = transform.select "linalg.copy" in %74 : (!transform.any_op) -> !transform.any_op
+        %76 = transform.merge_handles deduplicate %arg2, %75 : !transform.any_op
+        transform.annotate %76 "tt.named" : !transform.any_op
+      }
+      %46 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %47 = transform.structured.generalize %46 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
         transform.apply_patterns.linalg.erase_unnecessary_inputs
         transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
       } {transform.silence_tracking_failures} : !transform.any_op
-      %47 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
-      %48 = transform.structured.generalize %47 : (!transform.any_op) -> !transform.any_op
+      %48 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
+      %49 = transform.structured.generalize %48 : (!transform.any_op) -> !transform.any_op
       transform.apply_patterns to %forall_op {
         transform.apply_patterns.canonicalization
         transform.apply_patterns.scf.for_loop_canonicalization
@@ -115,70 +122,70 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
         transform.apply_patterns.tensor.fold_tensor_subset_ops
       } apply_cse {transform.silence_tracking_failures} : !transform.any_op
-      %49 = transform.param.constant 2 : i64 -> !transform.any_param
-      transform.annotate %forall_op "tt.step" = %49 : !transform.any_op, !transform.any_param
-      %50 = transform.param.constant #compilation -> !transform.any_param
-      transform.annotate %forall_op "compilation_info" = %50 : !transform.any_op, !transform.any_param
+      %50 = transform.param.constant 2 : i64 -> !transform.any_param
+      transform.annotate %forall_op "tt.step" = %50 : !transform.any_op, !transform.any_param
+      %51 = transform.param.constant #compilation -> !transform.any_param
+      transform.annotate %forall_op "compilation_info" = %51 : !transform.any_op, !transform.any_param
       transform.annotate %forall_op "tt.vectors" : !transform.any_op
       %function, %call = transform.loop.outline %forall_op func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %51 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function "sym_visibility" = %51 : !transform.any_op, !transform.any_param
-      %52 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
-      %53 = transform.iree.copy_tensor_operand %52[0] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %53 "tt.seed" : !transform.any_op
-      %function_3, %call_4 = transform.loop.outline %53 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %54 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_3 "sym_visibility" = %54 : !transform.any_op, !transform.any_param
-      %55 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_3 : (!transform.any_op) -> !transform.any_op
-      %56 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
-      %57 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %58 = transform.foreach %57 : !transform.any_value -> !transform.any_op {
+      %52 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function "sym_visibility" = %52 : !transform.any_op, !transform.any_param
+      %53 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
+      %54 = transform.iree.copy_tensor_operand %53[0] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %54 "tt.seed" : !transform.any_op
+      %function_3, %call_4 = transform.loop.outline %54 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %55 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_3 "sym_visibility" = %55 : !transform.any_op, !transform.any_param
+      %56 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_3 : (!transform.any_op) -> !transform.any_op
+      %57 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
+      %58 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %59 = transform.foreach %58 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %73 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %74 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %74 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %74 : !transform.any_op
+          %75 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %75 : !transform.any_op
         }
-        transform.yield %73 : !transform.any_op
+        transform.yield %74 : !transform.any_op
       }
-      %59 = transform.merge_handles deduplicate %58 : !transform.any_op
-      %60 = transform.select "tensor.extract_slice" in %59 : (!transform.any_op) -> !transform.any_op
-      %fused_op_5, %new_containing_op_6 = transform.structured.fuse_into_containing_op %60 into %56 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %61 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %62 = transform.foreach %61 : !transform.any_value -> !transform.any_op {
+      %60 = transform.merge_handles deduplicate %59 : !transform.any_op
+      %61 = transform.select "tensor.extract_slice" in %60 : (!transform.any_op) -> !transform.any_op
+      %fused_op_5, %new_containing_op_6 = transform.structured.fuse_into_containing_op %61 into %57 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %62 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %63 = transform.foreach %62 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %73 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %74 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %74 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %74 : !transform.any_op
+          %75 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %75 : !transform.any_op
         }
-        transform.yield %73 : !transform.any_op
+        transform.yield %74 : !transform.any_op
       }
-      %63 = transform.merge_handles deduplicate %62 : !transform.any_op
-      %64 = transform.select "tensor.empty" in %63 : (!transform.any_op) -> !transform.any_op
-      %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %64 into %56 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %65 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-      %66 = transform.foreach %65 : !transform.any_value -> !transform.any_op {
+      %64 = transform.merge_handles deduplicate %63 : !transform.any_op
+      %65 = transform.select "tensor.empty" in %64 : (!transform.any_op) -> !transform.any_op
+      %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %65 into %57 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %66 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+      %67 = transform.foreach %66 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %73 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+        %74 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %74 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %74 : !transform.any_op
+          %75 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %75 : !transform.any_op
         }
-        transform.yield %73 : !transform.any_op
+        transform.yield %74 : !transform.any_op
       }
-      %67 = transform.merge_handles deduplicate %66 : !transform.any_op
-      %68 = transform.select "arith.constant" in %67 : (!transform.any_op) -> !transform.any_op
-      %fused_op_9, %new_containing_op_10 = transform.structured.fuse_into_containing_op %68 into %56 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %69 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %56 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %69 "tt.inward" : !transform.any_op
-      %function_11, %call_12 = transform.loop.outline %56 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %70 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function_11 "sym_visibility" = %70 : !transform.any_op, !transform.any_param
+      %68 = transform.merge_handles deduplicate %67 : !transform.any_op
+      %69 = transform.select "arith.constant" in %68 : (!transform.any_op) -> !transform.any_op
+      %fused_op_9, %new_containing_op_10 = transform.structured.fuse_into_containing_op %69 into %57 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %70 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %57 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %70 "tt.inward" : !transform.any_op
+      %function_11, %call_12 = transform.loop.outline %57 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %71 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function_11 "sym_visibility" = %71 : !transform.any_op, !transform.any_param
       transform.annotate %function_11 "no_inline" : !transform.any_op
       transform.annotate %function_11 "tt.shelter" : !transform.any_op
-      %71 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
-      %72 = transform.structured.generalize %71 : (!transform.any_op) -> !transform.any_op
+      %72 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+      %73 = transform.structured.generalize %72 : (!transform.any_op) -> !transform.any_op
     }
     transform.apply_dce to %arg0 : !transform.any_op
     %14 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op

@@ -151,143 +151,143 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %4:6 = transform.split_handle %1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
     transform.sequence %0 : !transform.any_op failures(propagate) {
     ^bb0(%arg1: !transform.any_op):
-      %59 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#5 : (!transform.any_op) -> !transform.any_op
-      %60 = num_associations %59 : (!transform.any_op) -> !transform.param<i64>
-      %61 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %60, %61 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %62 = transform.structured.match in %4#5 : (!transform.any_op) -> !transform.any_op
-      %63 = num_associations %62 : (!transform.any_op) -> !transform.param<i64>
-      %64 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %63, %64 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %65 = transform.structured.match ops{["linalg.yield"]} in %4#5 : (!transform.any_op) -> !transform.any_op
-      %66 = get_producer_of_operand %65[0] : (!transform.any_op) -> !transform.any_op
-      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %66 attributes {tt.error = "this script was made for another payload: op #5 differs"} {
+      %60 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#5 : (!transform.any_op) -> !transform.any_op
+      %61 = num_associations %60 : (!transform.any_op) -> !transform.param<i64>
+      %62 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %61, %62 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %63 = transform.structured.match in %4#5 : (!transform.any_op) -> !transform.any_op
+      %64 = num_associations %63 : (!transform.any_op) -> !transform.param<i64>
+      %65 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %64, %65 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %66 = transform.structured.match ops{["linalg.yield"]} in %4#5 : (!transform.any_op) -> !transform.any_op
+      %67 = get_producer_of_operand %66[0] : (!transform.any_op) -> !transform.any_op
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %67 attributes {tt.error = "this script was made for another payload: op #5 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %151 = arith.divf %arg3, %arg2 : f32
+        %152 = arith.divf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %67 = get_producer_of_operand %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %68 = merge_handles deduplicate %67, %4#2 : !transform.any_op
-      %69 = num_associations %68 : (!transform.any_op) -> !transform.param<i64>
-      %70 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %69, %70 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %71 = get_producer_of_operand %4#5[1] : (!transform.any_op) -> !transform.any_op
-      %72 = merge_handles deduplicate %71, %4#4 : !transform.any_op
-      %73 = num_associations %72 : (!transform.any_op) -> !transform.param<i64>
-      %74 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %73, %74 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %75 = get_producer_of_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %75 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 differs"} : !transform.any_op
-      %76 = get_consumers_of_result %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %77 = num_associations %76 : (!transform.any_op) -> !transform.param<i64>
-      %78 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %77, %78 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %79 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#4 : (!transform.any_op) -> !transform.any_op
-      %80 = num_associations %79 : (!transform.any_op) -> !transform.param<i64>
-      %81 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %80, %81 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %82 = transform.structured.match in %4#4 : (!transform.any_op) -> !transform.any_op
-      %83 = num_associations %82 : (!transform.any_op) -> !transform.param<i64>
-      %84 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %83, %84 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %85 = transform.structured.match ops{["linalg.yield"]} in %4#4 : (!transform.any_op) -> !transform.any_op
-      %86 = get_producer_of_operand %85[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_29, %outputs_30 = transform.iree.match.cast_compatible_dag_from_root %86 attributes {tt.error = "this script was made for another payload: op #4 differs"} {
+      %68 = get_producer_of_operand %4#5[0] : (!transform.any_op) -> !transform.any_op
+      %69 = merge_handles deduplicate %68, %4#2 : !transform.any_op
+      %70 = num_associations %69 : (!transform.any_op) -> !transform.param<i64>
+      %71 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %70, %71 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %72 = get_producer_of_operand %4#5[1] : (!transform.any_op) -> !transform.any_op
+      %73 = merge_handles deduplicate %72, %4#4 : !transform.any_op
+      %74 = num_associations %73 : (!transform.any_op) -> !transform.param<i64>
+      %75 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %74, %75 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %76 = get_producer_of_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %76 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 differs"} : !transform.any_op
+      %77 = get_consumers_of_result %4#5[0] : (!transform.any_op) -> !transform.any_op
+      %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
+      %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %78, %79 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %80 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#4 : (!transform.any_op) -> !transform.any_op
+      %81 = num_associations %80 : (!transform.any_op) -> !transform.param<i64>
+      %82 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %81, %82 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %83 = transform.structured.match in %4#4 : (!transform.any_op) -> !transform.any_op
+      %84 = num_associations %83 : (!transform.any_op) -> !transform.param<i64>
+      %85 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %84, %85 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %86 = transform.structured.match ops{["linalg.yield"]} in %4#4 : (!transform.any_op) -> !transform.any_op
+      %87 = get_producer_of_operand %86[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_29, %outputs_30 = transform.iree.match.cast_compatible_dag_from_root %87 attributes {tt.error = "this script was made for another payload: op #4 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %151 = arith.addf %arg3, %arg2 : f32
+        %152 = arith.addf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %87 = get_producer_of_operand %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %88 = merge_handles deduplicate %87, %4#2 : !transform.any_op
-      %89 = num_associations %88 : (!transform.any_op) -> !transform.param<i64>
-      %90 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %89, %90 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %91 = get_producer_of_operand %4#4[1] : (!transform.any_op) -> !transform.any_op
-      %92 = merge_handles deduplicate %91, %4#3 : !transform.any_op
-      %93 = num_associations %92 : (!transform.any_op) -> !transform.param<i64>
-      %94 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %93, %94 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %95 = get_consumers_of_result %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %96 = num_associations %95 : (!transform.any_op) -> !transform.param<i64>
-      %97 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %96, %97 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %98 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#3 : (!transform.any_op) -> !transform.any_op
-      %99 = num_associations %98 : (!transform.any_op) -> !transform.param<i64>
-      %100 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %99, %100 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %101 = get_producer_of_operand %4#3[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %101 ["tensor.empty"] {tt.error = "this script was made for another payload: op #3 differs"} : !transform.any_op
-      %102 = get_consumers_of_result %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %103 = num_associations %102 : (!transform.any_op) -> !transform.param<i64>
-      %104 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %103, %104 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %105 = get_producer_of_operand %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %106 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} filter_result_type = f32 filter_operand_types = [] in %105 : (!transform.any_op) -> !transform.any_op
-      %107 = num_associations %106 : (!transform.any_op) -> !transform.param<i64>
-      %108 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %107, %108 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %109 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#2 : (!transform.any_op) -> !transform.any_op
-      %110 = num_associations %109 : (!transform.any_op) -> !transform.param<i64>
-      %111 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %110, %111 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %112 = transform.structured.match in %4#2 : (!transform.any_op) -> !transform.any_op
-      %113 = num_associations %112 : (!transform.any_op) -> !transform.param<i64>
-      %114 = transform.param.constant 4 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %113, %114 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %115 = transform.structured.match ops{["linalg.yield"]} in %4#2 : (!transform.any_op) -> !transform.any_op
-      %116 = get_producer_of_operand %115[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_31, %outputs_32 = transform.iree.match.cast_compatible_dag_from_root %116 attributes {tt.error = "this script was made for another payload: op #2 differs"} {
+      %88 = get_producer_of_operand %4#4[0] : (!transform.any_op) -> !transform.any_op
+      %89 = merge_handles deduplicate %88, %4#2 : !transform.any_op
+      %90 = num_associations %89 : (!transform.any_op) -> !transform.param<i64>
+      %91 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %90, %91 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %92 = get_producer_of_operand %4#4[1] : (!transform.any_op) -> !transform.any_op
+      %93 = merge_handles deduplicate %92, %4#3 : !transform.any_op
+      %94 = num_associations %93 : (!transform.any_op) -> !transform.param<i64>
+      %95 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %94, %95 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %96 = get_consumers_of_result %4#4[0] : (!transform.any_op) -> !transform.any_op
+      %97 = num_associations %96 : (!transform.any_op) -> !transform.param<i64>
+      %98 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %97, %98 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %99 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#3 : (!transform.any_op) -> !transform.any_op
+      %100 = num_associations %99 : (!transform.any_op) -> !transform.param<i64>
+      %101 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %100, %101 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %102 = get_producer_of_operand %4#3[1] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %102 ["tensor.empty"] {tt.error = "this script was made for another payload: op #3 differs"} : !transform.any_op
+      %103 = get_consumers_of_result %4#3[0] : (!transform.any_op) -> !transform.any_op
+      %104 = num_associations %103 : (!transform.any_op) -> !transform.param<i64>
+      %105 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %104, %105 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %106 = get_producer_of_operand %4#3[0] : (!transform.any_op) -> !transform.any_op
+      %107 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} filter_result_type = f32 filter_operand_types = [] in %106 : (!transform.any_op) -> !transform.any_op
+      %108 = num_associations %107 : (!transform.any_op) -> !transform.param<i64>
+      %109 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %108, %109 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %110 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#2 : (!transform.any_op) -> !transform.any_op
+      %111 = num_associations %110 : (!transform.any_op) -> !transform.param<i64>
+      %112 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %111, %112 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %113 = transform.structured.match in %4#2 : (!transform.any_op) -> !transform.any_op
+      %114 = num_associations %113 : (!transform.any_op) -> !transform.param<i64>
+      %115 = transform.param.constant 4 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %114, %115 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %116 = transform.structured.match ops{["linalg.yield"]} in %4#2 : (!transform.any_op) -> !transform.any_op
+      %117 = get_producer_of_operand %116[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_31, %outputs_32 = transform.iree.match.cast_compatible_dag_from_root %117 attributes {tt.error = "this script was made for another payload: op #2 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %151 = arith.subf %arg3, %arg2 : f32
-        %152 = math.exp %151 : f32
+        %152 = arith.subf %arg3, %arg2 : f32
+        %153 = math.exp %152 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %117 = get_producer_of_operand %4#2[1] : (!transform.any_op) -> !transform.any_op
-      %118 = merge_handles deduplicate %117, %4#1 : !transform.any_op
-      %119 = num_associations %118 : (!transform.any_op) -> !transform.param<i64>
-      %120 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %119, %120 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %121 = get_producer_of_operand %4#2[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %121 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 differs"} : !transform.any_op
-      %122 = get_consumers_of_result %4#2[0] : (!transform.any_op) -> !transform.any_op
-      %123 = num_associations %122 : (!transform.any_op) -> !transform.param<i64>
-      %124 = transform.param.constant 2 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %123, %124 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %125 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#1 : (!transform.any_op) -> !transform.any_op
-      %126 = num_associations %125 : (!transform.any_op) -> !transform.param<i64>
-      %127 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %126, %127 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %128 = transform.structured.match in %4#1 : (!transform.any_op) -> !transform.any_op
-      %129 = num_associations %128 : (!transform.any_op) -> !transform.param<i64>
-      %130 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %129, %130 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %131 = transform.structured.match ops{["linalg.yield"]} in %4#1 : (!transform.any_op) -> !transform.any_op
-      %132 = get_producer_of_operand %131[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_33, %outputs_34 = transform.iree.match.cast_compatible_dag_from_root %132 attributes {tt.error = "this script was made for another payload: op #1 differs"} {
+      %118 = get_producer_of_operand %4#2[1] : (!transform.any_op) -> !transform.any_op
+      %119 = merge_handles deduplicate %118, %4#1 : !transform.any_op
+      %120 = num_associations %119 : (!transform.any_op) -> !transform.param<i64>
+      %121 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %120, %121 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %122 = get_producer_of_operand %4#2[2] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %122 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 differs"} : !transform.any_op
+      %123 = get_consumers_of_result %4#2[0] : (!transform.any_op) -> !transform.any_op
+      %124 = num_associations %123 : (!transform.any_op) -> !transform.param<i64>
+      %125 = transform.param.constant 2 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %124, %125 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %126 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#1 : (!transform.any_op) -> !transform.any_op
+      %127 = num_associations %126 : (!transform.any_op) -> !transform.param<i64>
+      %128 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %127, %128 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %129 = transform.structured.match in %4#1 : (!transform.any_op) -> !transform.any_op
+      %130 = num_associations %129 : (!transform.any_op) -> !transform.param<i64>
+      %131 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %130, %131 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %132 = transform.structured.match ops{["linalg.yield"]} in %4#1 : (!transform.any_op) -> !transform.any_op
+      %133 = get_producer_of_operand %132[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_33, %outputs_34 = transform.iree.match.cast_compatible_dag_from_root %133 attributes {tt.error = "this script was made for another payload: op #1 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %151 = arith.maximumf %arg3, %arg2 : f32
+        %152 = arith.maximumf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %133 = get_producer_of_operand %4#1[1] : (!transform.any_op) -> !transform.any_op
-      %134 = merge_handles deduplicate %133, %4#0 : !transform.any_op
-      %135 = num_associations %134 : (!transform.any_op) -> !transform.param<i64>
-      %136 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %135, %136 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %137 = get_consumers_of_result %4#1[0] : (!transform.any_op) -> !transform.any_op
-      %138 = num_associations %137 : (!transform.any_op) -> !transform.param<i64>
-      %139 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %138, %139 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %140 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#0 : (!transform.any_op) -> !transform.any_op
-      %141 = num_associations %140 : (!transform.any_op) -> !transform.param<i64>
-      %142 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %141, %142 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %143 = get_producer_of_operand %4#0[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %143 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 differs"} : !transform.any_op
-      %144 = get_consumers_of_result %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %145 = num_associations %144 : (!transform.any_op) -> !transform.param<i64>
-      %146 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %145, %146 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %147 = get_producer_of_operand %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %148 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} filter_result_type = f32 filter_operand_types = [] in %147 : (!transform.any_op) -> !transform.any_op
-      %149 = num_associations %148 : (!transform.any_op) -> !transform.param<i64>
-      %150 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %149, %150 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %134 = get_producer_of_operand %4#1[1] : (!transform.any_op) -> !transform.any_op
+      %135 = merge_handles deduplicate %134, %4#0 : !transform.any_op
+      %136 = num_associations %135 : (!transform.any_op) -> !transform.param<i64>
+      %137 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %136, %137 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %138 = get_consumers_of_result %4#1[0] : (!transform.any_op) -> !transform.any_op
+      %139 = num_associations %138 : (!transform.any_op) -> !transform.param<i64>
+      %140 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %139, %140 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %141 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#0 : (!transform.any_op) -> !transform.any_op
+      %142 = num_associations %141 : (!transform.any_op) -> !transform.param<i64>
+      %143 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %142, %143 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %144 = get_producer_of_operand %4#0[1] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %144 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 differs"} : !transform.any_op
+      %145 = get_consumers_of_result %4#0[0] : (!transform.any_op) -> !transform.any_op
+      %146 = num_associations %145 : (!transform.any_op) -> !transform.param<i64>
+      %147 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %146, %147 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %148 = get_producer_of_operand %4#0[0] : (!transform.any_op) -> !transform.any_op
+      %149 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} filter_result_type = f32 filter_operand_types = [] in %148 : (!transform.any_op) -> !transform.any_op
+      %150 = num_associations %149 : (!transform.any_op) -> !transform.param<i64>
+      %151 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %150, %151 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
     }
     %5 = transform.iree.copy_tensor_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
     transform.annotate %5 "tt.glue" : !transform.any_op
@@ -298,6 +298,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %4#4 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     transform.apply_dce to %forall_op : !transform.any_op
     %fused_op_2, %new_containing_op_3 = transform.structured.fuse_into_containing_op %4#3 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.annotate %fused_op_2 "tt.small" : !transform.any_op
     %transformed_4, %loops_5 = transform.structured.fuse %fused_op_0 tile_sizes [1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
     %tiled_linalg_op, %loops_6 = transform.structured.tile_using_for %transformed_4 tile_sizes [0, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
     transform.apply_dce to %forall_op : !transform.any_op
@@ -306,11 +307,11 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %4#2 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     transform.foreach %fused_op_7 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %59 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
-      %60 = transform.get_operand %59[0] : (!transform.any_op) -> !transform.any_value
-      %61 = transform.get_result %59[0] : (!transform.any_op) -> !transform.any_value
-      %62 = transform.util.lookup_nearest_symbol_from_self @buffer_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %62(%60) -> %61 before %59 {
+      %60 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
+      %61 = transform.get_operand %60[0] : (!transform.any_op) -> !transform.any_value
+      %62 = transform.get_result %60[0] : (!transform.any_op) -> !transform.any_value
+      %63 = transform.util.lookup_nearest_symbol_from_self @buffer_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %63(%61) -> %62 before %60 {
         transform.type_conversion.tensor.cast_shape_dynamic_dims ignore_dynamic_info
       } : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
@@ -319,6 +320,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %fused_op_11, %new_containing_op_12 = transform.structured.fuse_into_containing_op %4#1 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     transform.apply_dce to %forall_op : !transform.any_op
     %fused_op_13, %new_containing_op_14 = transform.structured.fuse_into_containing_op %4#0 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.annotate %fused_op_13 "tt.small" : !transform.any_op
     %transformed_15, %loops_16 = transform.structured.fuse %fused_op_11 tile_sizes [1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
     %tiled_linalg_op_17, %loops_18 = transform.structured.tile_using_for %transformed_15 tile_sizes [0, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
     %6 = transform.structured.match interface{LinalgOp} in %forall_op : (!transform.any_op) -> !transform.any_op
@@ -328,25 +330,31 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %59 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
-          %60 = num_associations %59 : (!transform.any_op) -> !transform.param<i64>
-          %61 = get_producer_of_operand %59[0] : (!transform.any_op) -> !transform.any_op
-          %62 = select "linalg.fill" in %61 : (!transform.any_op) -> !transform.any_op
-          %63 = num_associations %62 : (!transform.any_op) -> !transform.param<i64>
-          transform.match.param.cmpi eq %60, %63 : !transform.param<i64>
+          %60 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
+          %61 = select "linalg.fill" in %arg1 : (!transform.any_op) -> !transform.any_op
+          %62 = merge_handles deduplicate %60, %61 : !transform.any_op
+          transform.match.operation_empty %62 : !transform.any_op
           annotate %arg1 "tt.named" : !transform.any_op
         }
       }
     }
-    %7 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
-    %8 = transform.structured.generalize %7 : (!transform.any_op) -> !transform.any_op
+    %7 = transform.structured.match ops{["linalg.fill"]} attributes {tt.small} in %forall_op : (!transform.any_op) -> !transform.any_op
+    transform.foreach %7 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %60 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %61 = transform.select "linalg.copy" in %60 : (!transform.any_op) -> !transform.any_op
+      %62 = transform.merge_handles deduplicate %arg1, %61 : !transform.any_op
+      transform.annotate %62 "tt.named" : !transform.any_op
+    }
+    %8 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
+    %9 = transform.structured.generalize %8 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %forall_op {
       transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
       transform.apply_patterns.linalg.erase_unnecessary_inputs
       transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
     } {transform.silence_tracking_failures} : !transform.any_op
-    %9 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
-    %10 = transform.structured.generalize %9 : (!transform.any_op) -> !transform.any_op
+    %10 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
+    %11 = transform.structured.generalize %10 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %forall_op {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.scf.for_loop_canonicalization
@@ -354,143 +362,143 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
       transform.apply_patterns.tensor.fold_tensor_subset_ops
     } apply_cse {transform.silence_tracking_failures} : !transform.any_op
-    %11 = transform.param.constant 0 : i64 -> !transform.any_param
-    transform.annotate %forall_op "tt.step" = %11 : !transform.any_op, !transform.any_param
-    %12 = transform.param.constant 9 : i64 -> !transform.any_param
-    transform.annotate %forall_op "tt.line" = %12 : !transform.any_op, !transform.any_param
-    %13 = transform.param.constant #compilation -> !transform.any_param
-    transform.annotate %forall_op "compilation_info" = %13 : !transform.any_op, !transform.any_param
+    %12 = transform.param.constant 0 : i64 -> !transform.any_param
+    transform.annotate %forall_op "tt.step" = %12 : !transform.any_op, !transform.any_param
+    %13 = transform.param.constant 9 : i64 -> !transform.any_param
+    transform.annotate %forall_op "tt.line" = %13 : !transform.any_op, !transform.any_param
+    %14 = transform.param.constant #compilation -> !transform.any_param
+    transform.annotate %forall_op "compilation_info" = %14 : !transform.any_op, !transform.any_param
     transform.annotate %forall_op "tt.vectors" : !transform.any_op
     %function, %call = transform.loop.outline %forall_op func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %14 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function "sym_visibility" = %14 : !transform.any_op, !transform.any_param
-    %15 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
-    %16 = transform.iree.copy_tensor_operand %15[0] : (!transform.any_op) -> !transform.any_op
-    transform.annotate %16 "tt.seed" : !transform.any_op
-    %function_19, %call_20 = transform.loop.outline %16 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %17 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function_19 "sym_visibility" = %17 : !transform.any_op, !transform.any_param
-    %18 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_19 : (!transform.any_op) -> !transform.any_op
-    %19 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
-    %20 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-    %21 = transform.foreach %20 : !transform.any_value -> !transform.any_op {
+    %15 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function "sym_visibility" = %15 : !transform.any_op, !transform.any_param
+    %16 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
+    %17 = transform.iree.copy_tensor_operand %16[0] : (!transform.any_op) -> !transform.any_op
+    transform.annotate %17 "tt.seed" : !transform.any_op
+    %function_19, %call_20 = transform.loop.outline %17 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %18 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function_19 "sym_visibility" = %18 : !transform.any_op, !transform.any_param
+    %19 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_19 : (!transform.any_op) -> !transform.any_op
+    %20 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
+    %21 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+    %22 = transform.foreach %21 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %59 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %60 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %60 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %60 : !transform.any_op
+        %61 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %61 : !transform.any_op
       }
-      transform.yield %59 : !transform.any_op
+      transform.yield %60 : !transform.any_op
     }
-    %22 = transform.merge_handles deduplicate %21 : !transform.any_op
-    %23 = transform.select "tensor.extract_slice" in %22 : (!transform.any_op) -> !transform.any_op
-    %fused_op_21, %new_containing_op_22 = transform.structured.fuse_into_containing_op %23 into %19 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %24 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-    %25 = transform.foreach %24 : !transform.any_value -> !transform.any_op {
+    %23 = transform.merge_handles deduplicate %22 : !transform.any_op
+    %24 = transform.select "tensor.extract_slice" in %23 : (!transform.any_op) -> !transform.any_op
+    %fused_op_21, %new_containing_op_22 = transform.structured.fuse_into_containing_op %24 into %20 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %25 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+    %26 = transform.foreach %25 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %59 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %60 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %60 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %60 : !transform.any_op
+        %61 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %61 : !transform.any_op
       }
-      transform.yield %59 : !transform.any_op
+      transform.yield %60 : !transform.any_op
     }
-    %26 = transform.merge_handles deduplicate %25 : !transform.any_op
-    %27 = transform.select "tensor.empty" in %26 : (!transform.any_op) -> !transform.any_op
-    %fused_op_23, %new_containing_op_24 = transform.structured.fuse_into_containing_op %27 into %19 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %28 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-    %29 = transform.foreach %28 : !transform.any_value -> !transform.any_op {
+    %27 = transform.merge_handles deduplicate %26 : !transform.any_op
+    %28 = transform.select "tensor.empty" in %27 : (!transform.any_op) -> !transform.any_op
+    %fused_op_23, %new_containing_op_24 = transform.structured.fuse_into_containing_op %28 into %20 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %29 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+    %30 = transform.foreach %29 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %59 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %60 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %60 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %60 : !transform.any_op
+        %61 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %61 : !transform.any_op
       }
-      transform.yield %59 : !transform.any_op
+      transform.yield %60 : !transform.any_op
     }
-    %30 = transform.merge_handles deduplicate %29 : !transform.any_op
-    %31 = transform.select "arith.constant" in %30 : (!transform.any_op) -> !transform.any_op
-    %fused_op_25, %new_containing_op_26 = transform.structured.fuse_into_containing_op %31 into %19 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %32 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %19 : (!transform.any_op) -> !transform.any_op
-    transform.annotate %32 "tt.inward" : !transform.any_op
-    %function_27, %call_28 = transform.loop.outline %19 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %33 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function_27 "sym_visibility" = %33 : !transform.any_op, !transform.any_param
+    %31 = transform.merge_handles deduplicate %30 : !transform.any_op
+    %32 = transform.select "arith.constant" in %31 : (!transform.any_op) -> !transform.any_op
+    %fused_op_25, %new_containing_op_26 = transform.structured.fuse_into_containing_op %32 into %20 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %33 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %20 : (!transform.any_op) -> !transform.any_op
+    transform.annotate %33 "tt.inward" : !transform.any_op
+    %function_27, %call_28 = transform.loop.outline %20 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %34 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function_27 "sym_visibility" = %34 : !transform.any_op, !transform.any_param
     transform.annotate %function_27 "no_inline" : !transform.any_op
     transform.annotate %function_27 "tt.shelter" : !transform.any_op
-    %34 = transform.structured.match attributes {tt.glue} in %0 : (!transform.any_op) -> !transform.any_op
-    %35 = transform.structured.generalize %34 : (!transform.any_op) -> !transform.any_op
+    %35 = transform.structured.match attributes {tt.glue} in %0 : (!transform.any_op) -> !transform.any_op
+    %36 = transform.structured.generalize %35 : (!transform.any_op) -> !transform.any_op
     transform.apply_dce to %0 : !transform.any_op
-    %36 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
-    %37 = transform.structured.match attributes {tt.seed} in %36 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %37 : !transform.any_op {
+    %37 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
+    %38 = transform.structured.match attributes {tt.seed} in %37 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %38 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %59 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
-      %60 = transform.structured.match ops{["linalg.copy"]} in %59 : (!transform.any_op) -> !transform.any_op
-      %61 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %61 into %59 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %62 = transform.structured.generalize %60 : (!transform.any_op) -> !transform.any_op
-      transform.apply_cse to %59 : !transform.any_op
-      %63 = transform.structured.match ops{["scf.forall"]} in %59 : (!transform.any_op) -> !transform.any_op
-      %64 = transform.get_operand %63[all] : (!transform.any_op) -> !transform.any_value
-      %65 = transform.foreach %64 : !transform.any_value -> !transform.any_op {
+      %60 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
+      %61 = transform.structured.match ops{["linalg.copy"]} in %60 : (!transform.any_op) -> !transform.any_op
+      %62 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %62 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %63 = transform.structured.generalize %61 : (!transform.any_op) -> !transform.any_op
+      transform.apply_cse to %60 : !transform.any_op
+      %64 = transform.structured.match ops{["scf.forall"]} in %60 : (!transform.any_op) -> !transform.any_op
+      %65 = transform.get_operand %64[all] : (!transform.any_op) -> !transform.any_value
+      %66 = transform.foreach %65 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %68 = transform.sequence %63 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %69 = transform.sequence %64 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %69 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %69 : !transform.any_op
+          %70 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %70 : !transform.any_op
         }
-        transform.yield %68 : !transform.any_op
+        transform.yield %69 : !transform.any_op
       }
-      %66 = transform.merge_handles deduplicate %65 : !transform.any_op
-      %67 = transform.select "tensor.empty" in %66 : (!transform.any_op) -> !transform.any_op
-      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %67 into %59 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %67 = transform.merge_handles deduplicate %66 : !transform.any_op
+      %68 = transform.select "tensor.empty" in %67 : (!transform.any_op) -> !transform.any_op
+      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %68 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
-    %38 = transform.structured.match attributes {tt.shelter} in %36 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %38 {
+    %39 = transform.structured.match attributes {tt.shelter} in %37 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %39 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %39 = transform.structured.match attributes {tt.inward} in %36 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %39 : !transform.any_op {
+    %40 = transform.structured.match attributes {tt.inward} in %37 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %40 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %59 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %60 = transform.structured.match ops{["flow.dispatch.region"]} in %59 : (!transform.any_op) -> !transform.any_op
+      %60 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %61 = transform.structured.match ops{["flow.dispatch.region"]} in %60 : (!transform.any_op) -> !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %arg2 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %arg2 into %61 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       }
     }
-    %40 = transform.param.constant false -> !transform.any_param
-    transform.annotate %38 "no_inline" = %40 : !transform.any_op, !transform.any_param
-    %41 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %38 : (!transform.any_op) -> !transform.any_op
-    %42 = transform.apply_registered_pass "canonicalize" to %41 : (!transform.any_op) -> !transform.any_op
-    %43 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %42 : (!transform.any_op) -> !transform.any_op
-    %44 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %43 : (!transform.any_op) -> !transform.any_op
-    %45 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %36 : (!transform.any_op) -> !transform.any_op
-    %46 = transform.structured.match attributes {tt.vectors} in %45 : (!transform.any_op) -> !transform.any_op
-    %47 = transform.util.create_serialized_module {
+    %41 = transform.param.constant false -> !transform.any_param
+    transform.annotate %39 "no_inline" = %41 : !transform.any_op, !transform.any_param
+    %42 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %39 : (!transform.any_op) -> !transform.any_op
+    %43 = transform.apply_registered_pass "canonicalize" to %42 : (!transform.any_op) -> !transform.any_op
+    %44 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %43 : (!transform.any_op) -> !transform.any_op
+    %45 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %44 : (!transform.any_op) -> !transform.any_op
+    %46 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %37 : (!transform.any_op) -> !transform.any_op
+    %47 = transform.structured.match attributes {tt.vectors} in %46 : (!transform.any_op) -> !transform.any_op
+    %48 = transform.util.create_serialized_module {
     ^bb0(%arg1: !transform.any_op):
-      %59 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
+      %60 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
       transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
     } -> !transform.any_param
-    %48 = transform.get_parent_op %46 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    transform.annotate %48 "iree_codegen_external_symbols" = %47 : !transform.any_op, !transform.any_param
-    %49 = transform.param.constant #compilation1 -> !transform.any_param
-    transform.annotate %46 "compilation_info" = %49 : !transform.any_op, !transform.any_param
-    %50 = transform.get_parent_op %46 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    %51 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %50 : (!transform.any_op) -> !transform.any_op
-    %52 = transform.apply_registered_pass "canonicalize" to %51 : (!transform.any_op) -> !transform.any_op
-    %53 = transform.apply_registered_pass "cse" to %52 : (!transform.any_op) -> !transform.any_op
-    %54 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %53 : (!transform.any_op) -> !transform.any_op
-    %55 = transform.structured.match ops{["func.call"]} in %45 : (!transform.any_op) -> !transform.any_op
-    %56 = transform.get_parent_op %55 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %56 {
+    %49 = transform.get_parent_op %47 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    transform.annotate %49 "iree_codegen_external_symbols" = %48 : !transform.any_op, !transform.any_param
+    %50 = transform.param.constant #compilation1 -> !transform.any_param
+    transform.annotate %47 "compilation_info" = %50 : !transform.any_op, !transform.any_param
+    %51 = transform.get_parent_op %47 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    %52 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %51 : (!transform.any_op) -> !transform.any_op
+    %53 = transform.apply_registered_pass "canonicalize" to %52 : (!transform.any_op) -> !transform.any_op
+    %54 = transform.apply_registered_pass "cse" to %53 : (!transform.any_op) -> !transform.any_op
+    %55 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %54 : (!transform.any_op) -> !transform.any_op
+    %56 = transform.structured.match ops{["func.call"]} in %46 : (!transform.any_op) -> !transform.any_op
+    %57 = transform.get_parent_op %56 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %57 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %57 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %45 : (!transform.any_op) -> !transform.any_op
-    %58 = transform.apply_registered_pass "symbol-dce" to %57 : (!transform.any_op) -> !transform.any_op
+    %58 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %46 : (!transform.any_op) -> !transform.any_op
+    %59 = transform.apply_registered_pass "symbol-dce" to %58 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 }

@@ -48,7 +48,7 @@ CASES = {
     "smaller than a tile": ((1, 9, 11, 1), (3,), {}),
     "too many taps to unroll": ((1, 120, 130, 1), (101,), {}),
     "every stage tagged": ((1, 40, 50, 1), (3, 2), {"tags": ("separable_blur",) * 2}),
-    "padded, batched, in colour": ((2, 40, 50, 3), (5,), {"same": True}),
+    "padded, batched, with channels": ((2, 40, 50, 8), (5,), {"same": True}),
     "dynamic": ((1, 40, 50, 1), (3,), {"dynamic": (1, 2)}),
 }
 

@@ -34,6 +34,13 @@ def test_a_matmul_with_ragged_edges(name):
     check(text, lambda s: MATMUL_SCHEDULES[name](op(s, "mm")), [a, b], a @ b)
 
 
+def test_a_large_fill_outside_the_loop_over_k_is_written_in_place():
+    p = Payload()
+    text = p.text(p.matmul("mm", p.argument(200, 8), p.argument(8, 200)))
+    a, b = p.inputs()
+    check(text, lambda s: op(s, "mm").split("k", 4), [a, b], a @ b)
+
+
 def test_a_bias_comes_along_and_one_kernel_serves_every_dynamic_size():
     p = Payload()
     x = p.argument(21, 12, dynamic=[0])

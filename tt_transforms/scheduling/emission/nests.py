@@ -19,6 +19,8 @@ from .script import Script
 
 GLUE = "tt.glue"
 """Marks a copy that only steers fusion. It is folded away at the end."""
+SMALL = "tt.small"
+"""Marks an init that ends up no larger than one vector step of its op."""
 RESOLVE_SIZES = "memref.resolve_ranked_shaped_type_result_dims"
 
 
@@ -59,10 +61,12 @@ class Nest:
             self.script.nested[stage.loops[0]] = self.top
         for copy in copies:
             dialect.fuse(copy, self.top)
-        for node, init in inits:
-            self._fuse(node, init, [], is_shared=bool(copies) and _has_several_users(node))
+        fused = [
+            self._fuse(each, init, [], is_shared=bool(copies) and _has_several_users(each))
+            for each, init in inits
+        ]
         takes_init = bool(inits or copies) and not self._is_exposed(stage, inits)
-        self._build_loops(stage, op, stage.loops[bool(sizes) :], takes_init=takes_init)
+        self._build_loops(stage, op, stage.loops[bool(sizes) :], fused, takes_init=takes_init)
 
     def _build_producer(self, stage: Stage) -> None:
         node = stage.node
@@ -81,7 +85,7 @@ class Nest:
             written = [len(each.operands) - 1 if each else 1 for each, _ in inits]
             self.draft.target.store_stage(self.script, stage, op, list(zip(fused, written)))
         self._build_loops(
-            stage, op, stage.loops, takes_init=bool(inits) and not self._is_exposed(stage, inits)
+            stage, op, stage.loops, fused, takes_init=bool(inits) and not self._is_exposed(stage, inits)
         )
 
     def _is_exposed(self, stage: Stage, inits: Sequence[tuple[Node | None, ir.Value]]) -> bool:
@@ -169,7 +173,18 @@ class Nest:
         dialect.fuse(copy, self.top)
         return op
 
-    def _build_loops(self, stage: Stage, op: ir.Value, loops: Sequence[Loop], *, takes_init: bool) -> None:
+    def _build_loops(
+        self,
+        stage: Stage,
+        op: ir.Value,
+        loops: Sequence[Loop],
+        inits: Sequence[ir.Value],
+        *,
+        takes_init: bool,
+    ) -> None:
+        reduces = [loop.reduces for loop in loops]
+        for init in inits if takes_init and stage.vectorized and reduces == sorted(reduces) else ():
+            dialect.annotate(init, SMALL)
         for band in self._bands(loops):
             # An init that followed the op into a reduction loop would start it afresh on every trip.
             takes_init = takes_init and not band[0].reduces

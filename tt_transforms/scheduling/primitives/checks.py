@@ -64,7 +64,7 @@ def sizes_of(node: Node, sizes: Sizes, step: str, *, batch: int = 0) -> dict[int
         square = [sizes] * min(2, len(space.parallel) or 1)
         listed = list(sizes) if isinstance(sizes, Sequence) and not isinstance(sizes, str) else square
         given = dict(zip(_listed_dims(node, len(listed)), listed))
-        given = {d: batch for d in _batch_dims(space) if d not in given} | given
+        given = {d: batch for d in _batch_dims(node) if d not in given} | given
         given = {d: given[d] for d in node.order or space.dims if d in given}
     checked = {d: count(size, f"the size for {space.axes[d]}", least=0, op=node) for d, size in given.items()}
     if not any(checked.values()):
@@ -86,8 +86,10 @@ def _listed_dims(node: Node, length: int) -> Sequence[int]:
     )
 
 
-def _batch_dims(space: Space) -> list[int]:
-    batches = ("b",) if "m" in space.axes else ("b", "n")
+def _batch_dims(node: Node) -> list[int]:
+    """With no payload to say how many channels there are, they are taken one at a time too."""
+    space = space_of(node)
+    batches = ("b",) if "m" in space.axes else ("b", "n", "c") if node.case else ("b", "n")
     return [
         d for d in space.parallel if space.axes[d].rstrip("0123456789") in batches and space.extents[d] != 1
     ]

@@ -11,7 +11,7 @@ from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
 from ...scheduling.emission import Script, dialect
-from ...scheduling.emission.nests import RESOLVE_SIZES
+from ...scheduling.emission.nests import RESOLVE_SIZES, SMALL
 from ...scheduling.primitives.vectors import LARGEST_VECTOR
 
 # Passes end the life of every handle, so ops are found again by these marks.
@@ -49,16 +49,17 @@ def workgroup_mapping(dimension: int) -> ir.Attribute:
 
 def drop_unit_loops(loop: ir.Value) -> None:
     """An index such as `x + kx` vectorizes only once the window's loop, of one trip by now, is gone."""
-    # As a generic op a copy folds away. That is wanted only for a copy of a fill, which can fill in place.
-    with (
-        dialect.each(dialect.match(loop, interface=structured.MatchInterfaceEnum.LinalgOp)) as op,
-        dialect.attempt(op),
-    ):
-        copy = dialect.select(op, "linalg.copy")
-        dialect.require(
-            dialect.count(copy), dialect.count(dialect.select(dialect.producer(copy, 0), "linalg.fill"))
-        )
+    linalg = structured.MatchInterfaceEnum.LinalgOp
+    with dialect.each(dialect.match(loop, interface=linalg)) as op, dialect.attempt(op):
+        # As generic ops, a copy would fold away, and a fill too large for a vector would get its own buffer.
+        movers = dialect.merge([dialect.select(op, name) for name in ("linalg.copy", "linalg.fill")])
+        transform.MatchOperationEmptyOp(movers)
         dialect.annotate(op, _NAMED)
+    # A small fill must lose its unit dimensions too, or its zeros are stored and loaded again.
+    with dialect.each(dialect.match(loop, "linalg.fill", attributes={SMALL: None})) as fill:
+        dialect.annotate(
+            dialect.merge([fill, dialect.select(dialect.consumers(fill), "linalg.copy")]), _NAMED
+        )
     dialect.generalize(dialect.match(loop, attributes={_NAMED: None}))
     dialect.apply_patterns(
         loop,

@@ -61,8 +61,10 @@ def fused_kernel(
     if fact is None or facts is None or len(block) != len(written):
         raise ScheduleError(f"block needs a size for each of the result's {len(written)} dimensions", op=root)
     sizes = {fact.axes[index.dim]: size for index, size in zip(written, block) if index.dim is not None}
+    # Under a loop of one trip, a producer would be computed twice: for that tile, and whole.
+    cut = {axis: size for axis, size in sizes.items() if size != root.extents[axis]}
     if sizes:
-        blocks, fused = root.tile(sizes, parallel=True), {fact: root}
+        blocks, fused = root.tile(cut or sizes, parallel=True), {fact: root}
     else:  # a single number, so that the only loops are those of its reduction
         blocks, fused = (
             root.tile([size or extent or 0 for size, extent in zip(steps(fact, depth), facts.extents)]),

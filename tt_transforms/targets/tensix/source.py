@@ -79,7 +79,7 @@ class _Source:
         kernel, (x, y) = self.kernel, self.kernel.dealing.grid
         body = [
             *map(self._declare, kernel.buffers),
-            *(line for t in kernel.inputs for line in self._pipes(t)),
+            *(line for each, _ in kernel.runs for line in self._pipes(each)),
         ]
         for decorator, function, emit in (
             ("datamovement", "read", self._read),
@@ -135,7 +135,13 @@ class _Source:
         arguments = f"{like}, shape={buffer.shape}, block_count={buffer.count}"
         return f"{self.buffer(buffer)} = ttl.make_dataflow_buffer_like({arguments})"
 
-    def _pipes(self, layout: Layout) -> Lines:
+    def _net(self, read: Statement, layout: Layout) -> str:
+        """One for each read: the compiler takes a second use of a net for a deadlock."""
+        return self._name(read, f"{self._names[layout]}_net", bare=True)
+
+    def _pipes(self, statement: Statement) -> Lines:
+        if (layout := fetched(statement)) is None:
+            return []
         x, y = self.kernel.dealing.grid
         pipes = {
             "x": f"ttl.Pipe(src=(0, row), dst=(slice(1, {x}), row)) for row in range({y})",
@@ -144,7 +150,7 @@ class _Source:
             f"ttl.Pipe(src=(0, 0), dst=(slice(0, {x}), slice(1, {y})))",
         }
         axes = self.kernel.multicast(layout)
-        return [f"{self._names[layout]}_net = ttl.PipeNet([{pipes[axes]}])"] if axes else []
+        return [f"{self._net(statement, layout)} = ttl.PipeNet([{pipes[axes]}])"] if axes else []
 
     def _thread(
         self, body: Sequence[Statement], emit: Callable[[Statement], Lines], *, indexed: bool
@@ -196,7 +202,7 @@ class _Source:
             return []
         lines = [f"ttl.copy({self._slice(layout)}, block).wait()"]
         if self.kernel.multicast(layout):
-            net = f"{self._names[layout]}_net"
+            net = self._net(statement, layout)
             lines = [
                 f"if {net}.is_src():",
                 *_indent(lines),

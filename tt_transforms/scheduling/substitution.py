@@ -137,8 +137,8 @@ def substitute(s: "Builder", group: Iterable["OpLike"], kernel: Replacement) -> 
     ops = payload_ops(s, group)
     if kernel.output not in ops[-1].results:
         raise ScheduleError("a replacement must compute a result of the last op that it replaces")
-    dead, taken = [ops[-1]], s.taken
+    dead = [ops[-1]]
     for op in reversed(ops[:-1]):
-        if all(user in dead or user.position in taken or user.name == "tensor.dim" for user in op.consumers):
+        if all(user in dead or user.name == "tensor.dim" for user in op.consumers):
             dead.append(op)
     s.record(Substitution(tuple(ops), kernel), takes=dead[::-1], name="substitute")

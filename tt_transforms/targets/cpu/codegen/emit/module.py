@@ -8,7 +8,7 @@ from iree.compiler.dialects import builtin, flow, func, stream, tensor
 
 from .....program import Value
 from ....affine import Affine, Var, affine, strides
-from ..expr import Tensor
+from ..expr import Expr, Tensor
 from ..stage import Kernel
 from .code import Code
 from .memory import Buffer, stored_as
@@ -95,7 +95,10 @@ def write_dispatches(
 def sizes_in(kernel: Kernel, sizes: Mapping[Var, Value]) -> list[Var]:
     """The dynamic sizes that a kernel is told. A kernel on constants needs none, and so can run once."""
     arrays = [*kernel.inputs, *(stage.tensor for stage in kernel.stages)]
-    parts = [*(size for array in arrays for size in array.shape), *(stage.value for stage in kernel.stages)]
+    parts: list[Affine | Expr] = [
+        *(size for array in arrays for size in array.shape),
+        *(stage.value for stage in kernel.stages),
+    ]
     return [var for var in sizes if any(var in part.vars for part in parts)]
 
 

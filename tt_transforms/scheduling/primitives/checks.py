@@ -61,7 +61,7 @@ def sizes_of(node: Node, sizes: Sizes, step: str, *, batch: int = 0) -> dict[int
     if isinstance(sizes, Mapping):
         given = dict(zip(dims_of(node, list(sizes)), sizes.values()))
     else:
-        square = [sizes] * min(2, len(space.parallel) or 1)
+        square: list[Any] = [sizes] * min(2, len(space.parallel) or 1)
         listed = list(sizes) if isinstance(sizes, Sequence) and not isinstance(sizes, str) else square
         given = dict(zip(_listed_dims(node, len(listed)), listed))
         given = {d: batch for d in _batch_dims(node) if d not in given} | given

@@ -14,7 +14,7 @@ from tt_transforms.driver.kernels import kernels
 from tt_transforms.recipes.tensix import tensix
 from tt_transforms.targets.tensix import build
 from tt_transforms.targets.tensix.card import Card
-from workloads.programs import blur
+from workloads.programs import attention, blur, layernorm
 
 STATIC = [path for path in sorted(Path("workloads").glob("*.mlir")) if not path.stem.startswith("dyn")]
 
@@ -51,6 +51,15 @@ def test_the_real_compiler_takes_every_kernel(compiler, payload, data_format):
     generated = kernels(payload, tensix(data_format=data_format)).kernels
     assert generated
     for kernel in {each.source.replace(each.name, ""): each for each in generated}.values():
+        compiler.check(kernel.launch())
+
+
+@pytest.mark.chip
+@pytest.mark.parametrize(
+    ("function", "shapes"), [(attention, [(1, 2048, 64)] * 3), (layernorm, [(512, 2048), (2048,), (2048,)])]
+)
+def test_the_real_compiler_takes_kernels_that_fill_l1(compiler, function, shapes):
+    for kernel in kernels(function, examples=uniform(*shapes)).kernels:
         compiler.check(kernel.launch())
 
 

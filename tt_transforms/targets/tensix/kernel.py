@@ -188,7 +188,8 @@ def lay_out(tiling: Tiling, device: Device, options: Options, split: Split | Non
             body = statements(results, dealing, options)
             kernel = Kernel(device, options, tiling.parts[0].shape, dealing, results, body)
             if kernel.overflow:  # a last resort, as the reader then cannot run ahead
-                share_buffers(body, of_inputs=True)
+                # The compiler gives each pipe into a buffer a slot of its own, so one may have only one.
+                share_buffers(body, of_inputs=True, kept=list(filter(kernel.multicast, kernel.inputs)))
                 kernel = replace(kernel)
             kernels.append(kernel)
     return min(kernels, key=lambda kernel: kernel.merit)

@@ -1,7 +1,7 @@
 """A graph of blocks as one core's statements: what is read, stored and freed, in which loop and buffer."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -250,8 +250,11 @@ def _free(body: list[Statement]) -> None:
         body.insert(last[block] + 1, Pop(block))
 
 
-def share_buffers(body: list[Statement], *, of_inputs: bool) -> None:
-    """Let each intermediate, or else each input, take over the buffer of one that is no longer needed."""
+def share_buffers(body: list[Statement], *, of_inputs: bool, kept: Collection[Layout] = ()) -> None:
+    """Let each intermediate, or else each input, take over the buffer of one that is no longer needed.
+
+    The inputs in `kept` pass theirs on to none.
+    """
     flat = [statement for statement, _ in walk(body)]
     ends = {statement.block.buffer: statement for statement in flat if isinstance(statement, Pop)}
     spare: dict[tuple[Extent, int, Unit], list[Buffer]] = defaultdict(list)
@@ -261,7 +264,7 @@ def share_buffers(body: list[Statement], *, of_inputs: bool) -> None:
             free = spare[own.shape, own.count, own.unit]
             if own in ends and own not in taken and bool(own.tensor) == of_inputs:
                 taken[own] = free.pop() if free else own
-            elif own in taken and ends[own] is statement:
+            elif own in taken and ends[own] is statement and own.tensor not in kept:
                 free.append(taken[own])
     for statement in flat:
         holder = statement.block if isinstance(statement, Wait) else statement

@@ -1,15 +1,16 @@
 import numpy as np
 
-from tt_transforms.targets.tensix.coordinates import COLUMNS, ROWS, Coordinate, Frame, Guard, Loop
+from tt_transforms.targets.affine import affine
+from tt_transforms.targets.tensix.coordinates import COLUMNS, ROWS, Frame, Guard, Loop
 from tt_transforms.targets.tensix.layout import Layout, Table
 
 
 def blocked(array, rows, columns, **more):
     frame, (row,) = Frame().lay(ROWS, [rows])
     frame, (column,) = frame.lay(COLUMNS, [columns])
-    down, across = (Coordinate.of(Loop("i", -(-n // size))) for n, size in zip(array.shape, (rows, columns)))
+    down, across = (Loop("i", -(-n // size)).index for n, size in zip(array.shape, (rows, columns)))
     indices = down * rows + row, across * columns + column
-    guards = tuple(Guard(index, Coordinate.of(n)) for index, n in zip(indices, array.shape))
+    guards = tuple(Guard(index, affine(n)) for index, n in zip(indices, array.shape))
     return Layout(Table.of(array), indices, frame, guards, **more)
 
 
@@ -32,7 +33,7 @@ def test_ragged_blocks_are_filled_and_come_back():
 
 def test_a_tall_matrix_of_many_blocks():
     array = np.arange(3 * 192.0).reshape(3, 192)
-    indices = tuple(Coordinate.of(Loop("i", size)) for size in array.shape)
+    indices = tuple(Loop("i", size).index for size in array.shape)
     np.testing.assert_array_equal(
         Layout(Table.of(array), indices, Frame()).gather(array)[::32, 0], array.flat
     )

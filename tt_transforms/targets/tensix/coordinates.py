@@ -1,184 +1,73 @@
 """Symbolic positions: which element of a tensor a lane of a block holds, on each trip of the loops."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..affine import Affine, Atom, Minimum, Quotient, Var, affine
 from .devices import tiles
 
 ROWS, COLUMNS = SIDES = 0, 1
+ZERO = affine(0)
 
 
-@dataclass(frozen=True, eq=False)
-class Loop:
-    """A counter from 0 to `size` - 1: over the blocks of a result, or over the steps of a reduction."""
-
-    name: str
-    size: int
+class _Static(Var):
+    @property
+    def size(self) -> int:
+        return self.extent.const
 
 
-class Lane(NamedTuple):
+class Loop(_Static):
+    """A counter over the blocks of a result, or over the steps of a reduction."""
+
+
+class Lane(_Static):
     """One of the dimensions that are flattened into a block's rows, or into its columns."""
 
-    side: int
-    position: int
-    size: int
+    def __init__(self, side: int, position: int, size: int) -> None:
+        super().__init__(f"{('row', 'column')[side]}{position}", size)
+        self.side = side
 
 
-Variable = Loop | Lane
-
-_FUNCTIONS: dict[str, Callable[[Any, Any], Any]] = {
-    "min": np.minimum,
-    "floordiv": np.floor_divide,
-    "mod": np.mod,
-}
+# Equal lanes are one variable, so that two readers of a block ask for it in the same terms.
+_lane = cache(Lane)
 
 
-@dataclass(frozen=True)
-class _Call:
-    function: str
-    operands: tuple["Coordinate", ...]
-    bounds: tuple[int, int] = field(compare=False)
+def evaluate(position: Affine, point: Mapping[Var, Any]) -> Any:
+    """The value, given a number or an array for each variable."""
+
+    def of(atom: Atom) -> Any:
+        if isinstance(atom, Quotient):
+            return evaluate(atom.dividend, point) // atom.divisor
+        if isinstance(atom, Minimum):
+            return np.minimum(evaluate(atom.left, point), evaluate(atom.right, point))
+        assert isinstance(atom, Var)
+        return point[atom]
+
+    return sum((factor * of(atom) for atom, factor in position.terms), position.const)
 
 
-@dataclass(frozen=True)
-class Coordinate:
-    """`offset` plus a sum of multiples of variables, and of min, max, floordiv and mod of coordinates."""
-
-    terms: frozenset[tuple[Variable | _Call, int]] = frozenset()
-    offset: int = 0
-
-    @classmethod
-    def of(cls, value: "Coordinate | Variable | int") -> "Coordinate":
-        if isinstance(value, Coordinate):
-            return value
-        if isinstance(value, int):
-            return cls(offset=value)
-        return cls(frozenset([(value, 1)])) if value.size > 1 else cls()
-
-    @cached_property
-    def variables(self) -> frozenset[Variable]:
-        return frozenset(
-            variable
-            for term, _ in self.terms
-            for variable in (variables_of(term.operands) if isinstance(term, _Call) else [term])
-        )
-
-    @cached_property
-    def bounds(self) -> tuple[int, int]:
-        """No value lies outside these two, ends included."""
-        ends = [
-            sorted(factor * end for end in (term.bounds if isinstance(term, _Call) else (0, term.size - 1)))
-            for term, factor in self.terms
-        ]
-        return self.offset + sum(low for low, _ in ends), self.offset + sum(high for _, high in ends)
-
-    def factor(self, variable: Variable) -> int | None:
-        """How fast this grows with `variable`; None if not linearly."""
-        factor = dict(self.terms).get(variable, 0)
-        return None if variable in (self - Coordinate.of(variable) * factor).variables else factor
-
-    def at(self, point: Mapping[Variable, Any]) -> Any:
-        """The value, given a number or an array for each variable."""
-        total: Any = self.offset
-        for term, factor in self.terms:
-            if isinstance(term, _Call):
-                value = reduce(_FUNCTIONS[term.function], (each.at(point) for each in term.operands))
-            else:
-                value = point[term]
-            total = total + factor * value
-        return total
-
-    def __add__(self, other: "Coordinate | int") -> "Coordinate":
-        other = Coordinate.of(other)
-        if not other.terms:
-            return Coordinate(self.terms, self.offset + other.offset) if other.offset else self
-        factors = dict(self.terms)
-        for term, factor in other.terms:
-            factors[term] = factors.get(term, 0) + factor
-        return Coordinate(frozenset(item for item in factors.items() if item[1]), self.offset + other.offset)
-
-    def __mul__(self, other: "Coordinate | int") -> "Coordinate":
-        if isinstance(other, Coordinate):
-            if other.terms and self.terms:
-                raise ValueError("a product of two coordinates is not affine")
-            return other * self.offset if other.terms else self * other.offset
-        if other == 1:
-            return self
-        return Coordinate(frozenset((t, f * other) for t, f in self.terms if other), self.offset * other)
-
-    __radd__ = __add__
-    __rmul__ = __mul__
-
-    def __neg__(self) -> "Coordinate":
-        return self * -1
-
-    def __sub__(self, other: "Coordinate | int") -> "Coordinate":
-        return self + -other
-
-    def __floordiv__(self, divisor: int) -> "Coordinate":
-        whole, rest = self._split(divisor)
-        low, high = (end // divisor for end in rest.bounds)
-        return whole + (low if low == high else _call("floordiv", [rest, divisor], low, high))
-
-    def __mod__(self, divisor: int) -> "Coordinate":
-        _, rest = self._split(divisor)
-        low, high = (end // divisor for end in rest.bounds)
-        return rest - low * divisor if low == high else _call("mod", [rest, divisor], 0, divisor - 1)
-
-    def _split(self, divisor: int) -> tuple["Coordinate", "Coordinate"]:
-        """`whole` and `rest`, such that this is `whole * divisor + rest`."""
-        whole = Coordinate(frozenset((t, f // divisor) for t, f in self.terms if f % divisor == 0))
-        return whole, self - whole * divisor
+def variables_of(coordinates: Iterable[Affine]) -> frozenset[Var]:
+    return frozenset().union(*(coordinate.vars for coordinate in coordinates))
 
 
-ZERO = Coordinate()
-
-
-def _call(function: str, operands: Iterable[Coordinate | int], low: int, high: int) -> Coordinate:
-    return Coordinate(frozenset([(_Call(function, tuple(map(Coordinate.of, operands)), (low, high)), 1)]))
-
-
-def least(choices: Sequence[Coordinate]) -> Coordinate:
-    """The minimum."""
-    for choice in choices:
-        if all((other - choice).bounds[0] >= 0 for other in choices):
-            return choice
-    return _call("min", choices, *map(min, zip(*(choice.bounds for choice in choices))))
-
-
-def greatest(choices: Sequence[Coordinate]) -> Coordinate:
-    """The maximum."""
-    return -least([-choice for choice in choices])
-
-
-def variables_of(coordinates: Iterable[Coordinate]) -> frozenset[Variable]:
-    return frozenset().union(*(coordinate.variables for coordinate in coordinates))
-
-
-def sides_of(coordinates: Iterable[Coordinate]) -> frozenset[int]:
+def sides_of(coordinates: Iterable[Affine]) -> frozenset[int]:
     """The sides of a block along which any of the coordinates changes."""
     return frozenset(each.side for each in variables_of(coordinates) if isinstance(each, Lane))
-
-
-def flatten(coordinates: Iterable[Coordinate], shape: Iterable[int]) -> Coordinate:
-    """The position in row-major order."""
-    return reduce(lambda total, pair: total * pair[1] + pair[0], zip(coordinates, shape), ZERO)
 
 
 class Guard(NamedTuple):
     """The condition `0 <= index < limit`."""
 
-    position: Coordinate
-    limit: Coordinate
+    position: Affine
+    limit: Affine
 
     @property
     def always(self) -> bool:
-        return self.position.bounds[0] >= 0 and (self.limit - self.position).bounds[0] > 0
+        return self.position.low >= 0 and (self.limit - self.position).low > 0
 
 
 class Frame(NamedTuple):
@@ -187,13 +76,13 @@ class Frame(NamedTuple):
     rows: tuple[Lane, ...] = ()
     columns: tuple[Lane, ...] = ()
 
-    def lay(self, side: int, sizes: Iterable[int]) -> tuple["Frame", list[Coordinate]]:
+    def lay(self, side: int, sizes: Iterable[int]) -> tuple["Frame", list[Affine]]:
         """This frame with dimensions of these sizes along one side, and the coordinate of each."""
         lanes: list[Lane] = []
         coordinates = []
         for size in sizes:
-            lanes += [Lane(side, len(lanes), size)] if size > 1 else []
-            coordinates.append(Coordinate.of(lanes[-1]) if size > 1 else ZERO)
+            lanes += [_lane(side, len(lanes), size)] if size > 1 else []
+            coordinates.append(lanes[-1].index if size > 1 else ZERO)
         pair = (tuple(lanes), self.columns) if side == ROWS else (self.rows, tuple(lanes))
         return Frame(*pair), coordinates
 

@@ -12,19 +12,8 @@ from typing import Any
 import numpy as np
 
 from ...program import Value
-from .coordinates import (
-    COLUMNS,
-    ROWS,
-    SIDES,
-    Coordinate,
-    Frame,
-    Guard,
-    Loop,
-    Variable,
-    flatten,
-    sides_of,
-    variables_of,
-)
+from ..affine import Affine, Var, flatten
+from .coordinates import COLUMNS, ROWS, SIDES, Frame, Guard, Loop, evaluate, sides_of, variables_of
 from .devices import TILE
 
 
@@ -53,7 +42,7 @@ class Layout:
     """
 
     source: Value | Table
-    indices: tuple[Coordinate, ...]
+    indices: tuple[Affine, ...]
     frame: Frame
     guards: tuple[Guard, ...] = ()
     fill: float = 0.0
@@ -62,7 +51,7 @@ class Layout:
     """Names the tensor in the kernel's source."""
 
     @cached_property
-    def _coordinates(self) -> list[Coordinate]:
+    def _coordinates(self) -> list[Affine]:
         return [*self.indices, *(end for guard in self.guards for end in guard)]
 
     @cached_property
@@ -81,8 +70,8 @@ class Layout:
         """The loops that pick a block's row in the matrix and those that pick its column, outermost first."""
         sides: dict[Loop, int] = {}
         for each in self._coordinates:
-            loops = [variable for variable in each.variables if isinstance(variable, Loop)]
-            for loop in sorted(loops, key=lambda loop: (-abs(each.factor(loop) or 0), loop.name)):
+            loops = [variable for variable in each.vars if isinstance(variable, Loop)]
+            for loop in sorted(loops, key=lambda loop: (-abs(each.stride(loop) or 0), loop.name)):
                 sides.setdefault(loop, COLUMNS if sides_of([each]) == {COLUMNS} else ROWS)
         rows, columns = (tuple(loop for loop in sides if sides[loop] == side) for side in SIDES)
         return rows, columns
@@ -104,7 +93,7 @@ class Layout:
     @cached_property
     def is_plain(self) -> bool:
         """Whether the matrix is the source as it lies in memory, so that nothing needs rearranging."""
-        digits: list[Variable] = [
+        digits: list[Var] = [
             *self.loops[ROWS],
             *self.used.rows,
             *self.loops[COLUMNS],
@@ -114,7 +103,7 @@ class Layout:
         return (
             math.prod(sizes) == math.prod(self.shape) == math.prod(self.source_shape)
             and all(guard.always for guard in self.guards)
-            and flatten(self.indices, self.source_shape) == flatten(map(Coordinate.of, digits), sizes)
+            and flatten(self.indices, self.source_shape) == flatten([each.index for each in digits], sizes)
         )
 
     def gather(self, array: np.ndarray) -> np.ndarray:
@@ -138,7 +127,7 @@ class Layout:
 
     def _places(self, closed: frozenset[int]) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
         """For each element of the matrix, its index in the source and whether it is valid."""
-        point: dict[Variable, np.ndarray] = {}
+        point: dict[Var, np.ndarray] = {}
         valid = np.ones((1, 1), bool)
         for side in SIDES:
             positions = np.expand_dims(np.arange(self.shape[side]), 1 - side)
@@ -148,17 +137,19 @@ class Layout:
                 valid = valid & (lane < length)
             point |= _digits(block, self.loops[side]) | _digits(np.minimum(lane, length - 1), self.used[side])
         for position, limit in self.guards:
-            at = position.at(point)
-            valid = valid & (at >= 0) & (at < limit.at(point))
-        clipped = (np.clip(index.at(point), 0, n - 1) for index, n in zip(self.indices, self.source_shape))
+            at = evaluate(position, point)
+            valid = valid & (at >= 0) & (at < evaluate(limit, point))
+        clipped = (
+            np.clip(evaluate(index, point), 0, n - 1) for index, n in zip(self.indices, self.source_shape)
+        )
         return tuple(clipped), valid
 
     @property
-    def variables(self) -> frozenset[Variable]:
+    def variables(self) -> frozenset[Var]:
         return variables_of(self._coordinates)
 
 
-def _digits(number: np.ndarray, variables: Sequence[Variable]) -> dict[Variable, np.ndarray]:
+def _digits(number: np.ndarray, variables: Sequence[Var]) -> dict[Var, np.ndarray]:
     """The inverse of `flatten`. NumPy's `unravel_index` gives wrong digits for long column vectors."""
     digits = {}
     for variable in reversed(variables):

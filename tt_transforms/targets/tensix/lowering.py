@@ -8,14 +8,15 @@ import numpy as np
 from iree.compiler import ir
 
 from ...program import Kind, Op, Structured, Value
+from ..affine import Affine, affine, flatten
 from .accounting import describe_op
 from .blocks import Graph, Node, Unsupported
-from .coordinates import ZERO, Coordinate, Frame, Guard, Loop, flatten, sides_of, variables_of
+from .coordinates import ZERO, Frame, Guard, Loop, sides_of, variables_of
 from .layout import Layout, Table
 from .reductions import Range, reduction
-from .scalars import ELEMENTS, Body, integer
+from .scalars import ELEMENTS, Body, integer, times
 
-Place = tuple[Coordinate, ...]
+Place = tuple[Affine, ...]
 
 MOST_TABLE = 1024
 """Constants of up to this many elements are looked into; larger ones are operands like any other."""
@@ -36,7 +37,7 @@ class Lowering:
         self.graph = Graph()
         self.inside = inside
         self.steps = steps or {}
-        self.counters: dict[Value, Coordinate] = {}
+        self.counters: dict[Value, Affine] = {}
         """The induction variables of the loops entered so far."""
         self.carried: dict[Value, Value | Node] = {}
         """For the tensor that a loop carries, what it stands for."""
@@ -64,17 +65,17 @@ class Lowering:
         tensor, *place = value.producer.operands
         return self.block(tensor, tuple(map(self.index, place)), Frame())
 
-    def index(self, value: Value) -> Coordinate:
+    def index(self, value: Value) -> Affine:
         """The value of an integer, in terms of the loops."""
         if value in self.counters:
             return self.counters[value]
         if value.constant is not None:
-            return Coordinate.of(int(value.constant))
+            return affine(int(value.constant))
         op = value.producer
         if op is None:
             raise Unsupported("a size or an offset is only known at run time")
         if op.name == "tensor.dim":
-            return self.sizes(op.operands[0])[self.index(op.operands[1]).offset]
+            return self.sizes(op.operands[0])[self.index(op.operands[1]).const]
         if op.name == "affine.delinearize_index" and len(op.operands) == 1:  # coalesced loops
             basis = list(op.attributes["static_basis"])
             inner = math.prod(basis[len(basis) - len(op.results) + value.number + 1 :])
@@ -86,7 +87,7 @@ class Lowering:
         """A list of offsets or sizes, of which some are in an attribute and the others are operands."""
         dynamic = iter(op.operands[sum(list(op.attributes["operandSegmentSizes"])[:segment]) :])
         numbers = op.attributes[attribute]
-        return tuple(self.index(next(dynamic)) if n == _DYNAMIC else Coordinate.of(n) for n in numbers)
+        return tuple(self.index(next(dynamic)) if n == _DYNAMIC else affine(n) for n in numbers)
 
     def window(self, op: Op) -> tuple[Place, Place, list[int]]:
         """A slice's offsets and sizes, and which of these dimensions the smaller tensor keeps."""
@@ -103,7 +104,7 @@ class Lowering:
         """A tensor's shape, which in the last tile of a loop may be smaller than in the others."""
         op, shape = value.producer, value.type.shape
         if value.type.is_static:
-            return tuple(Coordinate.of(size or 0) for size in shape)
+            return tuple(affine(size or 0) for size in shape)
         if op is None:
             loop = _owner(value)
             if loop is not None:
@@ -119,7 +120,7 @@ class Lowering:
             return tuple(sizes[dimension] for dimension in kept)
         elif op.name == "tensor.empty":
             dynamic = iter(op.operands)
-            return tuple(self.index(next(dynamic)) if n is None else Coordinate.of(n) for n in shape)
+            return tuple(self.index(next(dynamic)) if n is None else affine(n) for n in shape)
         elif op.name == "tensor.pad":
             parts = (
                 self.sizes(op.operands[0]),
@@ -134,18 +135,18 @@ class Lowering:
         low, high, step = map(self.index, loop.operands[:3])
         if step.terms:
             raise Unsupported("a loop's step is only known at run time")
-        counter = Loop(name, -(-(high - low).bounds[1] // step.offset))
-        self.counters[loop.arguments[0]] = low + Coordinate.of(counter) * step
+        counter = Loop(name, -(-(high - low).high // step.const))
+        self.counters[loop.arguments[0]] = low + counter.index * step.const
         return counter
 
-    def operand(self, op: Structured, number: int, point: Sequence[Coordinate], frame: Frame) -> Node:
+    def operand(self, op: Structured, number: int, point: Sequence[Affine], frame: Frame) -> Node:
         """The block of a linalg op's operand, at a point of the op's loops."""
         value = op.operands[number]
         if not value.type.is_tensor:
             return self.scalar(value)
-        return self.block(value, tuple(Coordinate.of(index(point)) for index in op.maps[number]), frame)
+        return self.block(value, tuple(affine(index(point)) for index in op.maps[number]), frame)
 
-    def body(self, op: Structured, point: Sequence[Coordinate], frame: Frame) -> Body:
+    def body(self, op: Structured, point: Sequence[Affine], frame: Frame) -> Body:
         return Body(self, point, frame, lambda number: self.operand(op, number, point, frame))
 
     def _lower(self, value: Value, place: Place, frame: Frame) -> Node:
@@ -204,20 +205,20 @@ class Lowering:
         counters, ranges = [], {}
         for d in facts.reductions:
             limit, step = self._extent(facts, d), self.steps[op][d] if op in self.steps else 0
-            most = limit.bounds[1]
+            most = limit.high
             if most < 1:
                 raise Unsupported("Tensix kernels need static shapes with at least one element")
             size = min(step or most, most)
             counters.append(Loop(op.axes[d], -(-most // size)))
-            ranges[d] = Range(op.axes[d], Coordinate.of(counters[-1]) * size, size, limit)
+            ranges[d] = Range(op.axes[d], counters[-1].index * size, size, limit)
         first = self.block(facts.inits[0], place, frame)
         return self.graph.fold(
             counters, first, frame.extent, lambda so_far: reduction(self, facts, point, ranges, frame, so_far)
         )
 
-    def _extent(self, op: Structured, loop: int) -> Coordinate:
+    def _extent(self, op: Structured, loop: int) -> Affine:
         if (static := op.extents[loop]) is not None:
-            return Coordinate.of(static)
+            return affine(static)
         for value, indices in zip(op.operands, op.maps):
             for dimension, index in enumerate(indices):
                 if index.dim == loop:
@@ -228,14 +229,14 @@ class Lowering:
         groups = [[index.value for index in group] for group in op.attributes["reassociation"]]
         expands = op.name == "tensor.expand_shape"
         shape = (op.results[0] if expands else op.operands[0]).type.shape
-        source: list[Coordinate] = [] if expands else [ZERO] * len(shape)
+        source: list[Affine] = [] if expands else [ZERO] * len(shape)
         for number, group in enumerate(groups):
             group = [d for d in group if shape[d] != 1]
             sizes: list[Any] = [shape[d] for d in group]
             if None in sizes[1:]:
                 raise Unsupported("Tensix kernels need static shapes")
             if expands:
-                source.append(flatten((place[d] for d in group), [1, *sizes[1:]]))
+                source.append(flatten([place[d] for d in group], [1, *sizes[1:]]))
             for n, d in enumerate(() if expands else group):
                 inner = place[number] // math.prod(sizes[n + 1 :])
                 source[d] = inner % sizes[n] if n else inner
@@ -244,7 +245,7 @@ class Lowering:
     def _extract(self, op: Op, place: Place, frame: Frame) -> Node:
         offsets, _, kept = self.window(op)
         local, strides = dict(zip(kept, place)), self.mixed(op, "static_strides", 3)
-        whole = tuple(offset + local.get(d, ZERO) * strides[d] for d, offset in enumerate(offsets))
+        whole = tuple(offset + times(local.get(d, ZERO), strides[d]) for d, offset in enumerate(offsets))
         return self.block(op.operands[0], whole, frame)
 
     def _insert(self, op: Op, place: Place, frame: Frame) -> Node:

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from ...program import Scalar, Structured
+from ..affine import Affine, Var, affine
 from .blocks import NEUTRAL, Node, Unsupported
-from .coordinates import COLUMNS, ROWS, SIDES, ZERO, Coordinate, Frame, Guard, Lane, Loop, sides_of
+from .coordinates import COLUMNS, ROWS, SIDES, ZERO, Frame, Guard, Lane, Loop, evaluate, sides_of
 from .devices import TILE, tiles
 from .layout import Layout, Table
 from .scalars import CASTS, COMBINERS
@@ -17,7 +18,7 @@ from .scalars import CASTS, COMBINERS
 if TYPE_CHECKING:
     from .lowering import Lowering
 
-_ONE = Coordinate.of(1)
+_ONE = affine(1)
 # These two skip a NaN, which the chip's do not.
 _COMBINERS = COMBINERS | {"arith.maxnumf": "max", "arith.minnumf": "min"}
 
@@ -26,9 +27,9 @@ class Range(NamedTuple):
     """The part of one reduction loop that a step covers: `size` indices from `start`, if below `limit`."""
 
     name: str
-    start: Coordinate
+    start: Affine
     size: int
-    limit: Coordinate
+    limit: Affine
 
 
 class _Window(NamedTuple):
@@ -44,7 +45,7 @@ class _Window(NamedTuple):
 def reduction(
     lowering: "Lowering",
     op: Structured,
-    point: Sequence[Coordinate],
+    point: Sequence[Affine],
     ranges: Mapping[int, Range],
     frame: Frame,
     so_far: Node,
@@ -61,7 +62,7 @@ def reduction(
 class _Reduction:
     lowering: "Lowering"
     op: Structured
-    point: Sequence[Coordinate]
+    point: Sequence[Affine]
     ranges: Mapping[int, Range]
     frame: Frame
     combine: str
@@ -96,7 +97,7 @@ class _Reduction:
         if not free:
             return None
         graph, frame = self.lowering.graph, self.frame
-        steps: dict[int, Coordinate] = {}
+        steps: dict[int, Affine] = {}
         *outer, last = [d for d, each in self.ranges.items() if each.size > 1]
         spans = {ROWS: outer, COLUMNS: [last]} if len(free) == 2 and outer else {free[-1]: [*outer, last]}
         for side, loops in spans.items():
@@ -113,7 +114,7 @@ class _Reduction:
         """One term at a time, such as each tap of a pooling."""
         graph = self.lowering.graph
         loops = {d: Loop(each.name, each.size) for d, each in self.ranges.items()}
-        point, guards = self._at({d: Coordinate.of(loop) for d, loop in loops.items()})
+        point, guards = self._at({d: loop.index for d, loop in loops.items()})
         term = self.lowering.body(self.op, point, self.frame).block(self.term)
         term = graph.mask(term, self.frame, guards, NEUTRAL[self.combine])
         return graph.fold(
@@ -131,7 +132,7 @@ class _Reduction:
             return None
         # Of a 2-D window, each row of taps is one product, unless the taps are an outer product.
         loops = {d: Loop(each.name, each.size) for d, each in self.ranges.items()}
-        steps = {d: Coordinate.of(loop) for d, loop in loops.items()}
+        steps = {d: loop.index for d, loop in loops.items()}
         separate = self._separate(weights, windows, loops) if len(windows) == 2 else None
         banding = [windows[side].loop for side in (windows if separate else [max(windows)])]
         graph, bands = self.lowering.graph, {}
@@ -158,12 +159,12 @@ class _Reduction:
     def _window(self, operand: int, side: int) -> _Window | None:
         """How the operand slides along a side, if that is all that the side does."""
         indices = self.op.maps[operand]
-        place = [Coordinate.of(index(self._at({})[0])) for index in indices]
+        place = [affine(index(self._at({})[0])) for index in indices]
         dimensions = [d for d, coordinate in enumerate(place) if side in sides_of([coordinate])]
         if len(self.frame[side]) != 1 or len(dimensions) != 1:
             return None
         (lane,), (dimension,) = self.frame[side], dimensions
-        stride, linear = place[dimension].factor(lane), indices[dimension].linear
+        stride, linear = place[dimension].stride(lane), indices[dimension].linear
         if not stride or stride < 0 or linear is None or len(sides_of([place[dimension]])) > 1:
             return None
         for loop, dilation in linear[0].items():
@@ -177,20 +178,20 @@ class _Reduction:
         taps = self.ranges[window.loop].size
         return (window.lane.size - 1) * window.stride + (taps - 1) * window.dilation + 1
 
-    def _band(self, window: _Window, side: int) -> tuple[Frame, Coordinate, list[Guard]]:
+    def _band(self, window: _Window, side: int) -> tuple[Frame, Affine, list[Guard]]:
         """A banded matrix: its frame, the tap that each element holds, and where it holds one."""
         # Whole tiles, since a spare lane would repeat the last tap.
         frame, (read,) = self.frame.lay(1 - side, [tiles(self._reach(window)) * TILE])
-        distance = read - Coordinate.of(window.lane) * window.stride
-        tap, taps = distance // window.dilation, Coordinate.of(self.ranges[window.loop].size)
+        distance = read - window.lane.index * window.stride
+        tap, taps = distance // window.dilation, affine(self.ranges[window.loop].size)
         return frame, tap, [Guard(tap, taps), Guard(distance % window.dilation, _ONE)]
 
-    def _with_halo(self, operand: int, windows: Mapping[int, _Window], steps: dict[int, Coordinate]) -> Node:
+    def _with_halo(self, operand: int, windows: Mapping[int, _Window], steps: dict[int, Affine]) -> Node:
         point, _ = self._at(steps | {window.loop: ZERO for window in windows.values()})
-        place, frame = [Coordinate.of(index(point)) for index in self.op.maps[operand]], self.frame
+        place, frame = [affine(index(point)) for index in self.op.maps[operand]], self.frame
         for side, window in windows.items():
             frame, (read,) = frame.lay(side, [self._reach(window)])
-            place[window.dimension] += read - Coordinate.of(window.lane) * window.stride
+            place[window.dimension] += read - window.lane.index * window.stride
         block = self.lowering.block(self.op.operands[operand], tuple(place), frame)
         return self.lowering.graph.spread(block, frame.extent)
 
@@ -199,15 +200,15 @@ class _Reduction:
     ) -> tuple[Table, Table] | None:
         """Constant taps as a column times a row, if that is exact to rounding."""
         down, across = (loops[windows[side].loop] for side in SIDES)
-        point, guards = self._at({d: Coordinate.of(loop) for d, loop in loops.items()})
+        point, guards = self._at({d: loop.index for d, loop in loops.items()})
         node = self._product(weights, point, Frame())
         if not node.loops <= {down, across} or not all(guard.always for guard in guards):
             return None
         if node.number is not None:
-            taps = np.float32(node.number)
+            taps = np.array(node.number)
         elif node.kind == "load" and isinstance(node.detail.source, Table) and not node.detail.guards:
-            grid = dict(zip((down, across), np.indices((down.size, across.size))))
-            taps = node.detail.source.array[tuple(index.at(grid) for index in node.detail.indices)]
+            grid: dict[Var, np.ndarray] = dict(zip((down, across), np.indices((down.size, across.size))))
+            taps = node.detail.source.array[tuple(evaluate(index, grid) for index in node.detail.indices)]
         else:
             return None
         matrix = np.broadcast_to(taps, (down.size, across.size)).astype(np.float64)
@@ -218,19 +219,19 @@ class _Reduction:
         exact = np.allclose(np.outer(*pair), matrix, rtol=4 * np.finfo(np.float32).eps, atol=0)
         return (Table.of(pair[0]), Table.of(pair[1])) if exact else None
 
-    def _at(self, steps: Mapping[int, Coordinate]) -> tuple[list[Coordinate], list[Guard]]:
+    def _at(self, steps: Mapping[int, Affine]) -> tuple[list[Affine], list[Guard]]:
         """The point with each reduction loop so many steps into its range, and whether it exists."""
         point = list(self.point)
         for d, each in self.ranges.items():
             point[d] = each.start + steps.get(d, ZERO)
         return point, [Guard(point[d], each.limit) for d, each in self.ranges.items()]
 
-    def _along(self, side: int) -> tuple[Frame, list[Coordinate], list[Guard]]:
+    def _along(self, side: int) -> tuple[Frame, list[Affine], list[Guard]]:
         """The reduction's loops, flattened along one side."""
         frame, lanes = self.frame.lay(side, [each.size for each in self.ranges.values()])
         return frame, *self._at(dict(zip(self.ranges, lanes)))
 
-    def _product(self, factors: Iterable[Scalar], point: Sequence[Coordinate], frame: Frame) -> Node:
+    def _product(self, factors: Iterable[Scalar], point: Sequence[Affine], frame: Frame) -> Node:
         graph, body = self.lowering.graph, self.lowering.body(self.op, point, frame)
         return reduce(lambda a, b: graph.apply("mul", a, b), map(body.block, factors), graph.constant(1))
 

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 from iree.compiler.dialects.arith import CmpFPredicate, CmpIPredicate
 
 from ...program import Index, Scalar
+from ..affine import Affine, affine, maximum, minimum
 from .blocks import FUNCTIONS, Graph, Node, Unsupported
-from .coordinates import Coordinate, Frame, Guard, greatest, least
+from .coordinates import Frame, Guard
 
 if TYPE_CHECKING:
     from .lowering import Lowering
@@ -28,11 +29,19 @@ _DIRECT = {
     **{f"math.{name}": name for name in FUNCTIONS},
 }
 CASTS = ("arith.extf", "arith.truncf", "arith.uitofp")
-_INTEGER: dict[str, Callable[..., Coordinate]] = {
-    **{"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": operator.mul},
+
+
+def times(left: Affine, right: Affine) -> Affine:
+    if left.terms and right.terms:
+        raise Unsupported("a product of two positions is not affine")
+    return left * right.const if left.terms else right * left.const
+
+
+_INTEGER: dict[str, Callable[..., Affine]] = {
+    **{"arith.addi": operator.add, "arith.subi": operator.sub, "arith.muli": times},
     **dict.fromkeys(("arith.index_cast", "arith.extsi"), lambda x: x),
-    **dict.fromkeys(("arith.minsi", "affine.min"), lambda *choices: least(choices)),
-    **dict.fromkeys(("arith.maxsi", "affine.max"), lambda *choices: greatest(choices)),
+    **dict.fromkeys(("arith.minsi", "affine.min"), lambda *choices: reduce(minimum, choices)),
+    **dict.fromkeys(("arith.maxsi", "affine.max"), lambda *choices: reduce(maximum, choices)),
     "affine.apply": lambda x: x,
 }
 _MOST_POWER = 8
@@ -41,23 +50,21 @@ _ERF_SCALE = 0.3275911
 _ERF_TERMS = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592)
 
 
-def integer(name: str, attributes: Mapping[str, Any], operands: Sequence[Coordinate]) -> Coordinate:
+def integer(name: str, attributes: Mapping[str, Any], operands: Sequence[Affine]) -> Affine:
     """The result of one op of index arithmetic."""
     if name not in _INTEGER:
         raise Unsupported(f"Tensix kernels have no integer arithmetic ({name})")
-    try:
-        if name.startswith("affine."):
-            operands = [Coordinate.of(each(operands)) for each in Index.results(attributes["map"].value)]
-        return _INTEGER[name](*operands)
-    except (TypeError, ValueError):
-        raise Unsupported(f"this {name} is not affine") from None
+    if name.startswith("affine."):
+        point = [operand if operand.terms else operand.const for operand in operands]
+        operands = [affine(each(point)) for each in Index.results(attributes["map"].value)]
+    return _INTEGER[name](*operands)
 
 
 class Body:
     """One op's body at a `point` of its loops. `operand(n)` gives the block of its operand number n."""
 
     def __init__(
-        self, lowering: "Lowering", point: Sequence[Coordinate], frame: Frame, operand: Callable[[int], Node]
+        self, lowering: "Lowering", point: Sequence[Affine], frame: Frame, operand: Callable[[int], Node]
     ) -> None:
         self.lowering, self.point, self.frame, self.operand = lowering, point, frame, operand
         self.graph = lowering.graph
@@ -100,12 +107,12 @@ class Body:
                 return _COMPOSED[name](graph, *map(self.block, args))
         raise Unsupported(f"TT-Lang has no {scalar.op}")
 
-    def _index(self, scalar: Scalar) -> Coordinate:
+    def _index(self, scalar: Scalar) -> Affine:
         match scalar.op:
             case "index":
                 return self.point[scalar.value]
             case "constant":
-                return Coordinate.of(int(scalar.value))
+                return affine(int(scalar.value))
             case "outer":
                 return self.lowering.index(scalar.value)
             case "operand":
@@ -120,9 +127,9 @@ class Body:
             raise Unsupported("an unsigned comparison of positions that may be negative")
         gaps = {"gt": left - right - 1, "ge": left - right, "lt": right - left - 1, "le": right - left}
         gap = gaps.get(predicate[1:], left - right)
-        limit = 1 if predicate in ("eq", "ne") else gap.bounds[1] + 1
+        limit = 1 if predicate in ("eq", "ne") else gap.high + 1
         holds = self.graph.constant(predicate != "ne")
-        return self.graph.mask(holds, self.frame, [Guard(gap, Coordinate.of(limit))], predicate == "ne")
+        return self.graph.mask(holds, self.frame, [Guard(gap, affine(limit))], predicate == "ne")
 
     def _extreme(self, select: Scalar) -> Node | None:
         """`a > b ? a : b` and its like, which is how PyTorch and ONNX spell relu and clip."""

@@ -8,8 +8,9 @@ from itertools import combinations
 import numpy as np
 
 from ...program import Op, Value
+from ..affine import affine, minimum
 from .blocks import Node, Unsupported
-from .coordinates import COLUMNS, ROWS, ZERO, Coordinate, Frame, Guard, Loop, least
+from .coordinates import COLUMNS, ROWS, ZERO, Frame, Guard, Loop, evaluate
 from .devices import TILE, tiles
 from .layout import Layout
 from .lowering import Lowering, Place
@@ -35,7 +36,7 @@ class Part:
     @property
     def shape(self) -> tuple[int, ...]:
         """Of the largest block."""
-        return tuple(size.bounds[1] for size in self.sizes)
+        return tuple(size.high for size in self.sizes)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Tiling:
         outer = {d: Loop(f"b{d}", size) for d, size in enumerate(self.parts[0].shape)}
         for part in self.parts:
             alike = part.shape == self.parts[0].shape
-            frame, local = Frame(), {d: Coordinate.of(loop) for d, loop in outer.items() if alike}
+            frame, local = Frame(), {d: loop.index for d, loop in outer.items() if alike}
             last = len(part.shape) - 1
             for side, dimensions in zip((ROWS, COLUMNS), split if alike else (range(last), [last])):
                 frame, lanes = frame.lay(side, [part.shape[d] for d in dimensions])
@@ -71,7 +72,7 @@ class Tiling:
     def shrunk(self, shape: Sequence[int], depth: int) -> "Tiling":
         """One block of a smaller shape, with shorter steps in its reductions, to see what it would need."""
         parts = tuple(
-            replace(part, sizes=tuple(Coordinate.of(min(pair)) for pair in zip(part.shape, shape)))
+            replace(part, sizes=tuple(affine(min(pair)) for pair in zip(part.shape, shape)))
             for part in self.parts
             if len(part.shape) == len(shape)
         )
@@ -98,12 +99,10 @@ def propose(ops: Collection[Op], block: Sequence[int], depth: int) -> Tiling:
     ordered = tuple(sorted(ops, key=lambda op: op.position or 0))
     results = ordered[-1].results
     lowering = Lowering(set(ops).__contains__, {op: steps(op, depth) for op in ops})
-    shape = [size.offset for size in lowering.sizes(results[0])]
+    shape = [size.const for size in lowering.sizes(results[0])]
     loops = [Loop(f"i{d}", -(-whole // size)) for d, (whole, size) in enumerate(zip(shape, block))]
-    offsets = tuple(Coordinate.of(loop) * size for loop, size in zip(loops, block))
-    sizes = tuple(
-        least([Coordinate.of(n), -offset + whole]) for n, offset, whole in zip(block, offsets, shape)
-    )
+    offsets = tuple(loop.index * size for loop, size in zip(loops, block))
+    sizes = tuple(minimum(n, whole - offset) for n, offset, whole in zip(block, offsets, shape))
     parts = tuple(Part(each, each, offsets, offsets, sizes, range(len(shape))) for each in results)
     return Tiling(lowering, tuple(loops), parts, ordered)
 
@@ -133,8 +132,8 @@ def read(forall: Op) -> Tiling:
     for counter, (low, high, step) in zip(forall.arguments, bounds):
         if low.terms or high.terms or step.terms:
             raise Unsupported("Tensix kernels need static shapes")
-        loops.append(Loop(_name(loops), -((low.offset - high.offset) // step.offset)))
-        lowering.counters[counter] = low + Coordinate.of(loops[-1]) * step
+        loops.append(Loop(_name(loops), -((low.const - high.const) // step.const)))
+        lowering.counters[counter] = low + loops[-1].index * step.const
     shared = forall.arguments[len(loops) :]
     lowering.carried |= dict(zip(shared, forall.operands[-len(shared) :]))
     inserts = forall.children[-1].children
@@ -196,9 +195,9 @@ def _counters_of(insert: Op) -> set[Value]:
 
 def _check_cover(part: Part) -> None:
     for offset, size, whole in zip(part.offsets, part.sizes, part.tensor.type.shape):
-        loops = list(offset.variables | size.variables)
+        loops = list(offset.vars | size.vars)
         point = dict(zip(loops, np.indices([loop.size for loop in loops])))
-        starts, lengths = np.broadcast_arrays(offset.at(point), size.at(point))
+        starts, lengths = np.broadcast_arrays(evaluate(offset, point), evaluate(size, point))
         covered = np.zeros(whole or 0, bool)
         for start, length in zip(starts.flat, lengths.flat):
             covered[start : start + max(length, 0)] = True

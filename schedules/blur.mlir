@@ -148,8 +148,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %61 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       transform.annotate %fused_op_0 "tt.small" : !transform.any_op
-      %transformed, %loops:2 = transform.structured.fuse %tiled_op tile_sizes [0, 1, 8] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-      %transformed_2, %loops_3 = transform.structured.fuse %transformed tile_sizes [0, 0, 8] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %transformed, %loops:2 = transform.structured.fuse %tiled_op tile_sizes [0, 4, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+      %transformed_2, %loops_3:2 = transform.structured.fuse %transformed tile_sizes [0, 4, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       %tiled_linalg_op, %loops_4:2 = transform.structured.tile_using_for %transformed_2 tile_sizes [0, 0, 0, 0, 1, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_5, %new_containing_op_6 = transform.structured.fuse_into_containing_op %42 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
@@ -172,8 +172,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_9, %new_containing_op_10 = transform.structured.fuse_into_containing_op %68 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       transform.annotate %fused_op_9 "tt.small" : !transform.any_op
-      %transformed_11, %loops_12:3 = transform.structured.fuse %fused_op_7 tile_sizes [1, 1, 8, 0, 0, 0] interchange [1, 2, 0, 3, 4, 5] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-      %transformed_13, %loops_14:2 = transform.structured.fuse %transformed_11 tile_sizes [0, 0, 8, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+      %transformed_11, %loops_12:3 = transform.structured.fuse %fused_op_7 tile_sizes [1, 1, 32, 0, 0, 0] interchange [1, 2, 0, 3, 4, 5] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+      %transformed_13, %loops_14:2 = transform.structured.fuse %transformed_11 tile_sizes [0, 0, 32, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       %tiled_linalg_op_15, %loops_16:2 = transform.structured.tile_using_for %transformed_13 tile_sizes [0, 0, 0, 0, 1, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
       transform.apply_dce to %forall_op : !transform.any_op
       %fused_op_17, %new_containing_op_18 = transform.structured.fuse_into_containing_op %55 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
@@ -246,7 +246,6 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           %103 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
           %peeled_loop, %remainder_loop = transform.loop.peel %103 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-          transform.loop.unroll %peeled_loop factor = 4 : !transform.any_op
         }
       }
       transform.foreach %loops_4#1 : !transform.any_op {
@@ -279,7 +278,14 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         ^bb0(%arg3: !transform.any_op):
           %103 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
           %peeled_loop, %remainder_loop = transform.loop.peel %103 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-          transform.loop.unroll %peeled_loop factor = 4 : !transform.any_op
+        }
+      }
+      transform.foreach %loops#0 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        transform.sequence %arg2 : !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %103 = cast %arg3 : !transform.any_op to !transform.op<"scf.for">
+          %peeled_loop, %remainder_loop = transform.loop.peel %103 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
         }
       }
       %77 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op

@@ -127,6 +127,8 @@ def test_a_jax_blur_with_same_padding_and_several_channels(tagging):
         return smooth(x, (5, 1))
 
     image = np.random.default_rng(0).random((1, 70, 90, 3), np.float32)
-    kernel = tt.compile(tt.load(tagged_blur, image), separable_blur)
-    assert kernel.dispatches == 1
-    np.testing.assert_allclose(kernel(image), tagged_blur(image), rtol=1e-5)
+    for sliding in (None, False):
+        kernel = tt.compile(tt.load(tagged_blur, image), separable_blur(sliding=sliding))
+        assert kernel.dispatches == 1
+        assert ("tile_using_forall" in kernel.script) == (sliding is False)
+        np.testing.assert_allclose(kernel(image), tagged_blur(image), rtol=1e-5)

@@ -3,38 +3,61 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import ScheduleError
-from ..program import Kind, Op
+from ..program import Op
 from ..scheduling import Builder, OpHandle, schedule
+from ..targets.cpu.codegen import why_unsupported
 from .cpu import generate
+from .cpu.partition import is_cheap
 from .tensix import separable_pairs
 
 TAG = "separable_blur"
+_TILE = (32, 32)
 
 
 @schedule
 def separable_blur(
-    s: Builder, tile: Sequence[int] = (32, 32), vector: Sequence[int] | None = None, sliding: bool = False
+    s: Builder, tile: Sequence[int] = _TILE, vector: Sequence[int] | None = None, sliding: bool | None = None
 ) -> None:
     """Fuse each op tagged `separable_blur` with its consumer, on tiles of `tile` rows and columns.
 
     On a CPU, `vector` sets the rows and columns of one vector step; the default suits the machine. `sliding`
     drops the tiles for rolling row buffers, with a whole chain of pairs in one kernel. It needs the payload.
+    With no knob set, a pair that is known to be padded or to have several channels slides by itself.
     """
     pairs = s.match(attr=TAG).with_consumer()
+    is_free = sliding is None and vector is None and tuple(tile) == _TILE and s.target.kind == "cpu"
     if s.target.kind == "tensix":
         separable_pairs(s, pairs, tile)
     elif sliding:
-        for chain in _chains(op for pair in pairs for op in pair):
-            generate(s, [op.position for op in chain if op.position is not None])
+        _slide(s, (op for pair in pairs for op in pair))
     else:
         for producer, consumer in pairs:
+            if is_free and _tiles_badly(producer.fact, consumer.fact):
+                _slide(s, (producer, consumer))
+                continue
             producer.compute_at(consumer.tile(tile, parallel=True))
             for stage in (producer, consumer) if vector else ():
                 stage.vectorize(vector)
 
 
+def _tiles_badly(producer: Op | None, consumer: Op | None) -> bool:
+    """Stock tiling pads every tile, and cannot lay a vector across the channels of several pixels."""
+    if producer is None or consumer is None or not consumer.structured:
+        return False
+    ops = [*_with_helpers(producer), *_with_helpers(consumer)]
+    channels = dict(zip(consumer.axes, consumer.structured.extents)).get("c", 1)
+    return (channels != 1 or any(op.name == "tensor.pad" for op in ops)) and not any(
+        map(why_unsupported, ops)
+    )
+
+
+def _slide(s: Builder, stages: Iterable[OpHandle]) -> None:
+    for chain in _chains(stages):
+        generate(s, [op.position for op in chain if op.position is not None])
+
+
 def _chains(stages: Iterable[OpHandle]) -> list[list[Op]]:
-    """The stages with their fills, pads and slices, cut wherever a result is needed outside the chain."""
+    """The stages with their fills, pads and other views, cut wherever a result is needed outside the chain."""
     chains: list[list[Op]] = []
     for stage in stages:
         if stage.fact is None:
@@ -49,9 +72,5 @@ def _chains(stages: Iterable[OpHandle]) -> list[list[Op]]:
 
 
 def _with_helpers(op: Op) -> list[Op]:
-    helpers = (
-        each
-        for each in op.producers
-        if each.kind == Kind.FILL or each.name in ("tensor.pad", "tensor.extract_slice")
-    )
+    helpers = [each for each in op.producers if each.position is not None and is_cheap(each)]
     return [*(found for each in helpers for found in _with_helpers(each)), op]

@@ -34,7 +34,7 @@ def partition(program: Program, taken: Collection[int] = ()) -> Partition:
         groups = list({id(group): group for user in users for group in owners.get(user, ())}.values())
         is_exposed = not users or any(user not in owners or user.parent is not op.parent for user in users)
         view_depth[op] = (
-            1 + max((view_depth.get(user, 0) for user in users), default=0) if _is_cheap(op) else 0
+            1 + max((view_depth.get(user, 0) for user in users), default=0) if is_cheap(op) else 0
         )
         if is_exposed and (op.name in RESHAPES or op.kind == Kind.FILL):
             result.left[op] = "it moves no data" if op.name in RESHAPES else "a fill needs no kernel"
@@ -62,12 +62,12 @@ def _has_no_static_row(group: list[Op]) -> bool:
 
 
 def _can_join(op: Op, groups: list[list[Op]], view_depth: int) -> bool:
-    if _is_cheap(op):
+    if is_cheap(op):
         return view_depth <= _LONGEST_VIEW
     return len(groups) == 1 and len(groups[0]) < MOST_OPS
 
 
-def _is_cheap(op: Op) -> bool:
+def is_cheap(op: Op) -> bool:
     """Whether it only moves or converts data, and so can be repeated in each group that reads it."""
     if op.structured is None:
         return op.name != "tensor.insert_slice"

@@ -65,6 +65,12 @@ def _preferred_shape(stage: Stage, lanes: int) -> VectorShape:
         width = {column: min(2 * lanes, sizes[column] // lanes * lanes or sizes[column])}
         block = width | dict.fromkeys(rows[:1], _VECTORS)
         return VectorShape(width if why_not_vectorizable(stage, block) else block)
+    if stage.node.kind == Kind.CONVOLUTION and sizes[column] >= _VECTORS * lanes:
+        # Unrolled taps are many ops to compile, so they get one wide step and not several narrow ones.
+        # The last stage of a blur is the vertical one, whose rows share what they load.
+        block = {column: 2 * lanes} | dict.fromkeys(rows[:1], _VECTORS)
+        shares_rows = stage.host is None and rows and not why_not_vectorizable(stage, block)
+        return VectorShape(block if shares_rows else {column: _VECTORS * lanes})
     # Once a loop around it is peeled, most tiles have their full size.
     is_steady = left[column].exact or any(loop.peeled for loop in (*stage.enclosing, *stage.loops))
     if is_steady and sizes[column] % (_VECTORS * lanes) == 0:

@@ -25,7 +25,7 @@ def separable_blur(
     With no knob set, a pair that is known to be padded or to have several channels slides by itself.
     """
     pairs = s.match(attr=TAG).with_consumer()
-    is_free = sliding is None and vector is None and tuple(tile) == _TILE and s.target.kind == "cpu"
+    is_free = sliding is None and vector is None and tile == _TILE and s.target.kind == "cpu"
     if s.target.kind == "tensix":
         separable_pairs(s, pairs, tile)
     elif sliding:

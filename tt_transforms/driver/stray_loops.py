@@ -13,6 +13,7 @@ from iree.compiler.dialects import arith, flow, linalg, scf, tensor
 
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
+from ..program.names import LOOPS
 from ..targets.cpu.dispatch import compilation_info
 
 RESUME = (
@@ -25,7 +26,6 @@ RESUME = (
 )
 """The flags with which iree-compile takes what `rehoused` gives."""
 
-_LOOPS = ("scf.for", "scf.forall")
 _DISPATCHES = ("flow.dispatch.region", "flow.dispatch.workgroups", "flow.executable", "stream.executable")
 
 
@@ -108,7 +108,7 @@ def _index(number: int) -> ir.Value:
 
 def _make_dispatch(stray: ir.Operation) -> None:
     writer = children(stray)[0] if stray.name == "vector.mask" else stray
-    places = range(len(stray.operands))[-len(stray.results) :] if stray.name in _LOOPS else [1]
+    places = range(len(stray.operands))[-len(stray.results) :] if stray.name in LOOPS else [1]
     with ir.InsertionPoint(stray):
         sizes = [_dynamic_sizes(writer.operands[place]) for place in places]
         region = flow.DispatchRegionOp([result.type for result in stray.results], [*chain(*sizes)], [])

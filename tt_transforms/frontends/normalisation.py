@@ -8,6 +8,7 @@ from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop, structured
 
 from ..program import Program
+from ..program.names import FUNCTIONS
 from ..program.tags import INHERENT, attribute
 from .locations import JAX_METADATA
 
@@ -15,7 +16,6 @@ Tag = tuple[str, str]
 """An attribute's name, and its value in MLIR's spelling: `("separable_blur", "true")`."""
 
 _BARRIER = "tt.barrier"
-_FUNCTIONS = ("func.func", "util.func")
 _LAYOUT_OPS = ("linalg.transpose", "linalg.broadcast")
 _ATTENTION = "iree_linalg_ext.attention"
 _COMPOSITE_OPS = ("linalg.softmax", _ATTENTION)
@@ -61,7 +61,7 @@ def _tidy(module: ir.Value, tags: Sequence[ir.DictAttr]) -> ir.Value:
     _decompose_composites(module, tags)
     module = _inline(module)
     # Matched now, so that the functions which shelter tagged ops are not among them.
-    functions = _match(module, _FUNCTIONS)
+    functions = _match(module, FUNCTIONS)
     with ir.InsertionPoint(transform.ForeachOp([], [functions]).body) as point:
         function = point.block.arguments[0]
         for tag in tags:  # merging would drop the attribute

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from iree.compiler import ir
 
 from ..program import Index, Kind, Op, Program
+from ..program.names import LOOPS
 
 ANYTHING = "{{.*}}"
 
-_LOOPS = ("scf.for", "scf.forall")
-_GROUPS = (*_LOOPS, "flow.dispatch.region")
+_GROUPS = (*LOOPS, "flow.dispatch.region")
 _DATA_OPS = ("linalg.pack", "linalg.unpack", "linalg.softmax", "tensor.pad", "vector.contract")
 
 

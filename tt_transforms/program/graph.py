@@ -11,6 +11,7 @@ from iree.compiler import ir
 
 from ..errors import Location, PayloadError
 from .axes import Kind, axis_names, kind_of
+from .names import FUNCTIONS
 from .structured import Scalar, Structured, read_body, read_structured
 from .tags import read_line, read_tags
 from .types import Type, constant_value
@@ -160,7 +161,7 @@ class Program:
 
     @cached_property
     def functions(self) -> list[Op]:
-        return [op for op in self.root.walk() if op.name in ("func.func", "util.func") and op.children]
+        return [op for op in self.root.walk() if op.name in FUNCTIONS and op.children]
 
     @cached_property
     def public_functions(self) -> list[Op]:

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ..program import Kind, Op, Program
+from ..program.names import LOOPS
+from ..program.work import flops
 from ..scheduling import Trace
 from ..scheduling.substitution import Substitution
-from ..targets.tensix.accounting import flops
 from ..targets.tensix.dealing import Dealing
 from ..targets.tensix.generation import Generated, Generation
 from . import halos
@@ -15,7 +16,6 @@ from .facts import Group, Kernel, Stage
 from .marking import is_payloads_own, origin
 from .nests import Nest
 from .traffic import boundary_bytes, unfused_bytes
-from .trips import LOOPS
 from .words import amount, title
 
 _DISPATCHES = ("flow.dispatch.region", "flow.dispatch.workgroups", "flow.executable")

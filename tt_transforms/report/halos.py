@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from ..program import Index, Kind, Op, Value
+from ..program.names import RESHAPES
 from .facts import Stage
 from .trips import padding_of, slice_of
 from .words import dimension_names, label
@@ -107,7 +108,7 @@ def _viewed(op: Op, region: Region) -> Region | None:
             for offset, _, stride, place in slice_of(op)
             if isinstance(offset, int) and isinstance(stride, int)
         ]
-    elif op.name in ("tensor.expand_shape", "tensor.collapse_shape"):
+    elif op.name in RESHAPES:
         before, after = op.operands[0].type.shape, op.results[0].type.shape
         if [size for size in before if size != 1] == [size for size in after if size != 1]:
             wide = (span for span, size in zip(region, after) if size != 1)

@@ -9,7 +9,7 @@ from ..driver.schedules import ENTRY
 from ..frontends.sources import read_module, scratch_folder, write_module
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
-from .trips import LOOPS
+from ..program.names import LOOPS
 
 _POSITION = "tt.position="
 _OWN = "tt.payload"

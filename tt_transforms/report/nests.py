@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..program import Kind, Op, Program, Value
+from ..program.names import INSERTS, LOOPS, RESHAPES
 from .marking import origin
 from .trips import (
-    LOOPS,
     Counter,
     Point,
     Size,
@@ -25,8 +25,7 @@ from .words import dimension_names, has_telling_axes, label, shape
 
 _MOST_LINES = 24
 _VECTORS = "on vectors"
-_INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
-_NOT_SHOWN = ("tensor.extract_slice", "tensor.insert_slice", "tensor.expand_shape", "tensor.collapse_shape")
+_NOT_SHOWN = ("tensor.extract_slice", "tensor.insert_slice", *RESHAPES)
 
 
 class Nest:
@@ -214,7 +213,7 @@ class _Motion:
     def of_result(self) -> dict[int, int]:
         """By the dimension of the loop's first result."""
         whole = [result.type for result in self._loop.results[:1]]
-        inserts = (op for op in self._loop.walk() if op.name in _INSERTS and op.operands[1].type in whole)
+        inserts = (op for op in self._loop.walk() if op.name in INSERTS and op.operands[1].type in whole)
         steps = enumerate(map(self._step, offsets_of(last[0]))) if (last := list(inserts)[-1:]) else ()
         return {dim: step for dim, step in steps if step}
 

@@ -7,12 +7,12 @@ from iree.compiler import ir
 
 from .. import toolchain
 from ..program import Kind, Op, Program, Value
+from ..program.names import ALL_RESHAPES
 from ..program.types import DTYPES
 from ..targets.cpu.flags import for_this_machine, with_defaults
 from ..targets.job import Job
 
 _DISPATCHES = ("flow.dispatch", "flow.dispatch.workgroups")
-_VIEWS = ("tensor.expand_shape", "tensor.collapse_shape", "tensor.reshape")
 # Work on constants then stays in initializers, where it is not counted either, and nothing is compiled.
 _FLAGS = ("--iree-opt-const-eval=false", "--compile-to=dispatch-creation", "--emit-mlir-bytecode")
 
@@ -47,7 +47,7 @@ def boundary_bytes(ops: Collection[Op]) -> int:
 
 def unfused_bytes(ops: Iterable[Op]) -> int:
     """What the same ops move one by one. A reshape moves nothing."""
-    return sum(boundary_bytes([op]) for op in ops if op.name not in _VIEWS)
+    return sum(boundary_bytes([op]) for op in ops if op.name not in ALL_RESHAPES)
 
 
 def _read_by(op: Op) -> list[Value]:

@@ -10,8 +10,7 @@ import numpy as np
 from iree.compiler import ir
 
 from ..program import Index, Op, Value
-
-LOOPS = ("scf.for", "scf.forall")
+from ..program.names import LOOPS
 
 _MOST_POINTS = 2**24
 _ARITHMETIC: dict[str, Any] = {

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..errors import UsageError
 from ..program import Program
+from ..program.work import flops
 from ..recipes.plan import Choice, Plan
 from ..scheduling import Schedule, schedule
-from ..targets.tensix.accounting import flops
 from .source import Source
 
 Setting = Mapping[str, str]

@@ -10,11 +10,11 @@ from iree.compiler import ir
 from .. import targets
 from ..errors import ToolError
 from ..program import Program
+from ..program.work import flops
 from ..targets.cpu.machine import Machine
 from ..targets.cpu.runtime import Kernel
 from ..targets.job import Job
 from ..targets.signature import Signature
-from ..targets.tensix.accounting import flops
 from ..toolchain import Limits, call_in_child, versions
 from .timing import Timing, race
 

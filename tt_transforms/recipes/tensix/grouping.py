@@ -5,10 +5,11 @@ from dataclasses import asdict
 
 from ...errors import ScheduleError
 from ...program import Kind, Op, Program
+from ...program.names import RESHAPES
+from ...program.work import flops
 from ...scheduling import Builder, Target
-from ...targets.tensix.accounting import flops
 from ...targets.tensix.kernel import expense
-from ...targets.tensix.lowering import RESHAPES, is_uniform
+from ...targets.tensix.lowering import is_uniform
 from ...targets.tensix.options import Options
 from .kernels import device_of, fused_kernel
 from .sizing import Sizing, size

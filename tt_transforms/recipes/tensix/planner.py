@@ -5,8 +5,8 @@ from typing import Any
 
 from ...errors import ScheduleError
 from ...program import Kind, Program
+from ...program.work import flops
 from ...scheduling import Builder, Target, schedule
-from ...targets.tensix.accounting import flops
 from ...targets.tensix.devices import TILE
 from ..plan import Choice, Plan
 from .grouping import Grouping

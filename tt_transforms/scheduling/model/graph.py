@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 from ...errors import Location
 from ...program import Index, Kind, Op, Scalar, Type
+from ...program.names import RESHAPES
 
 if TYPE_CHECKING:
     from .layouts import Case
     from .nest import Group, Stage
 
-VIEWS = ("tensor.extract_slice", "tensor.expand_shape", "tensor.collapse_shape")
+VIEWS = ("tensor.extract_slice", *RESHAPES)
 PAD = "tensor.pad"
 
 

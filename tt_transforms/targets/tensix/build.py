@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import Any
 
 from ...errors import UsageError
+from ...program.work import flops, moved_bytes
 from ..cpu.build import compile_module
 from ..job import Build, Job
-from .accounting import describe_op, flops, moved_bytes, tiled_bytes
+from .accounting import describe_op, tiled_bytes
 from .card import Card
 from .generation import Generation
 from .runtime import Runtime, Tally

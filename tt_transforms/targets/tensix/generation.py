@@ -13,7 +13,8 @@ from iree.compiler.passmanager import PassManager
 
 from ...errors import Error, Location
 from ...program import Op, Program
-from .accounting import describe_op, flops, moved_bytes
+from ...program.work import flops, moved_bytes
+from .accounting import describe_op
 from .card import Card, Launch
 from .devices import Device
 from .kernel import Kernel, fit

@@ -8,6 +8,7 @@ import numpy as np
 from iree.compiler import ir
 
 from ...program import Kind, Op, Structured, Value
+from ...program.names import INSERTS, RESHAPES
 from ..affine import Affine, affine, flatten
 from .accounting import describe_op
 from .blocks import Graph, Node, Unsupported
@@ -21,8 +22,6 @@ Place = tuple[Affine, ...]
 MOST_TABLE = 1024
 """Constants of up to this many elements are looked into; larger ones are operands like any other."""
 
-RESHAPES = ("tensor.expand_shape", "tensor.collapse_shape")
-INSERTS = ("tensor.insert_slice", "tensor.parallel_insert_slice")
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
 
 

@@ -4,9 +4,9 @@ from iree.compiler import ir
 
 from ..errors import PayloadError
 from ..program.tags import plain, read_line
+from .building.dialect import HOLDS_SCRIPT
 from .walking import children, dialect
 
-_HOLDS_SCRIPT = "transform.with_named_sequence"
 _PAYLOAD_VERSION = "tt.payload"
 _KNOWN_VERSION = 1
 
@@ -17,8 +17,8 @@ def detach(module: ir.Module) -> tuple[ir.Operation, str | None]:
     # Users nest the script in a module of its own, or put its sequences beside the functions.
     parts = [op for op in children(top) if dialect(op) == "transform" or _is_script(op)]
     script = _gather(parts, top) if parts else None
-    if _HOLDS_SCRIPT in top.attributes:
-        del top.attributes[_HOLDS_SCRIPT]
+    if HOLDS_SCRIPT in top.attributes:
+        del top.attributes[HOLDS_SCRIPT]
     while len(inner := children(top)) == 1 and inner[0].name == "builtin.module":
         top = inner[0]
     if _PAYLOAD_VERSION in top.attributes and plain(top.attributes[_PAYLOAD_VERSION]) != _KNOWN_VERSION:
@@ -33,14 +33,14 @@ def detach(module: ir.Module) -> tuple[ir.Operation, str | None]:
 def _is_script(op: ir.Operation) -> bool:
     return (
         op.name == "builtin.module"
-        and _HOLDS_SCRIPT in op.attributes
+        and HOLDS_SCRIPT in op.attributes
         and any(dialect(child) == "transform" for child in children(op))
     )
 
 
 def _gather(parts: list[ir.Operation], top: ir.Operation) -> str:
     script = ir.Module.create(top.location)
-    script.operation.attributes[_HOLDS_SCRIPT] = ir.UnitAttr.get(top.context)
+    script.operation.attributes[HOLDS_SCRIPT] = ir.UnitAttr.get(top.context)
     for part in parts:
         for op in children(part) if _is_script(part) else [part]:
             op.clone(ir.InsertionPoint(script.body))

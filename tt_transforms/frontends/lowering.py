@@ -10,7 +10,7 @@ from ..errors import PayloadError
 from ..program import Program
 from ..toolchain import ChildError, iree_compile, iree_opt
 from .locations import has_tags
-from .normalisation import prologue_script, tags_of
+from .normalisation import Tag, prologue_script, tags_of
 from .parsing import refusing
 from .screening import check_ops_are_lowered
 from .sources import keep_for, read_module, write_module
@@ -85,7 +85,7 @@ def normalised(linalg: Path, name: str) -> ir.Module:
     return read_module(result)
 
 
-def _attribute_tags(linalg: Path) -> set[tuple[str, str]]:
+def _attribute_tags(linalg: Path) -> set[Tag]:
     module = read_module(linalg)  # named, since its ops do not keep it alive
     return {tag for op in every_op(module.operation) for tag in tags_of(op)}
 

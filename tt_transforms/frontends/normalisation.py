@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from iree.compiler import ir
 from iree.compiler.dialects import transform
@@ -9,7 +10,9 @@ from iree.compiler.dialects.transform import loop, structured
 
 from ..program import Program
 from ..program.names import FUNCTIONS
-from ..program.tags import INHERENT, attribute
+from ..program.tags import INHERENT
+from .building import dialect
+from .building.dialect import PROPAGATE, SUPPRESS, annotate, match, op_type, run_pass
 from .locations import JAX_METADATA
 
 Tag = tuple[str, str]
@@ -21,8 +24,6 @@ _ATTENTION = "iree_linalg_ext.attention"
 _COMPOSITE_OPS = ("linalg.softmax", _ATTENTION)
 # Frontends write one op for each scalar op, and `select` has the most inputs.
 _MOST_INPUTS = 3
-_PROPAGATE = transform.FailurePropagationMode.Propagate
-_SUPPRESS = transform.FailurePropagationMode.Suppress
 
 
 def normalise(module: ir.Value, keep: Iterable[Tag] = ()) -> ir.Value:
@@ -32,15 +33,15 @@ def normalise(module: ir.Value, keep: Iterable[Tag] = ()) -> ir.Value:
     transposes and broadcasts among them, and reshapes sink below the elementwise ops that they hold apart
     from their producers. An op with an attribute in `keep` is merged with no other.
     """
-    tags = [ir.DictAttr.get({name: ir.Attribute.parse(value)}) for name, value in sorted(set(keep))]
+    tags = [(name, ir.Attribute.parse(value)) for name, value in sorted(set(keep))]
     caller = ir.InsertionPoint.current.block.owner.operation
     while caller.name != "transform.named_sequence":
         caller = caller.parent
     with ir.InsertionPoint(caller):
         _define_matchers()
-        with _sequence("normalise", "consumed") as payload:
+        with dialect.definition("normalise", "consumed", results=1) as payload:
             transform.YieldOp([_tidy(payload, tags)])
-    return transform.IncludeOp([_handle()], "normalise", _PROPAGATE, [module]).results[0]
+    return transform.IncludeOp([op_type()], "normalise", PROPAGATE, [module]).results[0]
 
 
 def attribute_tags(program: Program) -> set[Tag]:
@@ -57,66 +58,60 @@ def tags_of(op: ir.Operation) -> list[Tag]:
     return [(name, str(op.attributes[name])) for name in names]
 
 
-def _tidy(module: ir.Value, tags: Sequence[ir.DictAttr]) -> ir.Value:
+def _tidy(module: ir.Value, tags: Sequence[tuple[str, ir.Attribute]]) -> ir.Value:
     _decompose_composites(module, tags)
     module = _inline(module)
     # Matched now, so that the functions which shelter tagged ops are not among them.
-    functions = _match(module, FUNCTIONS)
-    with ir.InsertionPoint(transform.ForeachOp([], [functions]).body) as point:
-        function = point.block.arguments[0]
-        for tag in tags:  # merging would drop the attribute
-            _shelter(_match(function, ("linalg.generic", *_LAYOUT_OPS), tag))
-        function = _run(_merge_chains(function), "canonicalize")
+    functions = match(module, *FUNCTIONS)
+    with dialect.each(functions) as function:
+        for name, value in tags:  # merging would drop the attribute
+            _shelter(match(function, "linalg.generic", *_LAYOUT_OPS, attributes={name: value}))
+        function = run_pass(_merge_chains(function), "canonicalize")
         _constants_to_fills(function)
-        _run(function, "iree-dispatch-creation-sink-reshapes")
-        transform.YieldOp()
+        run_pass(function, "iree-dispatch-creation-sink-reshapes")
     return _inline(module)
 
 
 def _inline(module: ir.Value) -> ir.Value:
     for name in ("inline", "cse", "canonicalize", "symbol-dce"):
-        module = _run(module, name)
+        module = run_pass(module, name)
     return module
 
 
-def _decompose_composites(module: ir.Value, tags: Sequence[ir.DictAttr]) -> None:
-    attentions = _shelter(_match(module, [_ATTENTION]))
-    for tag in tags:
-        _annotate(_decompose(_match(module, _COMPOSITE_OPS, tag)), tag[0].name, tag[0].attr)
-    _decompose(_match(module, _COMPOSITE_OPS))
+def _decompose_composites(module: ir.Value, tags: Sequence[tuple[str, ir.Attribute]]) -> None:
+    attentions = _shelter(match(module, _ATTENTION))
+    for name, value in tags:
+        annotate(_decompose(match(module, *_COMPOSITE_OPS, attributes={name: value})), name, value)
+    _decompose(match(module, *_COMPOSITE_OPS))
     # Attention's stages update their results in place. This is the one stock pass that makes those inputs.
-    _run(attentions, "linalg-fold-unit-extent-dims")
+    run_pass(attentions, "linalg-fold-unit-extent-dims")
 
 
 def _decompose(ops: ir.Value) -> ir.Value:
-    return structured.DecomposeInterfaceOp(_handle(), ops).result
+    return structured.DecomposeInterfaceOp(op_type(), ops).result
 
 
 def _shelter(ops: ir.Value) -> ir.Value:
     """Give each op a function of its own, until the next inlining. Rewrites elsewhere then pass it by."""
-    shelters = loop.LoopOutlineOp(_handle(), _handle(), ops, func_name="sheltered").results[0]
-    _annotate(shelters, "sym_visibility", ir.StringAttr.get("private"))
+    shelters = loop.LoopOutlineOp(op_type(), op_type(), ops, func_name="sheltered").results[0]
+    annotate(shelters, "sym_visibility", "private")
     return shelters
 
 
 def _merge_chains(function: ir.Value) -> ir.Value:
-    structured.GeneralizeOp(_match(function, _LAYOUT_OPS))
+    dialect.generalize(match(function, *_LAYOUT_OPS))
     # Merging an op into one that reads it many times would repeat its work. A copy between them stops that.
     for number in range(_MOST_INPUTS):
-        readers, operand = _collect(function, f"rereads_input_{number}"), {"operand_index": attribute(number)}
-        copies = ir.Operation.create("transform.iree.copy_tensor_operand", [_handle()], [readers], operand)
-        transform.AnnotateOp(copies.result, _BARRIER)
-    function = _run(function, "iree-dispatch-creation-elementwise-op-fusion", {"fuse-truncate-ops": True})
+        annotate(dialect.copy_operand(_collect(function, f"rereads_input_{number}"), number), _BARRIER)
+    function = run_pass(function, "iree-dispatch-creation-elementwise-op-fusion", {"fuse-truncate-ops": True})
     # As generic ops, the copies fold away.
-    structured.GeneralizeOp(_match(function, ["linalg.copy"], ir.DictAttr.get({_BARRIER: ir.UnitAttr.get()})))
+    dialect.generalize(match(function, "linalg.copy", attributes={_BARRIER: None}))
     return function
 
 
 def _constants_to_fills(function: ir.Value) -> None:
-    attempt = transform.SequenceOp(_SUPPRESS, [], function)  # an iota has no inputs either, and stays
-    with ir.InsertionPoint(attempt.body):
-        structured.SpecializeOp(_handle(), _collect(attempt.bodyTarget, "has_no_inputs"))
-        transform.YieldOp()
+    with dialect.sequence(function, SUPPRESS) as scope:  # an iota has no inputs either, and stays
+        structured.SpecializeOp(op_type(), _collect(scope, "has_no_inputs"))
 
 
 def _define_matchers() -> None:
@@ -126,30 +121,29 @@ def _define_matchers() -> None:
         with _must_pass(op) as subject:
             _predicate("dim", subject, raw_dim_list=ir.DenseI64ArrayAttr.get([0]))
         with _must_fail(op) as subject:
-            _predicate("body", subject, passthrough=ir.UnitAttr.get())
+            _predicate("body", subject, passthrough=None)
     for number in range(_MOST_INPUTS):
         with _matcher(f"rereads_input_{number}") as op:
             # get_producer_of_operand prints the op when it fails, in time that grows with the function.
             with _must_pass(op) as subject:
-                _input(subject, number, [_handle()])
-            producer = transform.GetProducerOfOperand(_handle(), op, number).result
-            transform.IncludeOp([_handle()], "computes_a_tensor", _PROPAGATE, [producer])
+                _input(subject, number, [op_type()])
+            producer = dialect.producer(op, number)
+            transform.IncludeOp([op_type()], "computes_a_tensor", PROPAGATE, [producer])
             with _must_fail(op) as subject:
-                _input(subject, number, permutation=ir.UnitAttr.get())
+                _input(subject, number, permutation=None)
 
 
 @contextmanager
 def _matcher(name: str) -> Iterator[ir.Value]:
     """Define a matcher for the generic ops that pass the tests in the block."""
-    with _sequence(name, "readonly") as op:
+    with dialect.named_sequence(name, results=1) as op:
         transform.MatchOperationNameOp(op, ["linalg.generic"])
         yield op
-        transform.YieldOp([op])
 
 
 @contextmanager
 def _must_pass(op: ir.Value) -> Iterator[ir.Value]:
-    with ir.InsertionPoint(block := _structured_match(op, _PROPAGATE, [])):
+    with ir.InsertionPoint(block := _structured_match(op, PROPAGATE, [])):
         yield block.arguments[0]
         _predicate("yield")
 
@@ -157,9 +151,9 @@ def _must_pass(op: ir.Value) -> Iterator[ir.Value]:
 @contextmanager
 def _must_fail(op: ir.Value) -> Iterator[ir.Value]:
     """A suppressed failure empties the handles defined after it, and an empty handle can be matched."""
-    with ir.InsertionPoint(block := _structured_match(op, _SUPPRESS, [_handle()])):
+    with ir.InsertionPoint(block := _structured_match(op, SUPPRESS, [op_type()])):
         yield (subject := block.arguments[0])
-        user = _predicate("result", subject, [_handle()], position=attribute(0), any=ir.UnitAttr.get())
+        user = _predicate("result", subject, [op_type()], position=0, any=None)
         _predicate("yield", user.result)
     transform.MatchOperationEmptyOp(block.owner.results[0])
 
@@ -168,54 +162,31 @@ def _structured_match(
     op: ir.Value, mode: transform.FailurePropagationMode, results: list[ir.Type]
 ) -> ir.Block:
     failures = {"failure_propagation_mode": ir.AttrBuilder.get("FailurePropagationMode")(mode, op.context)}
-    match = ir.Operation.create("transform.match.structured", results, [op], failures, regions=1)
-    return match.regions[0].blocks.append(_handle())
+    tests = dialect.create("match.structured", [op], results, regions=1, **failures)
+    return tests.regions[0].blocks.append(op_type())
 
 
-def _input(subject: ir.Value, number: int, results: Sequence[ir.Type] = (), **tests: ir.Attribute) -> None:
+def _input(subject: ir.Value, number: int, results: Sequence[ir.Type] = (), **tests: None) -> None:
     _predicate("input", subject, results, raw_position_list=ir.DenseI64ArrayAttr.get([number]), **tests)
 
 
 def _predicate(
-    name: str, subject: ir.Value | None = None, results: Sequence[ir.Type] = (), **attributes: ir.Attribute
+    name: str, subject: ir.Value | None = None, results: Sequence[ir.Type] = (), **named: Any
 ) -> ir.Operation:
-    operands = [] if subject is None else [subject]
-    return ir.Operation.create(f"transform.match.structured.{name}", list(results), operands, attributes)
+    return dialect.create(f"match.structured.{name}", [] if subject is None else [subject], results, **named)
 
 
 def _collect(scope: ir.Value, matcher: str) -> ir.Value:
-    return transform.CollectMatchingOp([_handle()], scope, matcher).results[0]
-
-
-@contextmanager
-def _sequence(name: str, effect: str) -> Iterator[ir.Value]:
-    effects = [{f"transform.{effect}": ir.UnitAttr.get()}]
-    sequence = transform.NamedSequenceOp(name, [_handle()], [_handle()], arg_attrs=effects)
-    with ir.InsertionPoint(sequence.body):
-        yield sequence.bodyTarget
-
-
-def _match(scope: ir.Value, names: Sequence[str], attributes: ir.DictAttr | None = None) -> ir.Value:
-    return structured.MatchOp(_handle(), scope, ops=list(names), op_attrs=attributes).result
-
-
-def _run(scope: ir.Value, name: str, options: dict[str, bool] | None = None) -> ir.Value:
-    return transform.ApplyRegisteredPassOp(_handle(), scope, name, options=options).result
-
-
-def _annotate(ops: ir.Value, name: str, value: ir.Attribute) -> None:
-    transform.AnnotateOp(ops, name, param=transform.ParamConstantOp(transform.AnyParamType.get(), value))
-
-
-def _handle() -> ir.Type:
-    return transform.AnyOpType.get()
+    return transform.CollectMatchingOp([op_type()], scope, matcher).results[0]
 
 
 def prologue_script(keep: Iterable[Tag]) -> str:
     """A script that does nothing but normalise."""
     with ir.Context(), ir.Location.unknown():
-        module = ir.Module.create()
-        module.operation.attributes["transform.with_named_sequence"] = ir.UnitAttr.get()
-        with ir.InsertionPoint(module.body), _sequence("__transform_main", "consumed") as payload:
+        module = dialect.script_module()
+        with (
+            ir.InsertionPoint(module.body),
+            dialect.definition(dialect.ENTRY, "consumed", results=1) as payload,
+        ):
             transform.YieldOp([normalise(payload, keep)])
         return str(module)

@@ -1,7 +1,6 @@
 """Replacing a group of ops with a function that the script carries."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -51,17 +50,10 @@ class Substitution:
             if script.symbol_name(symbol) == f"{symbol}_1":
                 with script.symbols:
                     write()
-                reference = ir.FlatSymbolRefAttr.get(symbol)
-                dialect.create(
-                    "util.import_symbol",
-                    [script.module],
-                    [dialect.op_type()],
-                    symbol=reference,
-                    if_undefined=None,
-                )
+                dialect.import_symbol(script.module, symbol)
         name, types = script.symbol_name("group"), [value.ir.type for value in self.kernel.inputs]
-        with script.symbols, _function(name, types, [self.kernel.output.ir.type]) as block:
-            util.ReturnOp([self.kernel.write_body(list(block.arguments))])
+        with script.function(name, types, [self.kernel.output.ir.type]) as arguments:
+            util.ReturnOp([self.kernel.write_body(arguments)])
         if self.kernel.has_constant_work:
             script.passes[_run_constant_work_at_load] = None
         script.call(name, inputs, [script.result(self.kernel.output)], before=script.op(self.ops[-1]))
@@ -93,15 +85,6 @@ class Substitution:
         return f"substitute {', '.join(f'#{op.position}' for op in self.ops)}"
 
 
-@contextmanager
-def _function(name: str, inputs: Sequence[ir.Type], results: Sequence[ir.Type]) -> Iterator[ir.Block]:
-    function = util.FuncOp(
-        name, ir.TypeAttr.get(ir.FunctionType.get(inputs, results)), sym_visibility="private"
-    )
-    with ir.InsertionPoint(function.regions[0].blocks.append(*inputs)) as point:
-        yield point.block
-
-
 def _run_constant_work_at_load(script: Script) -> ir.Value:
     """Hoist it into initializers, whatever its size.
 
@@ -109,7 +92,7 @@ def _run_constant_work_at_load(script: Script) -> ir.Value:
     and hold the weights in memory several times over.
     """
     name = script.symbol_name("barrier")
-    with script.symbols, _function(name, [], []):
+    with script.function(name, [], []):
         util.OptimizationBarrierOp([ir.IndexType.get()], [arith.constant(ir.IndexType.get(), 0)])
         util.ReturnOp([])
     module = dialect.run_pass(

@@ -1,1 +1,1 @@
-"""The one way in which our own frontends write linalg, at the current insertion point and location."""
+"""Writing linalg and transform ops, at the current insertion point and location."""

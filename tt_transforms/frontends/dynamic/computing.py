@@ -9,12 +9,12 @@ from ...program.types import DTYPES
 from ..building import loops, scalars, tensors
 from ..building.loops import Subscripts
 from ..building.scalars import ScalarOp
+from ..building.sizes import Size, shape_of
 from ..building.tensors import Tensor
 from ..screening import unsupported
 from ..walking import children
 from . import moving, sizes
 from .attributes import dimension_numbers, layouts, numbers
-from .sizes import Size, shape_of
 
 _COMBINERS = {f"stablehlo.{name}": name for name in ("add", "multiply", "maximum", "minimum")}
 

@@ -7,10 +7,11 @@ from functools import reduce
 from iree.compiler import ir
 from iree.compiler.dialects import arith, tensor
 
+from ..building.sizes import Size, as_index, dynamic, shape_of
 from ..walking import children
 from . import computing, moving, sizes
 from .attributes import dimension_numbers, numbers
-from .sizes import Size, as_index, read_sizes, shape_of
+from .sizes import read_sizes
 from .unsigned import signed
 
 _GATHER = ("offset_dims", "start_index_map", "operand_batching_dims", "start_indices_batching_dims")
@@ -153,6 +154,4 @@ def _scatter_elements(op: ir.Operation, windows: _Windows, rooms: list[Size]) ->
 def _kept_apart(x: ir.Value) -> ir.Value:
     """IREE would compute it in the scatter's dispatch, on a stack of unbounded size."""
     hidden = ir.Operation.create("stablehlo.optimization_barrier", [x.type], [x]).result
-    return ir.Operation.create(
-        "flow.tensor.tie_shape", [x.type], [hidden, *sizes.dynamic(shape_of(x))]
-    ).result
+    return ir.Operation.create("flow.tensor.tie_shape", [x.type], [hidden, *dynamic(shape_of(x))]).result

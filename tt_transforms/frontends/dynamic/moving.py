@@ -9,15 +9,11 @@ from iree.compiler import ir
 from iree.compiler.dialects import linalg, tensor
 
 from ..building import loops
+from ..building.sizes import Size, dynamic, shape_of, static, type_like
 from ..building.tensors import Tensor
 from . import sizes
-from .sizes import Size, dynamic, shape_of, static
 
 _ANY = np.dtype(object)
-
-
-def _like(x: ir.Value, shape: Sequence[Size]) -> ir.Type:
-    return ir.RankedTensorType.get(static(shape), x.type.element_type)
 
 
 def cast(x: ir.Value, type_: ir.Type) -> ir.Value:
@@ -54,10 +50,10 @@ def reshape(x: ir.Value, shape: Sequence[Size]) -> ir.Value:
     sources = [list(range(start, end)) for (start, _), (end, _) in cuts]
     results = [list(range(start, end)) for (_, start), (_, end) in cuts]
     if len(sources) < len(old):
-        x = tensor.collapse_shape(_like(x, _merged(old, sources)), x, sources)
-    x = cast(x, _like(x, _merged(new, results)))
+        x = tensor.collapse_shape(type_like(x, _merged(old, sources)), x, sources)
+    x = cast(x, type_like(x, _merged(new, results)))
     if len(results) < len(new):
-        x = tensor.expand_shape(_like(x, shape), x, results, dynamic(shape), new)
+        x = tensor.expand_shape(type_like(x, shape), x, results, dynamic(shape), new)
     return x
 
 
@@ -85,7 +81,7 @@ def _merged(shape: list[int], groups: list[list[int]]) -> list[int]:
 
 def extract(x: ir.Value, starts: Sequence[Size], shape: Sequence[Size], steps: Sequence[Size]) -> ir.Value:
     parts = starts, shape, steps
-    return tensor.extract_slice(_like(x, shape), x, *map(dynamic, parts), *map(static, parts))
+    return tensor.extract_slice(type_like(x, shape), x, *map(dynamic, parts), *map(static, parts))
 
 
 def insert(part: ir.Value, x: ir.Value, starts: Sequence[Size], steps: Sequence[Size]) -> ir.Value:
@@ -106,7 +102,9 @@ def pad(
     wanted = [sizes.add(size, sizes.add(a, b)) for a, size, b in zip(low, shape_of(x), high)]
     if any(width != 0 for width in (*before, *after)):
         shape = [sizes.add(size, sizes.add(a, b)) for a, size, b in zip(before, shape_of(x), after)]
-        op = tensor.PadOp(_like(x, shape), x, dynamic(before), dynamic(after), static(before), static(after))
+        op = tensor.PadOp(
+            type_like(x, shape), x, dynamic(before), dynamic(after), static(before), static(after)
+        )
         with ir.InsertionPoint(op.region.blocks.append(*[ir.IndexType.get()] * rank)):
             tensor.yield_(value)
         x = op.result

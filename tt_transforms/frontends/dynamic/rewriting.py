@@ -5,6 +5,7 @@ from collections.abc import Callable
 from iree.compiler import ir, passmanager
 from iree.compiler.dialects import cf, tensor
 
+from ..building.sizes import Size, shape_of
 from ..screening import unsupported
 from ..walking import dialect, every_op
 from . import computing, indexing, moving, sizes
@@ -64,7 +65,7 @@ def _assert(op: ir.Operation) -> ir.Value:
     return holds
 
 
-def _result_shape(op: ir.Operation) -> list[sizes.Size]:
+def _result_shape(op: ir.Operation) -> list[Size]:
     return fitted(read_sizes(op.operands[1]), op.result.type)
 
 
@@ -85,7 +86,7 @@ def _slice(op: ir.Operation) -> ir.Value:
     return moving.extract(op.operands[0], sizes.fitting_starts(starts, shape, op.operands[0]), shape, steps)
 
 
-def _corner(starts: list[ir.Value], window: list[sizes.Size], x: ir.Value) -> list[sizes.Size]:
+def _corner(starts: list[ir.Value], window: list[Size], x: ir.Value) -> list[Size]:
     return sizes.fitting_starts([read_sizes(start)[0] for start in starts], window, x)
 
 
@@ -96,7 +97,7 @@ def _window(op: ir.Operation) -> ir.Value:
 
 def _update(op: ir.Operation) -> ir.Value:
     x, part, *starts = op.operands
-    return moving.insert(part, x, _corner(starts, sizes.shape_of(part), x), [1] * len(starts))
+    return moving.insert(part, x, _corner(starts, shape_of(part), x), [1] * len(starts))
 
 
 def _pad(op: ir.Operation) -> ir.Value:

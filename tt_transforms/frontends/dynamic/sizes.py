@@ -1,46 +1,24 @@
-"""Sizes as numbers or index values. StableHLO holds them in small tensors, and computes them there."""
+"""Arithmetic on sizes. StableHLO holds them in small tensors, and computes them there."""
 
 import math
 import operator
 from collections.abc import Callable, Sequence
-from typing import TypeAlias
 
 from iree.compiler import ir
 from iree.compiler.dialects import arith, tensor
 
 from ...program.types import Type, constant_value
+from ..building.sizes import Size, as_index, dynamic, shape_of, size_of
 from .attributes import enum_case
 from .unsigned import signed
-
-Size: TypeAlias = int | ir.Value
 
 _DEEPEST_FORMULA = 32
 _COPIES = ("reshape", "convert", "broadcast_in_dim")
 
 
-def as_index(size: Size) -> ir.Value:
-    return arith.constant(ir.IndexType.get(), size) if isinstance(size, int) else size
-
-
-def shape_of(x: ir.Value) -> list[Size]:
-    return [size_of(x, axis) for axis in range(x.type.rank)]
-
-
-def size_of(x: ir.Value, axis: int) -> Size:
-    return tensor.dim(x, as_index(axis)) if x.type.is_dynamic_dim(axis) else x.type.shape[axis]
-
-
 def fitted(sizes: Sequence[Size], type_: ir.Type) -> list[Size]:
     """The sizes of a tensor, as numbers exactly where its type has numbers."""
     return [as_index(size) if type_.is_dynamic_dim(d) else type_.shape[d] for d, size in enumerate(sizes)]
-
-
-def static(sizes: Sequence[Size]) -> list[int]:
-    return [size if isinstance(size, int) else ir.ShapedType.get_dynamic_size() for size in sizes]
-
-
-def dynamic(sizes: Sequence[Size]) -> list[ir.Value]:
-    return [size for size in sizes if not isinstance(size, int)]
 
 
 def _folding(fold: Callable[[int, int], int], build: Callable[..., ir.Value]) -> Callable[[Size, Size], Size]:

@@ -1,5 +1,6 @@
 """From a finished draft to a transform script."""
 
+from ...frontends.building import dialect
 from .script import Script
 
-__all__ = ["Script"]
+__all__ = ["Script", "dialect"]

@@ -6,8 +6,8 @@ from functools import cached_property
 from iree.compiler import ir
 from iree.compiler.dialects import transform
 
+from ...frontends.building import dialect
 from ...program import Op, Program, Value
-from . import dialect
 
 _OTHER_PAYLOAD = "this script was made for another payload"
 

@@ -4,8 +4,8 @@ from iree.compiler import ir
 from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop as loop_ops
 
+from ...frontends.building import dialect
 from ..model import Group, Loop, bounds
-from . import dialect
 from .queries import extent_of
 from .script import Script
 

@@ -4,10 +4,10 @@ from iree.compiler import ir
 from iree.compiler.dialects import transform
 
 from ... import frontends
+from ...frontends.building import dialect
 from ..model import Draft, Group
 from ..model.draft import Emit
 from ..model.layouts import Case
-from . import dialect
 from .loops import measure_loops, reshape_loops
 from .nests import GLUE, RESOLVE_SIZES, Nest
 from .queries import find_cases
@@ -21,17 +21,16 @@ _CLEAN_UP = ("canonicalization", "scf.for_loop_canonicalization", "tensor.fold_t
 def write_script(draft: Draft, *, finish: bool, seal: bool = False) -> str:
     program = draft.program
     with program.module.context if program else ir.Context(), ir.Location.unknown():
-        module = ir.Module.create()
-        module.operation.attributes["transform.with_named_sequence"] = ir.UnitAttr.get()
+        module = dialect.script_module()
         module.operation.attributes["tt.format"] = dialect.attribute(FORMAT)
-        with ir.InsertionPoint(module.body):
-            effects = [{"transform.consumed": ir.UnitAttr.get()}]
-            main = transform.NamedSequenceOp("__transform_main", [dialect.op_type()], [], arg_attrs=effects)
-        with ir.InsertionPoint(main.body):
-            payload = main.bodyTarget
+        with (
+            ir.InsertionPoint(module.body),
+            dialect.definition(dialect.ENTRY, "consumed", results=0) as payload,
+        ):
+            symbols = ir.InsertionPoint(ir.InsertionPoint.current.block.owner)
             if program:
                 payload = frontends.normalise(payload, frontends.attribute_tags(program))
-            script = Script(program, payload, ir.InsertionPoint(main))
+            script = Script(program, payload, symbols)
             _emit(script, draft, finish)
             for run in script.passes:
                 script.module = run(script)

@@ -10,11 +10,11 @@ from collections.abc import Iterator, Sequence
 from iree.compiler import ir
 from iree.compiler.dialects.transform import structured
 
+from ...frontends.building import dialect
 from ..model import Draft, Group, Loop, Node, Stage
 from ..model.footprint import result_shape
 from ..model.graph import PAD
 from ..model.inits import companion, owns_destination
-from . import dialect
 from .script import Script
 
 GLUE = "tt.glue"

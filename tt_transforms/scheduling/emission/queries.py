@@ -11,10 +11,10 @@ from iree.compiler import ir
 from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import structured
 
+from ...frontends.building import dialect
 from ...program import Kind
 from ..model.graph import PAD
 from ..model.layouts import Case, Layout, Query
-from . import dialect
 from .script import Script
 
 _FIRST, _SECOND = "tt.first", "tt.second"

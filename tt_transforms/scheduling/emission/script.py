@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from iree.compiler import ir
 from iree.compiler.dialects import util
 
+from ...frontends.building import dialect
 from ...program import Op, Program, Value
 from ..model import Loop, Node, Stage
-from . import dialect
 from .guards import Guards
 
 _MARK = "tt.op"
@@ -72,8 +72,7 @@ class Script:
     ) -> Iterator[list[ir.Value]]:
         """Define a `util.func` for the script to carry. Build its body, and its return, inside the `with`."""
         with self.symbols:
-            signature = ir.TypeAttr.get(ir.FunctionType.get(list(arguments), list(results)))
-            body = util.FuncOp(name, signature, sym_visibility="private").regions[0].blocks.append(*arguments)
+            body = private_function(name, arguments, results)
         with ir.InsertionPoint(body):
             yield list(body.arguments)
 
@@ -92,14 +91,15 @@ class Script:
 
         With `cast`, a size may be static in the payload and dynamic in the function.
         """
-        symbol, handle = ir.FlatSymbolRefAttr.get(name), [dialect.op_type()]
+        handle = [dialect.op_type()]
         if inline:
-            function = dialect.create("util.lookup_nearest_symbol_from_self", [], handle, symbol=symbol)
-        else:
+            symbol = ir.FlatSymbolRefAttr.get(name)
             function = dialect.create(
-                "util.import_symbol", [self.module], handle, symbol=symbol, if_undefined=None
-            )
-        groups = [[before or after], _as_one(inputs), _as_one(outputs), [function.result]]
+                "util.lookup_nearest_symbol_from_self", [], handle, symbol=symbol
+            ).result
+        else:
+            function = dialect.import_symbol(self.module, name)
+        groups = [[before or after], _as_one(inputs), _as_one(outputs), [function]]
         flags = [flag for flag, on in (("insert_after", after), ("inline_call", inline)) if on]
         call = dialect.create(
             "util.cast_and_call",
@@ -153,6 +153,12 @@ class Script:
     def _new_mark(self) -> int:
         self._names[_MARK] += 1
         return self._names[_MARK]
+
+
+def private_function(name: str, arguments: Sequence[ir.Type], results: Sequence[ir.Type]) -> ir.Block:
+    """Define a `util.func` at the insertion point, and return its empty body."""
+    signature = ir.TypeAttr.get(ir.FunctionType.get(list(arguments), list(results)))
+    return util.FuncOp(name, signature, sym_visibility="private").regions[0].blocks.append(*arguments)
 
 
 def _as_one(values: Sequence[ir.Value]) -> list[ir.Value]:

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import reduce
-from typing import Any, TypeAlias
+from typing import Any
 
 from iree.compiler import ir
 from iree.compiler.dialects import affine, arith, linalg, tensor
 
+from ...frontends.building.sizes import Size, dynamic, shape_of, static, type_like
 from ...program import Index, Kind, Scalar
 from ..model import Node, Space
 
-Size: TypeAlias = "int | ir.Value"
-"""A size that is known, or computed at run time."""
 Map = Sequence[Index]
 
 _EXPRESSIONS = {
@@ -73,11 +72,7 @@ def counter(loop: int) -> ir.Value:
 
 
 def sizes(value: ir.Value) -> list[Size]:
-    shape = value.type.shape if isinstance(value.type, ir.RankedTensorType) else []
-    return [
-        tensor.dim(value, constant(ir.IndexType.get(), d)) if size < 0 else size
-        for d, size in enumerate(shape)
-    ]
+    return shape_of(value) if isinstance(value.type, ir.RankedTensorType) else []
 
 
 def extents(space: Space, operands: Sequence[ir.Value]) -> list[Size]:
@@ -112,7 +107,7 @@ def fill_value(node: Node, operand: int) -> Any:
 def padded(value: ir.Value, shape: Sequence[Size], padding: Any) -> ir.Value:
     """The tensor with `padding` after its end, up to a shape."""
     growth = [evaluated(linear({0: 1, 1: -1}), pair) for pair in zip(shape, sizes(value))]
-    op = tensor.PadOp(_type(shape, value), value, [], _dynamic(growth), [0] * len(shape), _static(growth))
+    op = tensor.PadOp(type_like(value, shape), value, [], dynamic(growth), [0] * len(shape), static(growth))
     filler = constant(value.type.element_type, padding)
     filler.owner.move_before(op)
     with ir.InsertionPoint(op.region.blocks.append(*[ir.IndexType.get()] * len(shape))):
@@ -123,18 +118,18 @@ def padded(value: ir.Value, shape: Sequence[Size], padding: Any) -> ir.Value:
 def cropped(value: ir.Value, shape: Sequence[Size]) -> ir.Value:
     rank = len(shape)
     return tensor.extract_slice(
-        _type(shape, value), value, [], _dynamic(shape), [], [0] * rank, _static(shape), [1] * rank
+        type_like(value, shape), value, [], dynamic(shape), [], [0] * rank, static(shape), [1] * rank
     )
 
 
 def expanded(value: ir.Value, groups: Sequence[Sequence[int]], shape: Sequence[Size]) -> ir.Value:
     return tensor.expand_shape(
-        _type(shape, value), value, _reassociation(groups), _dynamic(shape), _static(shape)
+        type_like(value, shape), value, _reassociation(groups), dynamic(shape), static(shape)
     )
 
 
 def collapsed(value: ir.Value, groups: Sequence[Sequence[int]], shape: Sequence[Size]) -> ir.Value:
-    return tensor.collapse_shape(_type(shape, value), value, _reassociation(groups))
+    return tensor.collapse_shape(type_like(value, shape), value, _reassociation(groups))
 
 
 def generic(
@@ -204,18 +199,6 @@ def _with_body(op: ir.Operation, body: Callable[[Sequence[ir.Value]], Sequence[i
     with ir.InsertionPoint(block):
         linalg.YieldOp(list(body(list(block.arguments))))
     return list(op.results)
-
-
-def _type(shape: Sequence[Size], like: ir.Value) -> ir.Type:
-    return ir.RankedTensorType.get(_static(shape), like.type.element_type)
-
-
-def _static(shape: Sequence[Size]) -> list[int]:
-    return [size if isinstance(size, int) else ir.ShapedType.get_dynamic_size() for size in shape]
-
-
-def _dynamic(shape: Sequence[Size]) -> list[ir.Value]:
-    return [size for size in shape if not isinstance(size, int)]
 
 
 def _reassociation(groups: Sequence[Sequence[int]]) -> ir.Attribute:

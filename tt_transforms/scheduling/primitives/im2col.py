@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from iree.compiler import ir
 
 from ...errors import ScheduleError
+from ...frontends.building.sizes import Size
 from ...program import Kind
 from ..model import Draft, OpRef, Space
 from ..model.legality import why_not_tileable
@@ -100,7 +101,7 @@ def _flattened(
     value: ir.Value,
     loops: Sequence[int],
     runs: Sequence[Sequence[int]],
-    extents: Sequence[building.Size],
+    extents: Sequence[Size],
     start: object,
 ) -> ir.Value:
     groups = _groups(loops, runs)

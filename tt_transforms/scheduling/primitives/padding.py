@@ -8,6 +8,7 @@ from iree.compiler import ir
 from iree.compiler.dialects import arith
 
 from ...errors import ScheduleError
+from ...frontends.building.sizes import Size
 from ...program import Index
 from ...program.axes import factors
 from ...program.types import DTYPES
@@ -163,8 +164,8 @@ def _grow(
     node: Node,
     number: int,
     value: ir.Value,
-    old: Sequence[building.Size],
-    new: Sequence[building.Size],
+    old: Sequence[Size],
+    new: Sequence[Size],
     padding: Any,
 ) -> ir.Value:
     """An operand, grown by as much as the padded loops reach beyond the old ones."""

@@ -13,6 +13,7 @@ from iree.compiler.dialects import util
 from ...errors import ScheduleError
 from ...program import Index, Program, Type
 from ..emission import Script, dialect
+from ..emission.script import private_function
 from ..model import Draft, Node, Tensor
 from .checks import needs_payload, space_of
 
@@ -28,9 +29,8 @@ class Replacement:
         self._draft = draft
         self._module = module
         with ir.InsertionPoint(module.body):
-            signature = ir.TypeAttr.get(ir.FunctionType.get([], []))
-            self._function = util.FuncOp("replacement", signature, sym_visibility="private")
-        self.body = self._function.regions[0].blocks.append()
+            self.body = private_function("replacement", [], [])
+        self._function = self.body.owner
         self._tensors: list[Tensor] = []
         self._handles: list[Callable[[Script], ir.Value]] = []
 
@@ -107,8 +107,9 @@ class Replacement:
         if successor is None:
             self._draft.insert(made, before=place)
             return made
-        index = program.value(successor).producer.position  # type: ignore[union-attr]
-        assert index is not None
+        producer = program.value(successor).producer
+        assert producer is not None and producer.position is not None
+        index = producer.position
         _take_over(place, made[index])
         made[index] = place
         at = self._draft.order.index(place)

@@ -143,13 +143,8 @@ def _undo_reshapes_later(script: Script, loops: ir.Value) -> None:
         dialect.apply_patterns(loop, "tensor.reassociative_reshape_folding")
     carrier = dialect.create("util.create_serialized_module", [], [transform.AnyParamType.get()], regions=1)
     with ir.InsertionPoint(carrier.regions[0].blocks.append(dialect.op_type())) as point:
-        dialect.create(
-            "util.import_symbol",
-            point.block.arguments,
-            [dialect.op_type()],
-            symbol=ir.FlatSymbolRefAttr.get(_UNDO),
-        )
-        transform.AnnotateOp(point.block.arguments[0], "transform.with_named_sequence")
+        dialect.import_symbol(point.block.arguments[0], _UNDO, if_undefined=False)
+        transform.AnnotateOp(point.block.arguments[0], dialect.HOLDS_SCRIPT)
     transform.AnnotateOp(
         dialect.parent(loops, "func.func"), "iree_codegen_external_symbols", param=carrier.result
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, Literal
 
 from iree.compiler import ir
 from iree.compiler.dialects import transform
@@ -10,6 +10,9 @@ from iree.compiler.dialects.transform import structured
 
 from ...program.tags import attribute as attribute
 
+ENTRY = "__transform_main"
+"""The sequence that a script starts from."""
+HOLDS_SCRIPT = "transform.with_named_sequence"
 PROPAGATE = transform.FailurePropagationMode.Propagate
 SUPPRESS = transform.FailurePropagationMode.Suppress
 # The compiler prints the line of a failing op, and so this attribute with it.
@@ -114,6 +117,12 @@ def fuse(producers: ir.Value, container: ir.Value) -> ir.Value:
     return structured.FuseIntoContainingOp(producers, container).results[0]
 
 
+def import_symbol(module: ir.Value, name: str, *, if_undefined: bool = True) -> ir.Value:
+    """Copy a symbol of the script into a module."""
+    named = {"symbol": ir.FlatSymbolRefAttr.get(name), **({"if_undefined": None} if if_undefined else {})}
+    return create("util.import_symbol", [module], [op_type()], regions=0, **named).result
+
+
 def run_pass(scope: ir.Value, name: str, options: Mapping[str, Any] | None = None) -> ir.Value:
     return transform.ApplyRegisteredPassOp(op_type(), scope, name, options=options).result
 
@@ -169,14 +178,27 @@ def attempt(root: ir.Value) -> Iterator[None]:
         yield
 
 
+def script_module() -> ir.Module:
+    module = ir.Module.create()
+    module.operation.attributes[HOLDS_SCRIPT] = ir.UnitAttr.get()
+    return module
+
+
 @contextmanager
-def named_sequence(name: str, *, results: int) -> Iterator[ir.Value]:
-    """A sequence that reads one handle. As a matcher, it has that handle as its result."""
-    effects = [{"transform.readonly": ir.UnitAttr.get()}]
+def definition(name: str, effect: Literal["readonly", "consumed"], *, results: int) -> Iterator[ir.Value]:
+    """Define a sequence that takes one handle. Write its body, and its yield, inside the `with`."""
+    effects = [{f"transform.{effect}": ir.UnitAttr.get()}]
     op = transform.NamedSequenceOp(name, [op_type()], [op_type()] * results, arg_attrs=effects)
     with ir.InsertionPoint(op.body):
         yield op.bodyTarget
-        transform.YieldOp([op.bodyTarget] * results)
+
+
+@contextmanager
+def named_sequence(name: str, *, results: int) -> Iterator[ir.Value]:
+    """A sequence that reads one handle. As a matcher, it has that handle as its result."""
+    with definition(name, "readonly", results=results) as handle:
+        yield handle
+        transform.YieldOp([handle] * results)
 
 
 def producer_if_any(ops: ir.Value, number: int) -> ir.Value:

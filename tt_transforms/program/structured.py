@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from iree.compiler import ir
 from iree.compiler.dialects import linalg
 
+from .combiners import COMBINERS
 from .indexing import Index
 
 if TYPE_CHECKING:
@@ -85,16 +86,6 @@ class Structured:
             if is_init and not term.reads(init) and top.op in COMBINERS:
                 return top.op, term
         return None
-
-
-# Commutative, and associative up to rounding.
-COMBINERS = frozenset(
-    f"arith.{name}"
-    for name in [
-        *("addf", "mulf", "maximumf", "minimumf", "maxnumf", "minnumf"),
-        *("addi", "muli", "maxsi", "minsi", "maxui", "minui", "andi", "ori", "xori"),
-    ]
-)
 
 
 def read_structured(op: ir.Operation, value_of: Callable[[ir.Value], "Value"]) -> Structured | None:

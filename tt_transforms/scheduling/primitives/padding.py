@@ -1,6 +1,5 @@
 """Padding an op's loops, in a way that cannot change its result."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from ...errors import ScheduleError
 from ...frontends.building.sizes import Size
 from ...program import Index
 from ...program.axes import factors
-from ...program.types import DTYPES
+from ...program.combiners import identity
 from ..model import Draft, Node, OpRef
 from ..model.legality import why_not_tileable
 from . import building
@@ -22,14 +21,6 @@ from .replacement import replacement
 _DIVISIONS = frozenset(
     f"arith.{name}" for name in ("divsi", "divui", "remsi", "remui", "ceildivsi", "ceildivui", "floordivsi")
 )
-_FLOAT_IDENTITIES = {
-    "addf": 0.0,
-    "mulf": 1.0,
-    "maximumf": -math.inf,
-    "minimumf": math.inf,
-    "maxnumf": math.nan,
-    "minnumf": math.nan,
-}
 
 
 def pad(draft: Draft, ref: OpRef, multiples: Sizes) -> None:
@@ -144,15 +135,6 @@ def mask(draft: Draft, node: Node, dims: Collection[int]) -> None:
             inputs, inits, maps, space.reductions, masked_term if space.combiner else body
         )
         function.replace(node, results, results[0])
-
-
-def identity(combiner: str, element: str) -> Any:
-    """The value that leaves the other side of a combiner as it is."""
-    name = combiner.removeprefix("arith.")
-    if name in _FLOAT_IDENTITIES:
-        return _FLOAT_IDENTITIES[name]
-    half = 1 if element == "i1" else 2 ** (8 * DTYPES[element].itemsize - 1)
-    return {"muli": 1, "andi": -1, "minui": -1, "maxsi": -half, "minsi": half - 1}.get(name, 0)
 
 
 def _round_up(multiple: int) -> Index:

@@ -7,10 +7,11 @@ from iree.compiler import ir
 
 from ...errors import ScheduleError
 from ...program import Index
+from ...program.combiners import identity
 from ..model import Draft, OpRef, Space
 from . import building
 from .checks import Axis, count, dim_of, rewritable, space_of
-from .padding import identity, pad_to
+from .padding import pad_to
 from .replacement import identity_map, replacement
 
 

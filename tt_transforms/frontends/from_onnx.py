@@ -44,7 +44,7 @@ def stage_model(file: File, shapes: Sequence[tuple[int, ...]], scratch: Path) ->
         weights = _take_weights(model, str(file.folder), onnx)
         _fix_shapes(model.graph, shapes)
         model = _prepared(model, onnx)
-        return set_aside(_imported(model, weights, onnx).operation, scratch, name)
+        return set_aside(_imported(model, weights).operation, scratch, name)
 
 
 def _take_weights(model: Any, folder: str, onnx: Any) -> dict[str, np.ndarray]:
@@ -127,7 +127,7 @@ def _fold_static_sizes(graph: Any, onnx: Any) -> None:
                 node.CopyFrom(onnx.helper.make_node("Constant", [], node.output, node.name, value=value))
 
 
-def _imported(model: Any, weights: dict[str, np.ndarray], onnx: Any) -> ir.Module:
+def _imported(model: Any, weights: dict[str, np.ndarray]) -> ir.Module:
     from iree.compiler.extras import onnx_importer
 
     class Constants(onnx_importer.ContextCache):  # type: ignore[misc]

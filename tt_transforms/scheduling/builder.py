@@ -60,8 +60,9 @@ class Builder:
         layouts. The default is those of a matmul for a contraction, and of a convolution for anything else.
         """
         recorder = self._recorder
-        tests = {"attr": attr, "name": name, "element": element, "shape": shape, "function": function}
-        matcher = recorder.ask(lambda _: where(*matchers, **tests))  # type: ignore[arg-type]
+        matcher = recorder.ask(
+            lambda _: where(*matchers, attr=attr, name=name, element=element, shape=shape, function=function)
+        )
         if self.program:
             refs = recorder.ask(matching.search, matcher, nth, optional)
             self.matches.append(Match(str(matcher), recorder.line(), tuple(ref.node for ref in refs)))

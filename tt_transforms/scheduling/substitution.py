@@ -8,6 +8,7 @@ from iree.compiler import ir
 from iree.compiler.dialects import arith, util
 
 from ..errors import ScheduleError
+from ..frontends.walking import children
 from ..program import Op, Value
 from .emission import Script, dialect
 
@@ -73,7 +74,7 @@ class Substitution:
                         dialect.producer(script.op(op), number), operand.producer.operands.index(value)
                     )
         op = next(op for op in self.ops if op in value.users)
-        body = [view.operation for view in op.ir.regions[0].blocks[0].operations]
+        body = children(op.ir)
         user = next(each for each in body if value.ir in list(each.operands))
         alike = [each for each in body if each.name == user.name]
         found = dialect.create(

@@ -42,7 +42,7 @@ def _pointwise(function: Callable[..., Any], prepare: Callable[[Any], Any] = wid
     return rule
 
 
-def _by_element(function: Callable[[float], float]) -> Callable[[Any], Any]:
+def _by_element(function: Callable[[Any], float]) -> Callable[[Any], Any]:
     return np.vectorize(function, otypes=[np.float64])
 
 
@@ -117,7 +117,7 @@ _UNSIGNED: dict[str, Callable[..., Any]] = {
     "arith.minui": np.minimum,
     "arith.shrui": np.right_shift,
     **dict.fromkeys(["arith.extui", "arith.uitofp", "arith.index_castui"], _same),
-    "math.ctpop": lambda x: _by_element(int.bit_count)(x.astype(object)),  # type: ignore[arg-type]
+    "math.ctpop": lambda x: _by_element(int.bit_count)(x.astype(object)),
 }
 
 _ORDER = [operator.eq, operator.gt, operator.ge, operator.lt, operator.le, operator.ne]

@@ -104,3 +104,9 @@ def test_a_literal_matches_itself(tmp_path, text):
         subprocess.run([BIN / "filecheck", tmp_path / "check"], input=f"<{text}>\n", text=True).returncode
         == 0
     )
+
+
+def test_a_test_for_the_plugins_target_needs_no_plugin(pytestconfig):
+    text = tt.lit.generate(pytestconfig.rootpath / "workloads/matmul_odd.mlir", target="tt-hal")
+    assert "tt-schedule apply" in text
+    assert "tt-schedule compile" not in text

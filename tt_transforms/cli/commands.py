@@ -1,5 +1,6 @@
 """The commands that import, schedule, compile and run a program."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +39,7 @@ def emit(
     settings: Settings = None,
     target: TargetName = "cpu",
     output: Output = None,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Write a schedule as a transform script.
 
@@ -47,7 +49,8 @@ def emit(
 
     options.check_output(output, payload, schedule)
     source = None if payload is None else options.source(payload)
-    options.deliver(driver.emit(schedule, source, target, knobs=options.knobs(settings)), output)
+    script = driver.emit(schedule, source, target, knobs=options.knobs(settings), time_limit=time_limit)
+    options.deliver(script, output)
 
 
 def apply(
@@ -78,6 +81,7 @@ def attach(
     settings: Settings = None,
     target: TargetName = "cpu",
     output: Output = None,
+    time_limit: TimeLimit = None,
 ) -> None:
     """Write one file that carries its schedule.
 
@@ -86,7 +90,8 @@ def attach(
     from .. import driver
 
     options.check_output(output, payload, schedule)
-    text = driver.attach(options.source(payload), schedule, target=target, knobs=options.knobs(settings))
+    knobs = options.knobs(settings)
+    text = driver.attach(options.source(payload), schedule, target=target, knobs=knobs, time_limit=time_limit)
     options.deliver(text, output)
 
 
@@ -128,9 +133,11 @@ def compile(
     """
     from .. import driver
 
-    payload = next((each for each in arguments if each == "-" or not each.startswith("-")), None)
-    if payload is None:
+    words = [each for each in arguments if each == "-" or not each.startswith("-")]
+    if not words:
         raise UsageError("name a PAYLOAD to compile")
+    # A word before the payload may be the value of a flag.
+    payload = next((each for each in words if each == "-" or os.path.isfile(each)), words[0])
     flags = list(arguments)
     flags.remove(payload)
     options.check_output(output, payload, schedule)

@@ -52,7 +52,8 @@ def _explained(failure: ChildError, prepared: Prepared, verdict: str, case: Case
     if failure.outcome is Outcome.REFUSED and not any(each.at for each in failure.diagnostics):
         complaints = [line for line in failure.stderr.splitlines() if line.startswith(f"{_tool(failure)}: ")]
         if complaints and prepared.job.flags:
-            return UsageError(" ".join(complaints))
+            # The rest, after an unknown flag, is advice on how to call the tool directly.
+            return UsageError(" ".join(complaints).partition("  Try: ")[0])
     reason = f"{prepared.job.script_name} {verdict}: {failure.reason}"
     if failure.outcome is Outcome.REFUSED:
         guard = _failed_guard(prepared, failure.at)

@@ -16,7 +16,7 @@ from ..targets.signature import Signature
 from ..toolchain import stage, write_atomically
 from . import checking
 from .applying import explaining
-from .preparing import Options, Prepared, prepare
+from .preparing import Options, Prepared, check_list, prepare
 from .unchecked import build_unchecked
 
 
@@ -99,6 +99,7 @@ def verify(
     payload: Any, schedule: Any = None, *, inputs: Sequence[Any] | None = None, **options: Unpack[Options]
 ) -> None:
     """Raise `MismatchError` unless the schedule preserves values: on `inputs`, or else on random ones."""
+    check_list("inputs", () if inputs is None else inputs)
     if callable(payload) and inputs is not None:
         options.setdefault("examples", inputs)
     prepared = prepare(payload, schedule, **options).with_job(to_run=True)

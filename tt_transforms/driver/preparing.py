@@ -5,6 +5,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from contextlib import redirect_stdout
 from dataclasses import dataclass, replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
@@ -15,6 +16,7 @@ from ..scheduling import Schedule, Target, Trace
 from ..targets.cpu.flags import flag_value
 from ..targets.job import Job
 from ..toolchain import SCRIPT_FLAG, Limits, stage
+from .mistakes import tracing
 from .schedules import RawScript, resolve_schedule
 
 _LONGEST_TIME_LIMIT = 10**6
@@ -99,16 +101,31 @@ def trace_script(
         return None, schedule.text
     # What a schedule's file prints must not end up in a script on standard output.
     is_named = isinstance(spec, str | os.PathLike)
-    with stage("scheduling"), redirect_stdout(sys.stderr if is_named else sys.stdout):
+    with stage("scheduling"), redirect_stdout(sys.stderr if is_named else sys.stdout), tracing():
         trace = schedule.trace(program, target)
         return trace, trace.script()
+
+
+def check_list(name: str, value: object) -> None:
+    """One string or array would be taken apart, into its letters or its rows."""
+    if isinstance(value, str | bytes) or not isinstance(value, Sequence):
+        raise UsageError(f"{name} must be a list, not of type {type(value).__name__}")
+
+
+def check_count(name: str, value: object) -> None:
+    if not isinstance(value, Integral) or int(value) < 0:
+        raise UsageError(f"{name} must be a whole number from 0 up, not {value!r}")
 
 
 def _check(options: Options) -> None:
     if unknown := options.keys() - Options.__optional_keys__:
         raise UsageError(f"there is no option {min(unknown)!r}", choices=sorted(Options.__optional_keys__))
-    flags = options.get("flags", ())
-    if isinstance(flags, str) or not all(isinstance(flag, str) for flag in flags):
+    for name in ("flags", "examples"):
+        check_list(name, options.get(name, ()))
+    flags, device = options.get("flags", ()), options.get("device")
+    if device is not None:
+        check_count("device", device)
+    if not all(isinstance(flag, str) for flag in flags):
         raise UsageError(f"flags must be a list of strings, not {flags!r}")
     if flag_value(flags, SCRIPT_FLAG) is not None:
         raise UsageError(f"give the script as the schedule, and not with {SCRIPT_FLAG}")

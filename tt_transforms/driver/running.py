@@ -19,7 +19,7 @@ from ..verification import Case, Difference
 from . import checking
 from .arrays import load_array, save_array
 from .compiling import build_job, public_function, verify_job
-from .preparing import Options, Prepared, prepare
+from .preparing import Options, Prepared, check_count, check_list, prepare
 
 FEWEST_RUNS = 20
 _MOST_RUNS = 1000
@@ -113,8 +113,9 @@ def run(
     results. Times are medians of warm, synchronized calls on data that is already on the device.
     """
     driver = runtime.choose_driver(threads, driver)
-    if isinstance(inputs, np.ndarray | str):
-        raise UsageError("inputs must be a list, with one array for each argument")
+    check_list("inputs", () if inputs is None else inputs)
+    check_list("outputs", outputs)
+    check_count("seed", seed)
     if callable(payload) and inputs is not None:
         options.setdefault("examples", inputs)
     start = time.perf_counter()

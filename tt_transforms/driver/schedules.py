@@ -18,6 +18,8 @@ from ..frontends.walking import every_op
 from ..program import Program
 from ..scheduling import Schedule
 from ..toolchain import read_file
+from .knobs import check_knobs
+from .mistakes import in_words
 
 ENTRY = "__transform_main"
 
@@ -43,8 +45,11 @@ def resolve_schedule(
     found = _find(spec, program)
     if not knobs:
         return found
+    if not isinstance(knobs, Mapping):
+        raise UsageError(f"knobs must be a dictionary of values by name, not {knobs!r}")
     if isinstance(found, RawScript):
         raise UsageError(f"{found.name} is a transform script, so it has no knob {next(iter(knobs))!r}")
+    check_knobs(found, knobs)
     return found(**knobs)
 
 
@@ -92,6 +97,10 @@ def _script(content: bytes, name: str) -> RawScript:
         for op in every_op(module.operation)
         if op.name == "transform.named_sequence"
     ]
+    if not sequences and any(op.name.endswith(".func") for op in every_op(module.operation)):
+        raise ScheduleError(
+            f"{name} has no transform.named_sequence @{ENTRY}: it is a payload, given as the schedule"
+        )
     if ENTRY not in sequences:
         others = f", only @{', @'.join(sequences)}" if sequences else ""
         raise ScheduleError(f"{name} has no transform.named_sequence @{ENTRY} to start from{others}")
@@ -139,10 +148,9 @@ def _run_file(file: str) -> dict[str, Any]:
 
 def _located(problem: BaseException, file: str) -> Error:
     lines = [frame.lineno for frame in traceback.extract_tb(problem.__traceback__) if frame.filename == file]
-    reason = f"{type(problem).__name__}: {problem}"
+    error = problem if isinstance(problem, Error) else in_words(problem, None)
     if not lines:
         lines = [getattr(problem, "lineno", None)]
-        reason = f"{file} is not valid Python: {getattr(problem, 'msg', problem)}"
-    error = problem if isinstance(problem, Error) else ScheduleError(reason)
+        error = ScheduleError(f"{file} is not valid Python: {getattr(problem, 'msg', problem)}")
     error.at = error.at or (Location(file, lines[-1]) if lines[-1] else None)
     return error

@@ -12,7 +12,7 @@ from ..frontends.locations import has_tags
 from ..frontends.walking import every_op
 from ..program import Program
 from .applying import scheduled_program
-from .preparing import Options, Prepared, prepare, trace_script
+from .preparing import Options, Prepared, check_list, prepare, trace_script
 from .schedules import ENTRY, resolve_schedule
 
 _PAYLOAD_MARK = "tt.payload"
@@ -27,14 +27,24 @@ def emit(
     knobs: Mapping[str, Any] | None = None,
     examples: Sequence[Any] = (),
     flags: Sequence[str] = (),
+    time_limit: float | None = None,
 ) -> str:
     """The transform script, for iree-compile's `--iree-preprocessing-transform-spec-filename`.
 
     Without a payload, the script serves any program with the tags that the schedule matches.
     """
     if payload is not None:
-        prepared = prepare(payload, schedule, target=target, knobs=knobs, examples=examples, flags=flags)
+        prepared = prepare(
+            payload,
+            schedule,
+            target=target,
+            knobs=knobs,
+            examples=examples,
+            flags=flags,
+            time_limit=time_limit,
+        )
         return _vetted(prepared)
+    check_list("flags", flags)
     if schedule is None:
         raise UsageError("name a schedule to emit, or a payload for the default schedule")
     return trace_script(resolve_schedule(schedule, knobs), schedule, None, targets.resolve(target, flags))[1]

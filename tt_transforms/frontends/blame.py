@@ -8,7 +8,8 @@ from types import FrameType
 
 from ..errors import Error, Location, PayloadError
 
-_LIBRARIES = {"tt_transforms", "numpy", "jax", "jaxlib", "torch", "iree", "onnx", *sys.stdlib_module_names}
+_LIBRARIES = {"tt_transforms", "numpy", "jax", "jaxlib", "torch", "iree", "onnx", "lazy_loader"}
+_LIBRARIES |= sys.stdlib_module_names
 _LONGEST_REASON = 600
 
 
@@ -21,17 +22,24 @@ def users_line() -> Location | None:
     return _first_of_the_users(traceback.walk_stack(sys._getframe()))
 
 
+def line_of(problem: BaseException) -> Location | None:
+    """The user's innermost line on the way to an exception."""
+    return _first_of_the_users(reversed(list(traceback.walk_tb(problem.__traceback__))))
+
+
 @contextmanager
 def blaming(headline: str) -> Iterator[None]:
     """Turn whatever goes wrong as a framework runs the user's code into a refusal at their line."""
     try:
         yield
     except Exception as problem:
-        at = _first_of_the_users(reversed(list(traceback.walk_tb(problem.__traceback__))))
+        at = line_of(problem)
         if isinstance(problem, Error):
             problem.at = problem.at or at
             raise
         reason = str(problem).strip().partition("\n\n")[0][:_LONGEST_REASON]
+        if at is None and isinstance(problem, TypeError) and "positional argument" in reason:
+            raise PayloadError(f"{headline}: {reason}; give one example for each argument") from problem
         raise PayloadError(f"{headline}: {type(problem).__name__}: {reason}", at=at) from problem
 
 

@@ -8,7 +8,7 @@ from iree.compiler import ir
 
 from ..errors import PayloadError
 from ..program import Program
-from ..toolchain import ChildError, iree_compile, iree_opt
+from ..toolchain import ChildError, interpret, iree_compile
 from .locations import has_tags
 from .normalisation import Tag, prologue_script, tags_of
 from .parsing import refusing
@@ -78,10 +78,8 @@ def lower(staged: Staged) -> Program:
 
 
 def normalised(linalg: Path, name: str) -> ir.Module:
-    script, result = linalg.with_name("prologue.mlir"), linalg.with_name("normalised.mlirbc")
-    script.write_text(prologue_script(_attribute_tags(linalg)), encoding="utf-8")
-    interpret = f"--iree-preprocessing-transform-interpreter=transform-spec-path={{{script}}}"
-    iree_opt(linalg, [interpret, "--emit-bytecode", "-o", str(result)], name=name)
+    script, result = prologue_script(_attribute_tags(linalg)), linalg.with_name("normalised.mlirbc")
+    interpret(linalg, script, ["--emit-bytecode", "-o", str(result)], name=f"the prologue for {name}")
     return read_module(result)
 
 

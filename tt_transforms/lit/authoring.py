@@ -66,10 +66,9 @@ def generate(
     if expect_error:
         runs = [_Run("compile", name, settings, target, verify=numeric, fails=True)]
     else:
-        runs = [
-            _Run("apply", name, settings, target, plain=True),
-            _Run("compile", name, settings, target, verify=numeric),
-        ]
+        runs = [_Run("apply", name, settings, target, plain=True)]
+        if target != "tt-hal" or numeric:  # only its plugin can compile for that target
+            runs.append(_Run("compile", name, settings, target, verify=numeric))
     lines = [_run_line(run, Path(folder)) for run in runs]
     program = frontends.load(payload)
     checks = [line for run in runs for line in _checks(run, program)]

@@ -1,15 +1,14 @@
 """A schedule: a Python function whose keyword arguments are its knobs."""
 
 import inspect
-import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, overload
 
 import tt_transforms
 
-from ..errors import Error, Location, ScheduleError, UsageError
+from ..errors import Error, ScheduleError, UsageError
+from ..frontends.blame import line_of
 from ..program import Program
 from .builder import Builder
 from .target import Target
@@ -45,8 +44,9 @@ class Schedule:
         self.function(builder, **bound.knobs)
         return None
 
-    def then(self, other: "Schedule") -> "Schedule":
+    def then(self, other: "Schedule | Callable[..., object]") -> "Schedule":
         """This schedule and then another. A knob that both have is set for both at once."""
+        other = other if isinstance(other, Schedule) else schedule(other)
         parts, defaults = (self, other), {**other.knobs, **self.knobs}
 
         def both(s: Builder, **knobs: Any) -> None:
@@ -62,10 +62,10 @@ class Schedule:
         try:
             builder.run(self)
         except Error as error:
-            error.at = error.at or _users_line(error)
+            error.at = error.at or line_of(error)
             raise
         except Exception as error:
-            raise ScheduleError(f"{type(error).__name__}: {error}", at=_users_line(error)) from error
+            raise ScheduleError(f"{type(error).__name__}: {error}", at=line_of(error)) from error
         trace = Trace(builder.steps, program, target, tuple(builder.matches))
         trace.check()
         return trace
@@ -88,17 +88,11 @@ class Schedule:
 
 def schedule(function: Callable[..., object]) -> Schedule:
     """Make a schedule of a function that takes the builder, and then its knobs."""
+    if not callable(function):
+        raise UsageError(f"a schedule is a function that takes the builder, not {function!r}")
     name = getattr(function, "__name__", "schedule")
     parameters = list(inspect.signature(function).parameters.values())
     if not parameters:
         raise UsageError(f"a schedule takes the builder as its first argument: def {name}(s)")
     named = (each for each in parameters[1:] if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY))
     return Schedule(function, name, {knob.name: knob.default for knob in named})
-
-
-def _users_line(error: Exception) -> Location | None:
-    """The innermost line outside this library."""
-    frames = traceback.extract_tb(error.__traceback__)
-    library = Path(tt_transforms.__file__).parent
-    theirs = (frame for frame in reversed(frames) if not Path(frame.filename).is_relative_to(library))
-    return next((Location(frame.filename, frame.lineno or 0) for frame in theirs), None)

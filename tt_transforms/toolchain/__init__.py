@@ -2,7 +2,7 @@
 
 from .diagnostics import ChildError, Diagnostic, Outcome
 from .files import read_file, write_atomically
-from .iree import SCRIPT_FLAG, iree_compile, iree_opt, tool_path, versions
+from .iree import SCRIPT_FLAG, interpret, iree_compile, iree_opt, tool_path, versions
 from .process import Limits, call_in_child, run_child
 from .progress import reporting_to, stage
 
@@ -13,6 +13,7 @@ __all__ = [
     "Limits",
     "Outcome",
     "call_in_child",
+    "interpret",
     "iree_compile",
     "iree_opt",
     "read_file",

@@ -68,6 +68,13 @@ def iree_opt(
     return _run(tool_path("iree-opt"), source, flags, {_STDIN: name}, limits)
 
 
+def interpret(source: Path, script: str, flags: Sequence[str] = (), *, name: str = "<script>") -> bytes:
+    """Apply a transform script with iree-opt. It is piped in: a pass's option cannot hold every path."""
+    option = f"--iree-preprocessing-transform-interpreter=transform-spec-path={_STDIN}"
+    command = [os.fspath(tool_path("iree-opt")), str(source.absolute()), *_TERSE, option, *flags]
+    return run_child(command, script.encode(), what="iree-opt", names={_STDIN: name})
+
+
 def _run(
     tool: str | os.PathLike[str],
     source: bytes | Path,

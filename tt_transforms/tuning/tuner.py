@@ -54,6 +54,8 @@ def tune(
     _check(budget, trials, parallel, threads, options)
     require_extra("optuna", "tune")
     prepared = prepare(payload, schedule, **options)
+    if not isinstance(values, Mapping | None):
+        raise UsageError(f"values must be a dictionary with a list for each knob, not {values!r}")
     space = _space(prepared, schedule, values or {}, options.get("knobs") or {})
     threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
     job, is_cpu = prepared.job, prepared.target_name == "cpu"

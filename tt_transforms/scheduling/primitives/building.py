@@ -192,6 +192,10 @@ def scalars(
     return [built[value] for value in body]
 
 
+def combined(combiner: str, total: ir.Value, term: ir.Value) -> ir.Value:
+    return ir.Operation.create(combiner, [term.type], [total, term]).result
+
+
 def _with_body(op: ir.Operation, body: Callable[[Sequence[ir.Value]], Sequence[ir.Value]]) -> list[ir.Value]:
     block = op.regions[0].blocks.append(
         *(getattr(each.type, "element_type", each.type) for each in op.operands)

@@ -6,6 +6,7 @@ from functools import partial
 from iree.compiler import ir
 
 from ...errors import ScheduleError
+from ...frontends.building.sizes import as_index
 from ...program import Index, Kind
 from ..model import Draft, Node, OpRef
 from ..model.inits import is_input_of
@@ -90,5 +91,4 @@ def _inline_into(draft: Draft, node: Node, user: Node) -> None:
 
 def _counter(place: Mapping[int, Index], dims: int, loop: int) -> ir.Value:
     """The counter of one of the inlined op's loops, from those of its user."""
-    value = building.evaluated(place[loop], [building.counter(d) for d in range(dims)])
-    return building.constant(ir.IndexType.get(), value) if isinstance(value, int) else value
+    return as_index(building.evaluated(place[loop], [building.counter(d) for d in range(dims)]))

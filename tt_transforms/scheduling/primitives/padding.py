@@ -123,7 +123,7 @@ def mask(draft: Draft, node: Node, dims: Collection[int]) -> None:
                 value = arith.select(
                     arith.cmpi(arith.CmpIPredicate.ne, each, building.constant(flag, 0)), value, nothing
                 )
-            return [ir.Operation.create(combiner, [value.type], [values[-1], value]).result]
+            return [building.combined(combiner, values[-1], value)]
 
         maps = [
             *space.maps[: space.inputs],

@@ -42,10 +42,10 @@ def split_reduction(draft: Draft, ref: OpRef, axis: Axis, parts: int, interleave
 
         def accumulate(values: Sequence[ir.Value]) -> list[ir.Value]:
             (value,) = building.scalars([term], values, index)
-            return [ir.Operation.create(combiner, [value.type], [values[-1], value]).result]
+            return [building.combined(combiner, values[-1], value)]
 
         def combine(values: Sequence[ir.Value]) -> list[ir.Value]:
-            return [ir.Operation.create(combiner, [values[0].type], list(values[::-1])).result]
+            return [building.combined(combiner, values[1], values[0])]
 
         written, rank = space.maps[-1], len(space.maps[-1])
         kept = [d for d in range(rank) if written[d].dims]

@@ -93,3 +93,13 @@ def test_the_temporary_folder_may_have_any_name(tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(folder))
     x = np.arange(4, dtype=np.float32)
     np.testing.assert_array_equal(tt.compile(lambda x: x + 1, examples=[x])(x), x + 1)
+
+
+def test_emit_refuses_a_block_that_overflows_l1():
+    large = np.empty((1024, 1024), np.float32)
+    with pytest.raises(tt.ScheduleError, match="bytes of L1"):
+        tt.emit(
+            lambda s: s.match(tt.contraction).one().tile(512, parallel=True),
+            tt.trace(np.matmul, large, large),
+            "n150",
+        )

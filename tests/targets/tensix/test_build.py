@@ -57,3 +57,8 @@ def test_a_python_for_the_card_needs_a_card():
 )
 def test_compulsory_tiles(shape, count):
     assert tiled_bytes(shape, "bf16") == count * 2048
+
+
+def test_a_sum_of_no_terms_is_its_init(traps):
+    report = tt.run(traps / "zero_k_matmul" / "payload.mlir", target="n150")
+    np.testing.assert_array_equal(report.outputs, np.zeros((1, 4, 4)))

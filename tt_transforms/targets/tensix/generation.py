@@ -102,6 +102,10 @@ class Generation:
             for value, twin in zip((*op.results, *op.arguments), (*other.results, *other.arguments))
         }
         with copy.module.context:
+            for op in copy.ops:  # IREE crashes on a sum of no terms, which leaves its init as it is
+                if op.structured and 0 in op.structured.extents:
+                    for result, init in zip(op.results, op.structured.inits):
+                        result.ir.replace_all_uses_with(init.ir)
             for each in reversed(self.kernels):  # so that a call exists before its operands are replaced
                 _call(f"{MODULE}.{each.name}", twins[each.loop], [values[v] for v in each.kernel.operands])
             PassManager.parse("builtin.module(canonicalize)").run(copy.module.operation)

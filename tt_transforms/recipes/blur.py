@@ -57,7 +57,7 @@ def _slide(s: Builder, stages: Iterable[OpHandle]) -> None:
 
 
 def _chains(stages: Iterable[OpHandle]) -> list[list[Op]]:
-    """The stages with their fills, pads and other views, cut wherever a result is needed outside the chain."""
+    """The stages with their fills, pads and other views, cut where a result is needed outside the chain."""
     chains: list[list[Op]] = []
     for stage in stages:
         if stage.fact is None:

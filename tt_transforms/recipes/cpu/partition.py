@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from ...program import Kind, Op, Program
-from ...targets.cpu.codegen import RESHAPES, why_unsupported
+from ...program.names import RESHAPES
+from ...targets.cpu.codegen import why_unsupported
 
 MOST_OPS = 64
 _LONGEST_VIEW = 8

@@ -6,6 +6,6 @@ kernels (`planning`, by way of `streaming`, `panels` and `winograd`), and those 
 
 from .generated import Generated
 from .knobs import Knobs
-from .support import RESHAPES, why_unsupported
+from .support import why_unsupported
 
-__all__ = ["RESHAPES", "Generated", "Knobs", "why_unsupported"]
+__all__ = ["Generated", "Knobs", "why_unsupported"]

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ....program import combiners
 from ....program.types import DTYPES
 from ...affine import Affine, Lane, Quotient, Values, Var, affine, flatten, typical
 
@@ -229,13 +230,7 @@ def repair(fast: Expr, exact: Expr) -> Expr:
 
 
 def identity(combiner: str, element: str) -> Const:
-    """The value that `combiner` leaves any other unchanged by."""
-    half = 1 << (0 if element == "i1" else 8 * DTYPES[element].itemsize - 1)
-    values = {
-        **{"mulf": 1, "maximumf": -math.inf, "minimumf": math.inf, "maxnumf": math.nan, "minnumf": math.nan},
-        **{"muli": 1, "maxsi": -half, "minsi": half - 1, "minui": -1, "andi": -1},
-    }
-    return const(values.get(combiner.removeprefix("arith."), 0), element)
+    return const(combiners.identity(combiner, element), element)
 
 
 def walk(

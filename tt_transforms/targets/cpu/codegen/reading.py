@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from ....program import Op, Scalar, Structured, Value
+from ....program.names import RESHAPES
 from ...affine import LARGEST_SIZE, Affine, Var, affine, flatten, unflatten, within
 from .expr import Expr, Tensor, apply, const, counter, guard, load, reduce, widened
 from .idioms import plainly, size_origin
 from .stage import Stage
-from .support import RESHAPES, affine_index
+from .support import affine_index
 
 
 class Reader:

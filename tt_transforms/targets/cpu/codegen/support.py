@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from ....program import Op, Scalar, Structured, Type, Value
 from ....program.indexing import Index
+from ....program.names import FUNCTIONS, RESHAPES
 from ...affine import Affine, affine
 from .idioms import plainly
 
 _ELEMENTS = ("f16", "bf16", "f32", "f64", "i1", "i8", "i16", "i32", "i64")
-RESHAPES = ("tensor.collapse_shape", "tensor.expand_shape")
 _VIEWS = (*RESHAPES, "tensor.pad", "tensor.extract_slice", "tensor.insert_slice", "tensor.concat")
-_HOSTS = ("func.func", "util.func", "scf.for", "scf.while", "scf.if")
+_HOSTS = (*FUNCTIONS, "scf.for", "scf.while", "scf.if")
 # Borders are computed from whatever lies in memory and then dropped, so nothing may trap.
 _DIVISIONS = ("div", "rem", "ceildiv", "floordiv")
 _MOST_SCALAR_OPS, _MOST_LOOPS = 2000, 64

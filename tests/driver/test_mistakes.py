@@ -103,3 +103,9 @@ def test_emit_refuses_a_block_that_overflows_l1():
             tt.trace(np.matmul, large, large),
             "n150",
         )
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_an_infinite_input_gives_no_warning():
+    x = np.array([1, np.inf], np.float32)
+    np.testing.assert_array_equal(tt.run(lambda x: x + 1, inputs=[x]).outputs, [x + 1])

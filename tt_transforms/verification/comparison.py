@@ -56,11 +56,9 @@ def compare(
         largest = _largest(want)
         allowed = 0.0
         if want.dtype.kind not in "biu":
-            updates = [
-                _largest(want - each)
-                for each in inputs
-                if (each.shape, each.dtype) == (want.shape, want.dtype)
-            ]
+            alike = [each for each in inputs if (each.shape, each.dtype) == (want.shape, want.dtype)]
+            with np.errstate(invalid="ignore", over="ignore"):  # an infinity may be on both sides
+                updates = [_largest(want - each) for each in alike]
             rounding = _ROUNDING_STEPS * epsilon(want.dtype) * largest
             allowed = min(tolerance * largest, max(tolerance * min(updates, default=largest), rounding))
             allowed = max(allowed, noise[number] if noise else 0)

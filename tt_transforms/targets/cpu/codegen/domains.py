@@ -76,6 +76,37 @@ def long_sum(combiner: str, counters: Sequence[Var], term: Expr) -> Reduce:
     return result
 
 
+def in_reading_order(stages: Sequence[Stage]) -> list[Stage]:
+    """Lay each intermediate array out like the largest that it is made from, and so undo transposes."""
+    turned: dict[Tensor, tuple[Tensor, list[int]]] = {}
+
+    def follow(node: Expr) -> Expr:
+        if not (isinstance(node, Load) and node.tensor in turned):
+            return node
+        tensor, order = turned[node.tensor]
+        return load(tensor, [node.at[d] for d in order])
+
+    result = []
+    for stage in stages:
+        new = replace(stage, value=rewrite(stage.value, follow)) if turned else stage
+        source = max(new.loads, key=lambda each: each.tensor.size, default=None)
+        is_free = stage is not stages[-1] and not stage.is_shared and not find(Reduce, stage.value)
+        if (
+            is_free
+            and source
+            and all(var.extent.is_constant and source.address.stride(var) for var in new.vars)
+        ):
+            counters = in_memory_order(new.vars, source)
+            if counters != list(new.vars):
+                moving = [new.at.index(var.index) for var in counters]
+                order = [d for d in range(len(new.at)) if d not in moving] + moving
+                tensor = replace(new.tensor, shape=tuple(new.tensor.shape[d] for d in order))
+                turned[stage.tensor] = tensor, order
+                new = replace(new, tensor=tensor, vars=tuple(counters), at=tuple(new.at[d] for d in order))
+        result.append(new)
+    return result
+
+
 def interleaved(root: Stage, inner: Sequence[Stage], lanes: int) -> tuple[Stage, list[Stage]]:
     """Count the few channels of each pixel as part of its row, in a root and the stages kept inside it."""
     stages = [*inner, root]

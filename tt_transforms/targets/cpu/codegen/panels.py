@@ -31,7 +31,7 @@ def around_product(
     whole_bytes = sum(each.panel_bytes * each.panel.size for each in (*products.values(), product))
     fits = (whole_bytes if fused else product.panel_bytes) <= budget
     before = [pack for pack in packs if pack.tensor.is_constant or not fits or pack.tensor.name in unfit]
-    if product.packed_rows and product.packed_rows.tensor.name in unfit:
+    if product.packed_rows and (product.packed_rows.is_shared or product.packed_rows.tensor.name in unfit):
         before.append(product.packed_rows)
 
     inner: list[Stage] = []
@@ -110,7 +110,7 @@ def _tiles(product: Product, batches: int, tasks: int, machine: Machine, knobs: 
     rows = root.size // (batches * panels * width)
     depth = product.panel_bytes / width
     packing = product.packed_columns is not None and not product.packed_columns.tensor.is_constant
-    copy = cost(product.packed_rows.value) if product.packed_rows else 0
+    copy = cost(product.packed_rows.value) if product.packed_rows and not product.packed_rows.is_shared else 0
     row_byte = _PACKED_BYTE * copy + (_STREAMED_BYTE if rows * depth > machine.l2 / 2 else _STREAMED_BYTE / 8)
 
     def time(taken: int, row_tiles: int) -> float:

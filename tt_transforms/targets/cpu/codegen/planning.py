@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ..machine import Machine
 from .attention import with_late_division
 from .blocking import lanes_of
-from .domains import without_divisions
+from .domains import in_reading_order, without_divisions
 from .expr import Repair, Tensor, find
 from .knobs import Knobs
 from .panels import around_product
@@ -21,7 +21,11 @@ _MOST_FUSED_STAGES = 12
 
 def kernels_for(stages: Sequence[Stage], machine: Machine, knobs: Knobs) -> list[Kernel]:
     """In the order that they run. The last stage is the result."""
-    waiting = [part for stage in with_late_division(stages) for part in with_winograd(stage, machine, knobs)]
+    waiting = [
+        part
+        for stage in in_reading_order(with_late_division(stages))
+        for part in with_winograd(stage, machine, knobs)
+    ]
     kernels: list[Kernel] = []
     while waiting:
         root = waiting.pop()

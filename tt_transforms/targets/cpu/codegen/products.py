@@ -13,9 +13,10 @@ from .expr import Expr, Load, Reduce, apply, find, load, swap, widened
 from .fusion import factors
 from .knobs import Knobs
 from .stage import Stage
+from .tiling import scratch_budget
 
 _FMA_LATENCY, _FMA_UNITS, _LOAD_UNITS = 4, 2, 2
-_FEW_ROWS = 8
+_FEW_ROWS, _MOST_COPIES = 8, 2
 # So many rows fill blocks well by themselves, with no need for the divisions that merging brings.
 _LONG_ROW = 200
 
@@ -80,7 +81,7 @@ def as_product(stage: Stage, keeps_counters: bool, machine: Machine, knobs: Knob
     stage, rows, panel = in_panels(
         stage, sides, keeps_counters, is_dynamic and not keeps_counters, machine, knobs
     )
-    return _with_copies(stage, rows[0] if rows else None, panel, knobs)
+    return _with_copies(stage, rows[0] if rows else None, panel, keeps_counters, machine, knobs)
 
 
 def in_panels(
@@ -139,12 +140,15 @@ def _column_counters(stage: Stage, sides: Sides, lanes: int, keeps_counters: boo
     return suffix[-1:] if keeps_counters or (fills_panels and not is_contiguous) else suffix
 
 
-def _with_copies(stage: Stage, row: Var | None, panel: Var, knobs: Knobs) -> Product:
+def _with_copies(
+    stage: Stage, row: Var | None, panel: Var, is_fused: bool, machine: Machine, knobs: Knobs
+) -> Product:
     (node,), place = find(Reduce, stage.value), stage.vars[-1]
     rows, columns = sorted(node.args[0].args, key=lambda side: place in side.vars)
     reuses = math.prod(var.size / stage.block(var) for var in stage.vars if var not in columns.vars)
     over = in_memory_order(node.over, rows)
 
+    panel_bytes = node.count * place.size * stage.tensor.itemsize
     packed_columns = packed_rows = None
     if _wants_packing(columns, place, over[-1], reuses):
         counters = [*(var for var in stage.vars[:-1] if var in columns.vars), *over, place]
@@ -156,18 +160,18 @@ def _with_copies(stage: Stage, row: Var | None, panel: Var, knobs: Knobs) -> Pro
         columns = load(packed_columns.tensor, packed_columns.at)
     if not _is_plain(rows) or (_jumps(rows, over[-1]) and panel.size > 2 and row):
         counters = [*(var for var in stage.vars if var in rows.vars), *over]
-        if row and _jumps(rows, over[-1]) and not _jumps(rows, row):
+        # Each task that packs other panels would copy the rows again.
+        is_shared = panel.size * panel_bytes > _MOST_COPIES * scratch_budget(machine) and not is_fused
+        if row and _jumps(rows, over[-1]) and not _jumps(rows, row) and not is_shared:
             counters.sort(key=lambda var: var is row)
-        packed_rows = Stage.over(f"{stage.tensor.name}_rows", counters, rows)
+        packed_rows = replace(Stage.over(f"{stage.tensor.name}_rows", counters, rows), is_shared=is_shared)
         rows = load(packed_rows.tensor, packed_rows.at)
 
     fast = long_sum(node.combiner, over, apply(node.combiner.replace("add", "mul"), rows, columns))
     innermost = fast.over[-1].size
     unroll = knobs.unroll or next((n for n in (4, 3, 5, 7) if innermost % n == 0), 4)
     stage = replace(stage, value=swap(stage.value, node, fast), unroll=unroll)
-    return Product(
-        stage, row, panel, node.count * place.size * stage.tensor.itemsize, packed_columns, packed_rows
-    )
+    return Product(stage, row, panel, panel_bytes, packed_columns, packed_rows)
 
 
 def _is_plain(side: Expr) -> bool:

@@ -369,24 +369,26 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     ^bb0(%arg1: !transform.any_op):
       %39 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
       %40 = transform.structured.match ops{["linalg.copy"]} in %39 : (!transform.any_op) -> !transform.any_op
-      %41 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %41 into %39 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %42 = transform.structured.generalize %40 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.structured.match ops{["tensor.empty"]} in %39 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %41 "tt.apart" : !transform.any_op
+      %42 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %42 into %39 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %43 = transform.structured.generalize %40 : (!transform.any_op) -> !transform.any_op
       transform.apply_cse to %39 : !transform.any_op
-      %43 = transform.structured.match ops{["scf.forall"]} in %39 : (!transform.any_op) -> !transform.any_op
-      %44 = transform.get_operand %43[all] : (!transform.any_op) -> !transform.any_value
-      %45 = transform.foreach %44 : !transform.any_value -> !transform.any_op {
+      %44 = transform.structured.match ops{["scf.forall"]} in %39 : (!transform.any_op) -> !transform.any_op
+      %45 = transform.get_operand %44[all] : (!transform.any_op) -> !transform.any_value
+      %46 = transform.foreach %45 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %48 = transform.sequence %43 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %49 = transform.sequence %44 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %49 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %49 : !transform.any_op
+          %50 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %50 : !transform.any_op
         }
-        transform.yield %48 : !transform.any_op
+        transform.yield %49 : !transform.any_op
       }
-      %46 = transform.merge_handles deduplicate %45 : !transform.any_op
-      %47 = transform.select "tensor.empty" in %46 : (!transform.any_op) -> !transform.any_op
-      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %47 into %39 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %47 = transform.merge_handles deduplicate %46 : !transform.any_op
+      %48 = transform.select "tensor.empty" in %47 : (!transform.any_op) -> !transform.any_op
+      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %48 into %39 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
     %18 = transform.structured.match attributes {tt.shelter} in %16 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %18 {

@@ -206,24 +206,26 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     ^bb0(%arg1: !transform.any_op):
       %37 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
       %38 = transform.structured.match ops{["linalg.copy"]} in %37 : (!transform.any_op) -> !transform.any_op
-      %39 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %39 into %37 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %40 = transform.structured.generalize %38 : (!transform.any_op) -> !transform.any_op
+      %39 = transform.structured.match ops{["tensor.empty"]} in %37 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %39 "tt.apart" : !transform.any_op
+      %40 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %40 into %37 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %41 = transform.structured.generalize %38 : (!transform.any_op) -> !transform.any_op
       transform.apply_cse to %37 : !transform.any_op
-      %41 = transform.structured.match ops{["scf.forall"]} in %37 : (!transform.any_op) -> !transform.any_op
-      %42 = transform.get_operand %41[all] : (!transform.any_op) -> !transform.any_value
-      %43 = transform.foreach %42 : !transform.any_value -> !transform.any_op {
+      %42 = transform.structured.match ops{["scf.forall"]} in %37 : (!transform.any_op) -> !transform.any_op
+      %43 = transform.get_operand %42[all] : (!transform.any_op) -> !transform.any_value
+      %44 = transform.foreach %43 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %46 = transform.sequence %41 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %47 = transform.sequence %42 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %47 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %47 : !transform.any_op
+          %48 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %48 : !transform.any_op
         }
-        transform.yield %46 : !transform.any_op
+        transform.yield %47 : !transform.any_op
       }
-      %44 = transform.merge_handles deduplicate %43 : !transform.any_op
-      %45 = transform.select "tensor.empty" in %44 : (!transform.any_op) -> !transform.any_op
-      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %45 into %37 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %45 = transform.merge_handles deduplicate %44 : !transform.any_op
+      %46 = transform.select "tensor.empty" in %45 : (!transform.any_op) -> !transform.any_op
+      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %46 into %37 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
     %16 = transform.structured.match attributes {tt.shelter} in %14 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %16 {

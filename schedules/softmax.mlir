@@ -435,24 +435,26 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     ^bb0(%arg1: !transform.any_op):
       %60 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
       %61 = transform.structured.match ops{["linalg.copy"]} in %60 : (!transform.any_op) -> !transform.any_op
-      %62 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %62 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %63 = transform.structured.generalize %61 : (!transform.any_op) -> !transform.any_op
+      %62 = transform.structured.match ops{["tensor.empty"]} in %60 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %62 "tt.apart" : !transform.any_op
+      %63 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %63 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %64 = transform.structured.generalize %61 : (!transform.any_op) -> !transform.any_op
       transform.apply_cse to %60 : !transform.any_op
-      %64 = transform.structured.match ops{["scf.forall"]} in %60 : (!transform.any_op) -> !transform.any_op
-      %65 = transform.get_operand %64[all] : (!transform.any_op) -> !transform.any_value
-      %66 = transform.foreach %65 : !transform.any_value -> !transform.any_op {
+      %65 = transform.structured.match ops{["scf.forall"]} in %60 : (!transform.any_op) -> !transform.any_op
+      %66 = transform.get_operand %65[all] : (!transform.any_op) -> !transform.any_value
+      %67 = transform.foreach %66 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %69 = transform.sequence %64 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %70 = transform.sequence %65 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %70 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %70 : !transform.any_op
+          %71 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %71 : !transform.any_op
         }
-        transform.yield %69 : !transform.any_op
+        transform.yield %70 : !transform.any_op
       }
-      %67 = transform.merge_handles deduplicate %66 : !transform.any_op
-      %68 = transform.select "tensor.empty" in %67 : (!transform.any_op) -> !transform.any_op
-      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %68 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %68 = transform.merge_handles deduplicate %67 : !transform.any_op
+      %69 = transform.select "tensor.empty" in %68 : (!transform.any_op) -> !transform.any_op
+      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %69 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
     %39 = transform.structured.match attributes {tt.shelter} in %37 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %39 {

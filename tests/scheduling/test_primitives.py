@@ -231,3 +231,19 @@ def test_neighbouring_packs_cancel_unless_padding_would_be_summed(width, packs, 
 
     assert sum(line.startswith("pack") for line in outline(scheduled(text, schedule))) == packs
     check(text, schedule, [a, b, c], a @ b @ c)
+
+
+def test_a_group_with_two_results_may_make_one_trip():
+    def program(x):
+        first = tt.tag(-x, "first")
+        return tt.tag(-first.T, "second"), first
+
+    @tt.schedule
+    def whole(s):
+        loop = s.match(attr="first").one().tile({"y": 7}, parallel=True)
+        s.match(attr="second").one().fuse_into(loop)
+
+    x = np.arange(96, dtype=np.float32).reshape(6, 16)
+    turned, negated = tt.compile(tt.trace(program, x), whole)(x)
+    np.testing.assert_array_equal(turned, x.T)
+    np.testing.assert_array_equal(negated, -x)

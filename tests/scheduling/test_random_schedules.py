@@ -1,5 +1,6 @@
 """Any schedule is either refused or right."""
 
+import random
 from collections import Counter
 
 import pytest
@@ -49,7 +50,8 @@ def test_a_random_schedule_is_refused_or_matches_numpy(examples, compile_every, 
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    @given(st.randoms(use_true_random=True))
+    # Hypothesis seasons its integers with constants from whatever modules are loaded, but not its samples.
+    @given(st.sampled_from(range(1 << 20)).map(random.Random))
     def explore(rng):
         # Small programs would otherwise never leave the stack.
         monkeypatch.setattr(dispatch_memory, "STACK_BYTES", rng.choice([0, stack, stack]))

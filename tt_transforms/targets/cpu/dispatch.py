@@ -18,6 +18,7 @@ from ...scheduling.primitives.vectors import LARGEST_VECTOR
 _SEED, _SHELTER, _EARLY, _NAMED, _INWARD = (
     f"tt.{mark}" for mark in ("seed", "shelter", "vectors", "named", "inward")
 )
+_APART = "tt.apart"
 _UNDO = "undo_reshapes"
 _TO_WORKGROUPS = (
     "iree-dispatch-creation-convert-dispatch-regions-to-workgroups",
@@ -154,6 +155,8 @@ def _undo_reshapes_later(script: Script, loops: ir.Value) -> None:
 def _move_into_dispatch(seed: ir.Value) -> None:
     region = dialect.parent(seed, "flow.dispatch.region")
     copies = dialect.match(region, "linalg.copy")
+    # Each result gets a clone of the loop. Were one to reuse a copy's empty tensor, they would not merge.
+    dialect.annotate(dialect.match(region, "tensor.empty"), _APART)
     dialect.fuse(dialect.producer(seed, 0), region)
     dialect.generalize(copies)
     dialect.create("apply_cse", [region])

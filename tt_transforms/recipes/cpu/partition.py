@@ -142,7 +142,7 @@ def _is_pointwise(op: Op, region: list[Op], size: int) -> bool:
     if op.structured is None or op.results[0].type.size != size:
         return op.name in RESHAPES
     read = [each for value, each in zip(op.operands, op.structured.maps) if value.producer in region]
-    is_plain = all(index.dim is not None or not index.dims for index in read[0])
+    is_plain = all(index.dim is not None or not index.dims for each in read for index in each)
     return op.kind == Kind.ELEMENTWISE and is_plain and len(set(read)) == 1
 
 

@@ -40,7 +40,7 @@ def check(seed):
         np.testing.assert_allclose(got, want, rtol=0, atol=1e-4 * np.abs(want).max() + 1e-7)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 219])
 def test_matches_jax(seed):
     check(seed)
 

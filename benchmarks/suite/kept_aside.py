@@ -15,11 +15,6 @@ from workloads.programs import Program, W, blur, dw_pw, mlp_shapes, mlp_step
 _aside = partial(Case, kept_aside=True)
 
 
-def _sharpened(x: Array) -> Array:
-    smooth = layers.planar_blur(x, 3)
-    return x - 0.5 * layers.planar_stencil(smooth, np.array([[0, 1, 0], [1, -4, 1], [0, 1, 0]]))
-
-
 def _instance_norm(x: Array, scale: Array, shift: Array) -> Array:
     normal = (x - x.mean((2, 3), keepdims=True)) * jax.lax.rsqrt(x.var((2, 3), keepdims=True) + 1e-5)
     return normal * scale[:, None, None] + shift[:, None, None]
@@ -51,17 +46,6 @@ CASES = [
         ),
     ),
     _aside(
-        "sharpen_planar",
-        Family.STENCILS,
-        Program("blur, Laplacian and blend, NCHW 1x3x427x641", _sharpened, [(1, 3, 427, 641)]),
-    ),
-    _aside(
-        "matmul_ta",
-        Family.MATMULS,
-        Program("(1500x200).T @ 1500x312", lambda x, y: x.T @ y, [(1500, 200), (1500, 312)]),
-        blas=blas.matmul_ta,
-    ),
-    _aside(
         "matmul_narrow",
         Family.MATMULS,
         Program("4096x96 @ 96x20", jnp.matmul, [(4096, 96), (96, 20)]),
@@ -76,12 +60,6 @@ CASES = [
             [(4, 77, 768), W(768, 640), W(640)],
         ),
         blas=blas.dense_relu,
-    ),
-    _aside(
-        "log_softmax_wide",
-        Family.ROWS,
-        Program("log-softmax, 16x32003", jax.nn.log_softmax, [(16, 32003)]),
-        onnx=lambda g, x: g("LogSoftmax", x),
     ),
     _aside(
         "instance_norm",

@@ -6,9 +6,14 @@ import jax
 import numpy as np
 from jax import Array
 
-from benchmarks.suite import graphs, layers
+from benchmarks.suite import blas, graphs, layers
 from benchmarks.suite.case import Case, Family
 from workloads.programs import Program, W, basic_block, blur
+
+
+def _sharpened(x: Array) -> Array:
+    smooth = layers.planar_blur(x, 3)
+    return x - 0.5 * layers.planar_stencil(smooth, np.array([[0, 1, 0], [1, -4, 1], [0, 1, 0]]))
 
 
 def _rmsnorm(x: Array, scale: Array) -> Array:
@@ -34,6 +39,11 @@ CASES = [
         Program("5-tap blur, NCHW 1x3x480x640", partial(layers.planar_blur, size=5), [(1, 3, 480, 640)]),
     ),
     Case(
+        "sharpen_planar",
+        Family.STENCILS,
+        Program("blur, Laplacian and blend, NCHW 1x3x427x641", _sharpened, [(1, 3, 427, 641)]),
+    ),
+    Case(
         "matmul_skinny",
         Family.MATMULS,
         Program("8x1024 @ 1024x1024", jax.numpy.matmul, [(8, 1024), (1024, 1024)]),
@@ -44,6 +54,12 @@ CASES = [
         Family.MATMULS,
         Program("2048x768 @ 768", jax.numpy.matmul, [(2048, 768), (768,)]),
         blas=np.matmul,
+    ),
+    Case(
+        "matmul_ta",
+        Family.MATMULS,
+        Program("(1500x200).T @ 1500x312", lambda x, y: x.T @ y, [(1500, 200), (1500, 312)]),
+        blas=blas.matmul_ta,
     ),
     Case(
         "softmax_columns",
@@ -62,6 +78,12 @@ CASES = [
         Family.ROWS,
         Program("causal attention, 4 heads x 512 tokens x 64", layers.causal_attention, [(4, 512, 64)] * 3),
         onnx=partial(graphs.attention, causal=True),
+    ),
+    Case(
+        "log_softmax_wide",
+        Family.ROWS,
+        Program("log-softmax, 16x32003", jax.nn.log_softmax, [(16, 32003)]),
+        onnx=lambda g, x: g("LogSoftmax", x),
     ),
     Case(
         "mobilenet_block",

@@ -11,6 +11,7 @@ from benchmarks.cache import cached, payload_file
 from benchmarks.peers.peer import Runner
 from benchmarks.suite import Case, Family
 from tt_transforms.targets.cpu.runtime import choose_driver, to_device, to_host
+from tt_transforms.targets.cpu.waiting import without_preempting
 
 DEFAULT = "default"
 _O3 = "--iree-opt-level=O3"
@@ -34,7 +35,9 @@ def load(case: Case, setting: str, inputs: Sequence[np.ndarray], threads: int) -
     binary = cached(
         case, f"iree-{setting}.vmfb", lambda: compilation.stock(payload_file(case), _FLAGS[setting]).binary
     )
-    return bare_runner(binary.read_bytes(), inputs, device(threads))
+    runner = bare_runner(binary.read_bytes(), inputs, device(threads))
+    # It waits for its workers as our kernels do, so that the race is between the two codes.
+    return Runner(without_preempting(runner.call), runner.results) if threads > 1 else runner
 
 
 @cache

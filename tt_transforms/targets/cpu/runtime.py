@@ -15,6 +15,7 @@ from ...program import Type
 from ...program.types import DTYPES
 from ..job import Build
 from ..signature import Signature, as_array
+from .waiting import without_preempting
 
 # Devices are kept until exit, which the bindings would report as leaks.
 _binding.disable_leak_checker()
@@ -71,7 +72,7 @@ class Kernel:
     """A compiled function. It returns device arrays if given any, and otherwise NumPy arrays.
 
     `threads=1` runs on the calling thread (`local-sync`). Otherwise IREE's workers run it (`local-task`):
-    that many, or by default one for each core. `driver` overrides the choice.
+    one for each core, and at most that many. `driver` overrides the choice.
     """
 
     def __init__(
@@ -97,6 +98,8 @@ class Kernel:
             self._context = rt.VmContext(instance, [hal, *imported, module])
         except (RuntimeError, ValueError) as problem:
             raise ToolError(f"IREE's runtime cannot load the module: {_status(problem)}") from None
+        invoke = self._context.invoke
+        self._invoke = without_preempting(invoke) if self.driver == "local-task" else invoke
         self._function = module.lookup_function(signature.name)
         if self._function is None:
             raise UsageError(f"the module has no function @{signature.name}", choices=module.function_names)
@@ -135,7 +138,7 @@ class Kernel:
         returned = rt.VmVariantList(len(self._outputs))
         with self._lock:
             try:
-                self._context.invoke(self._function, given, returned)
+                self._invoke(self._function, given, returned)
             except (RuntimeError, ValueError, IndexError) as problem:
                 raise ToolError(f"@{self.signature.name} failed: {_status(problem)}") from None
             finally:
@@ -223,11 +226,12 @@ def _instance() -> rt.VmInstance:
 @cache
 def _open_device(driver: str, threads: int | None) -> rt.HalDevice:
     # The runtime's flags are global, and are read when a driver is made.
-    rt.flags.parse_flags(f"--task_topology_group_count={threads or 0}")
+    # A limit keeps each worker on a core of its own. With an exact count they roam, and at times share one.
+    rt.flags.parse_flags(f"--task_topology_max_group_count={threads or MOST_THREADS}")
     try:
         return _binding.create_hal_driver(driver).create_default_device(allocators=["caching"])
     finally:
-        rt.flags.parse_flags("--task_topology_group_count=0")
+        rt.flags.parse_flags(f"--task_topology_max_group_count={MOST_THREADS}")
 
 
 def _status(problem: Exception) -> str:

@@ -139,3 +139,11 @@ def test_tracing_imports_no_framework():
         "assert not {'jax', 'torch', 'onnx'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_power_of_special_values_is_numpys():
+    values = np.array([-np.inf, -2, -1, -0.5, 0, 0.5, 1, 2, 3, np.inf, np.nan], np.float32)
+    bases, exponents = np.meshgrid(values, values)
+    kernel = tt.compile(trace(lambda a, b: np.power(a, b), bases, exponents))
+    with np.errstate(all="ignore"):
+        np.testing.assert_allclose(kernel(bases, exponents), np.power(bases, exponents), rtol=1e-5)

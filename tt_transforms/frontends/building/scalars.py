@@ -102,7 +102,8 @@ def _float_power(a: ir.Value, b: ir.Value) -> ir.Value:
     equal, less = _FLOAT["equal"], _FLOAT["less"]
     half, size = arith.mulf(b, _like(b, 0.5)), math.powf(math.absf(a), b)
     signed = arith.select(equal(half, math.floor(half)), size, math.copysign(size, a))
-    fractional = arith.select(less(a, _like(a, 0)), _like(a, np.nan), size)
+    has_no_root = arith.andi(less(a, _like(a, 0)), less(_like(a, -np.inf), a))
+    fractional = arith.select(has_no_root, _like(a, np.nan), size)
     power = arith.select(equal(b, math.floor(b)), signed, fractional)
     return arith.select(arith.ori(equal(b, _like(b, 0)), equal(a, _like(a, 1))), _like(a, 1), power)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from ..errors import ScheduleError
 from ..program import Op
 from ..scheduling import Builder, OpHandle, schedule
-from ..targets.cpu.codegen import why_unsupported
+from ..targets.cpu.kernels import why_unsupported
 from .cpu import generate
 from .cpu.partition import is_cheap
 from .tensix import separable_pairs

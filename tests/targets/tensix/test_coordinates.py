@@ -1,6 +1,6 @@
 import numpy as np
 
-from tt_transforms.targets.affine import maximum
+from tt_transforms.formula.indices import maximum
 from tt_transforms.targets.tensix.coordinates import COLUMNS, ROWS, Frame, Loop, evaluate, sides_of
 
 

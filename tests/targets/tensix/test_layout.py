@@ -1,6 +1,6 @@
 import numpy as np
 
-from tt_transforms.targets.affine import affine
+from tt_transforms.formula.indices import affine
 from tt_transforms.targets.tensix.coordinates import COLUMNS, ROWS, Frame, Guard, Loop
 from tt_transforms.targets.tensix.layout import Layout, Table
 

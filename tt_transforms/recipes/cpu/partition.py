@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ...program import Kind, Op, Program
 from ...program.names import RESHAPES
-from ...targets.cpu.codegen import why_unsupported
+from ...targets.cpu.kernels import why_unsupported
 
 MOST_OPS = 64
 _LONGEST_VIEW = 8

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from ...errors import ScheduleError
 from ...scheduling import Builder, OpHandle
 from ...scheduling.substitution import payload_ops
-from ...targets.cpu.codegen import Generated, Knobs
+from ...targets.cpu.kernels import Generated, Knobs
 from ...targets.cpu.target import CpuTarget
 
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..affine import Affine, Atom, Minimum, Quotient, Var, affine
+from ...formula.indices import Affine, Atom, Minimum, Quotient, Var, affine
 from .devices import tiles
 
 ROWS, COLUMNS = SIDES = 0, 1

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from ...formula.indices import Affine, Var, flatten
 from ...program import Value
-from ..affine import Affine, Var, flatten
 from .coordinates import COLUMNS, ROWS, SIDES, Frame, Guard, Loop, evaluate, sides_of, variables_of
 from .devices import TILE
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from iree.compiler import ir
 
+from ...formula.indices import Affine, affine, flatten
 from ...program import Kind, Op, Structured, Value
 from ...program.names import INSERTS, RESHAPES
-from ..affine import Affine, affine, flatten
 from .accounting import describe_op
 from .blocks import Graph, Node, Unsupported
 from .coordinates import ZERO, Frame, Guard, Loop, sides_of, variables_of

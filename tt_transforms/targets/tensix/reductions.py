@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ...formula.indices import Affine, Var, affine
 from ...program import Scalar, Structured
-from ..affine import Affine, Var, affine
 from .blocks import NEUTRAL, Node, Unsupported
 from .coordinates import COLUMNS, ROWS, SIDES, ZERO, Frame, Guard, Lane, Loop, evaluate, sides_of
 from .devices import TILE, tiles

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from iree.compiler.dialects.arith import CmpFPredicate, CmpIPredicate
 
+from ...formula.indices import Affine, affine, maximum, minimum
 from ...program import Index, Scalar
-from ..affine import Affine, affine, maximum, minimum
 from .blocks import FUNCTIONS, Graph, Node, Unsupported
 from .coordinates import Frame, Guard
 

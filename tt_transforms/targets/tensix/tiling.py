@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
+from ...formula.indices import affine, minimum
 from ...program import Op, Value
-from ..affine import affine, minimum
 from .blocks import Node, Unsupported
 from .coordinates import COLUMNS, ROWS, ZERO, Frame, Guard, Loop, evaluate
 from .devices import TILE, tiles

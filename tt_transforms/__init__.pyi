@@ -8,6 +8,7 @@ from .driver import compile as compile
 from .driver import emit as emit
 from .driver import run as run
 from .driver.kernels import kernels as kernels
+from .errors import CheckError as CheckError
 from .errors import Error as Error
 from .errors import MismatchError as MismatchError
 from .errors import MissingExtraError as MissingExtraError

@@ -63,6 +63,10 @@ class MismatchError(Error):
     """A scheduled program whose values differ from the reference."""
 
 
+class CheckError(UsageError):
+    """Arguments that fail one of the program's own run-time checks, such as an index out of range."""
+
+
 class MissingExtraError(Error):
     """A feature whose optional dependencies are not installed."""
 

@@ -13,6 +13,7 @@ from .locations import has_tags
 from .normalisation import Tag, prologue_script, tags_of
 from .parsing import refusing
 from .screening import check_ops_are_lowered
+from .signs import note_signs
 from .sources import keep_for, read_module, write_module
 from .walking import dialect, every_op
 
@@ -35,6 +36,7 @@ class Staged:
 
 
 def set_aside(payload: ir.Operation, folder: Path, name: str, attached: str | None = None) -> Staged:
+    note_signs(payload)
     staged = Staged(folder, name, attached, tuple(_flags_for(payload)))
     write_module(payload, staged.file)
     return staged

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import UsageError
-from ..program import Op, Program, Type, Value
+from ..errors import CheckError, PayloadError, UsageError
+from ..program import Op, Program, Type, Value, interface
+from ..program.types import DTYPES
 
 _ENCODING = "iree.abi.encoding"
 
@@ -26,15 +27,21 @@ class Signature:
     inputs: tuple[Type, ...]
     outputs: tuple[Type, ...]
     ties: tuple[Tie, ...] = ()
+    checks: tuple[str, ...] = ()
+    """The message of each run-time check. The function returns their verdicts after `outputs`."""
 
     @classmethod
     def of(cls, function: Program | Op) -> "Signature":
         """The signature of a function, or of a program's entry."""
         function = function.entry if isinstance(function, Program) else function
-        inputs = _declared(function, "arg_attrs", function.arguments)
-        outputs = _declared(function, "res_attrs", function.children[-1].operands)
+        inputs = _declared(function, "arg_attrs", interface.ARGUMENT, function.arguments)
+        returned = _declared(function, "res_attrs", interface.RESULT, function.children[-1].operands)
+        checks = tuple(interface.declared(function.ir, interface.CHECK).values())
+        if len(checks) > len(returned):
+            raise PayloadError(f"@{function.symbol} declares more checks than it has results")
+        outputs = returned[: len(returned) - len(checks)]
         dynamic = not all(type_.is_static for type_ in inputs)
-        return cls(function.symbol, inputs, outputs, _ties(function) if dynamic else ())
+        return cls(function.symbol, inputs, outputs, _ties(function) if dynamic else (), checks)
 
     def __str__(self) -> str:
         return f"@{self.name}({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.outputs))})"
@@ -52,7 +59,7 @@ class Signature:
         for number, (array, type_) in enumerate(zip(arrays, self.inputs)):
             if array.shape != type_.shape and not _fits(array.shape, type_.shape):
                 raise self._refusal(number, f"has shape {array.shape}")
-            if array.dtype != type_.dtype and not _same_integers(array.dtype, type_.dtype):
+            if array.dtype != type_.dtype and not _fills_signless(array.dtype, type_):
                 raise self._refusal(
                     number, f"holds {array.dtype}", f": convert it with .astype({type_.dtype})"
                 )
@@ -66,6 +73,13 @@ class Signature:
                         f"argument {number} of @{self.name} has shape {arrays[number].shape}, "
                         f"but its axis {other} must have size {needed}{why}"
                     )
+
+    def passed(self, returned: Sequence[Any]) -> list[Any]:
+        """What the caller gets of all that the function returned, unless one of its checks failed."""
+        for message, failed in zip(self.checks, returned[len(self.outputs) :], strict=True):
+            if np.asarray(failed).any():
+                raise CheckError(message)
+        return list(returned[: len(self.outputs)])
 
     def _check_count(self, arguments: Sequence[Any]) -> None:
         if len(arguments) != len(self.inputs):
@@ -94,24 +108,30 @@ def as_array(argument: Any, type_: Type, number: int) -> np.ndarray:
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
 
 
-def _declared(function: Op, name: str, values: Sequence[Value]) -> tuple[Type, ...]:
-    """Inside a function integers have no sign, so IREE keeps an unsigned type as an attribute."""
-    attributes = function.attributes.get(name, [{}] * len(values))
-    return tuple(
-        replace(value.type, element=Type.of(each[_ENCODING].value).element)
-        if _ENCODING in each
-        else value.type
-        for value, each in zip(values, attributes)
-    )
+def _declared(function: Op, attribute: str, side: str, values: Sequence[Value]) -> tuple[Type, ...]:
+    """Inside a function integers have no sign, so IREE and our frontends keep it in attributes."""
+    encodings = enumerate(function.attributes.get(attribute, ()))
+    elements = {n: Type.of(each[_ENCODING].value).element for n, each in encodings if _ENCODING in each}
+    types = [value.type for value in values]
+    for number, element in (elements | interface.declared(function.ir, side)).items():
+        if number >= len(types) or element not in DTYPES:
+            raise PayloadError(f"@{function.symbol} declares {side}{number} as {element!r}, which cannot be")
+        if types[number].element not in DTYPES:  # a buffer view, once IREE has wrapped the function
+            continue
+        if DTYPES[element].itemsize != types[number].dtype.itemsize:
+            raise PayloadError(f"@{function.symbol} declares {side}{number}, a {types[number]}, as {element}")
+        types[number] = replace(types[number], element=element)
+    return tuple(types)
 
 
 def _fits(shape: tuple[int, ...], wanted: tuple[int | None, ...]) -> bool:
     return len(shape) == len(wanted) and all(want in (None, size) for size, want in zip(shape, wanted))
 
 
-def _same_integers(a: np.dtype[Any], b: np.dtype[Any]) -> bool:
-    """MLIR's integers have no sign."""
-    return a.kind in "iu" and b.kind in "iu" and a.itemsize == b.itemsize
+def _fills_signless(dtype: np.dtype[Any], type_: Type) -> bool:
+    """Where no frontend declared a sign, as in linalg written by hand, each op chooses its own."""
+    is_signless = type_.element.startswith("i") and type_.dtype.kind == "i"
+    return is_signless and dtype.kind == "u" and dtype.itemsize == type_.dtype.itemsize
 
 
 def _ties(function: Op) -> tuple[Tie, ...]:

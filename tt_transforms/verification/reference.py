@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import numpy as np
 
-from ..errors import PayloadError
+from ..errors import CheckError, Error, PayloadError
 from ..program import Op
 from ..targets.signature import Signature
 from ..toolchain import stage
@@ -113,20 +114,20 @@ class Reference:
         return self._drawn(seed + 1, sign, sizes)
 
     def _cases(self, seed: int, *, thorough: bool) -> Iterator[Case]:
-        refusals, served = [], False
-        for sizes in trial_sizes(self.function, thorough=thorough):
+        refusals: list[Error] = []
+        served = False
+        for sizes, sign in product(trial_sizes(self.function, thorough=thorough), Sign):
             try:
-                for sign in Sign:
-                    yield self._drawn(seed, sign, sizes)
-                    served = True
+                yield self._drawn(seed, sign, sizes)
+                served = True
             except NotEvaluableError:
                 raise
-            except (
-                PayloadError
-            ) as refusal:  # a window larger than the image, or a reshape that does not divide
+            # A window larger than the image, a reshape that does not divide, or a sequence that is too long.
+            except (PayloadError, CheckError) as refusal:
                 refusals.append(refusal)
         if not served:
-            advice = ". Give inputs of your own" if Signature.of(self.function).ties else ""
+            signature = Signature.of(self.function)
+            advice = ". Give inputs of your own" if signature.ties or signature.checks else ""
             raise PayloadError(f"on random inputs, {refusals[0].reason}{advice}", at=refusals[0].at)
 
     def _drawn(self, seed: int, sign: Sign, sizes: tuple[int, ...]) -> Case:

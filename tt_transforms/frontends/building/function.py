@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from iree.compiler import ir
 from iree.compiler.dialects import func
 
+from ...program.interface import declare_types
 from .scalars import DType, kind
 from .tensors import Shape, Tensor, tensor_type
 
@@ -29,6 +30,7 @@ class Function:
         self._op.attributes["function_type"] = ir.TypeAttr.get(ir.FunctionType.get(*types))
         self._op.attributes["arg_attrs"] = _encodings(self._arguments)
         self._op.attributes["res_attrs"] = _encodings(results)
+        declare_types(self._op.operation, *([x.dtype for x in side] for side in (self._arguments, results)))
 
 
 def _encodings(tensors: Sequence[Tensor]) -> ir.Attribute:

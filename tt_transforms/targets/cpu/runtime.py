@@ -135,7 +135,7 @@ class Kernel:
                 given.push_ref(argument._view)
             else:
                 given.push_ref(to_device(self._device, argument))
-        returned = rt.VmVariantList(len(self._outputs))
+        returned = rt.VmVariantList(len(self._outputs) + len(self.signature.checks))
         with self._lock:
             try:
                 self._invoke(self._function, given, returned)
@@ -154,7 +154,9 @@ class Kernel:
                 results.append(DeviceArray(view, dtype) if resident else to_host(view).view(dtype))
             else:
                 results.append(np.array(returned.get_variant(number)).astype(dtype))
-        return results
+        for number in range(len(results), len(returned)):
+            results.append(to_host(returned.get_as_object(number, rt.HalBufferView)))
+        return self.signature.passed(results)
 
     def _checked(self, arguments: Sequence[Any]) -> Sequence[Any]:
         if [(each.shape, each.dtype) if type(each) in _ARRAYS else None for each in arguments] == self._exact:

@@ -39,5 +39,5 @@ def evaluate_function(function: Op, *arrays: Any, literal: bool = False) -> list
         ]
     with np.errstate(all="ignore"):
         results = Machine(function.program, _RULES, literal).call(function.symbol, arguments)
-    results = [np.array(result, order="C") for result in results]
+    results = [np.array(result, order="C") for result in signature.passed(results)]
     return results if is_wrapped else [a.view(type_.dtype) for a, type_ in zip(results, signature.outputs)]

@@ -9,8 +9,8 @@ from ..program.names import LOOPS
 from ..program.work import flops
 from ..scheduling import Trace
 from ..scheduling.substitution import Substitution
-from ..targets.tensix.dealing import Dealing
 from ..targets.tensix.generation import Generated, Generation
+from ..targets.tensix.placement.distribution import Distribution
 from . import halos
 from .facts import Group, Kernel, Stage
 from .marking import is_payloads_own, origin
@@ -119,11 +119,11 @@ def _group(ops: Sequence[Op], loops: Sequence[str], stages: tuple[Stage, ...]) -
 
 def _on_tensix(group: Group, generated: Generated) -> Group:
     kernel = generated.kernel
-    columns, rows = kernel.dealing.grid
+    columns, rows = kernel.distribution.grid
     placed = Kernel(
         generated.name,
         (columns, rows),
-        tuple(tuple(_blocks(kernel.dealing, x, y) for x in range(columns)) for y in range(rows)),
+        tuple(tuple(_blocks(kernel.distribution, x, y) for x in range(columns)) for y in range(rows)),
         generated.describe()["buffers"],
         kernel.l1_bytes,
         kernel.device.architecture.usable_l1_bytes,
@@ -136,8 +136,8 @@ def _on_tensix(group: Group, generated: Generated) -> Group:
     )
 
 
-def _blocks(dealing: Dealing, x: int, y: int) -> int:
-    places, count = {"x": x, "y": y, "xy": y * dealing.grid[0] + x}, 1
-    for deal in dealing.deals:
-        count *= len(range(places[deal.axes], deal.blocks, deal.cores))
+def _blocks(distribution: Distribution, x: int, y: int) -> int:
+    places, count = {"x": x, "y": y, "xy": y * distribution.grid[0] + x}, 1
+    for cycle in distribution.cycles:
+        count *= len(range(places[cycle.axes], cycle.blocks, cycle.cores))
     return count

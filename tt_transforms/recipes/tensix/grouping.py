@@ -8,9 +8,9 @@ from ...program import Kind, Op, Program
 from ...program.names import RESHAPES
 from ...program.work import flops
 from ...scheduling import Builder, Target
-from ...targets.tensix.kernel import expense
-from ...targets.tensix.lowering import is_uniform
+from ...targets.tensix.lowering.tensors import is_uniform
 from ...targets.tensix.options import Options
+from ...targets.tensix.ttlang.kernel import expense
 from .kernels import device_of, fused_kernel
 from .sizing import Sizing, size
 
@@ -168,7 +168,7 @@ def _computes(op: Op) -> bool:
 
 
 def _products(group: Sizing) -> float:
-    return group.kernel.work.tile_products * group.kernel.dealing.cores
+    return group.kernel.work.tile_products * group.kernel.distribution.cores
 
 
 def _sources(op: Op, views: Collection[Op]) -> set[Op]:

@@ -9,9 +9,9 @@ from ...errors import Location, ScheduleError
 from ...program import Op
 from ...scheduling import Builder, LoopHandle, Target
 from ...targets.tensix.devices import Device
+from ...targets.tensix.lowering.tiling import steps
 from ...targets.tensix.options import Options
 from ...targets.tensix.target import TensixTarget
-from ...targets.tensix.tiling import steps
 
 
 def device_of(target: Target) -> Device:

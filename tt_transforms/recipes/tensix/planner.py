@@ -57,7 +57,7 @@ def choice(sizing: Sizing, options: dict[str, Any]) -> Choice:
     ]
     reduces = any(op.structured and op.structured.reductions for op in sizing.ops)
     kinds = dict.fromkeys(op.kind.value for op in sizing.ops if flops(op))
-    x, y = sizing.kernel.dealing.grid
+    x, y = sizing.kernel.distribution.grid
     return Choice(
         tuple(op.position or 0 for op in sizing.ops),
         fused_kernel,

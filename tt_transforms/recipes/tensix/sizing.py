@@ -7,9 +7,9 @@ from itertools import product
 
 from ...program import Kind, Op
 from ...targets.tensix.devices import TILE, Device, tiles
-from ...targets.tensix.kernel import Kernel, lay_out
+from ...targets.tensix.lowering.tiling import Split, propose, splits, steps
 from ...targets.tensix.options import Options
-from ...targets.tensix.tiling import Split, propose, splits, steps
+from ...targets.tensix.ttlang.kernel import Kernel, lay_out
 
 DEPTHS = (32, 64, 128, 256, 512, 1024, 4096, 32768, 0)
 """Terms of a reduction to take at a time; 0 is all."""

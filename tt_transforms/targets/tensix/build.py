@@ -9,9 +9,9 @@ from ...program.work import flops, moved_bytes
 from ..cpu.build import compile_module
 from ..job import Build, Job
 from .accounting import describe_op, tiled_bytes
-from .card import Card
 from .generation import Generation
-from .runtime import Runtime, Tally
+from .runtime.card import Card
+from .runtime.executor import Runtime, Tally
 
 # The error allowed, over the largest value. A chip's matrix unit keeps 10 bits of an f32 operand.
 _BF16_TOLERANCE = 2e-2
@@ -76,7 +76,7 @@ class _Session:
         self.latest, self.runtime.tally = self.runtime.tally, Tally()
         if self.latest.failure:
             raise self.latest.failure
-        return self._for_cpu if self.latest.doubted else None
+        return self._for_cpu if self.latest.nan_source else None
 
     def report(self) -> dict[str, Any]:
         program, tally, host_ops = self.job.program, self.latest, self.generation.host_ops
@@ -101,10 +101,10 @@ class _Session:
         return {
             "dram_bytes": tally.dram_bytes.total() if counted else None,
             "compulsory_dram_bytes": compulsory,
-            "host_flop_share": 1.0 if tally.doubted else min(share, 1.0),
+            "host_flop_share": 1.0 if tally.nan_source else min(share, 1.0),
             "host_rearranged_bytes": tally.rearranged_bytes + sum(map(moved_bytes, host_ops)),
             "host_ops": list(map(describe_op, host_ops)),
-            "redone_on_cpu": tally.doubted is not None,
+            "redone_on_cpu": tally.nan_source is not None,
             "estimated_us": round(estimate, 1),
             "estimated_us_note": "an estimate from the cost model, for the kernels alone; not a measurement",
             "kernels": kernels,
@@ -127,6 +127,6 @@ class _Session:
         lines += [f"  on the CPU: {op}" for op in host_ops[:_OPS_SHOWN]]
         if len(host_ops) > _OPS_SHOWN:
             lines.append(f"  and {len(host_ops) - _OPS_SHOWN} more ops, which --json lists")
-        if self.latest.doubted:
-            lines.append(f"{self.latest.doubted} could have spread a NaN, so the CPU redid the whole call")
+        if self.latest.nan_source:
+            lines.append(f"{self.latest.nan_source} could have spread a NaN, so the CPU redid the whole call")
         return lines

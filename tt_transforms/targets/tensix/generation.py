@@ -15,12 +15,12 @@ from ...errors import Error, Location
 from ...program import Op, Program
 from ...program.work import flops, moved_bytes
 from .accounting import describe_op
-from .card import Card, Launch
 from .devices import Device
-from .kernel import Kernel, fit
+from .lowering.tiling import read
 from .options import Options
-from .source import buffer_names, source
-from .tiling import read
+from .runtime.card import Card, Launch
+from .ttlang.kernel import Kernel, fit
+from .ttlang.source import buffer_names, source
 
 MODULE = "tensix"
 """The runtime module from which the host module imports each kernel."""
@@ -55,9 +55,9 @@ class Generated:
             "ops": [op.name for op in self.loop.walk() if flops(op)],
             "results": [str(result.type) for result in self.loop.results],
             "data_format": kernel.data_format,
-            "grid": list(kernel.dealing.grid),
+            "grid": list(kernel.distribution.grid),
             "block": list(kernel.block),
-            "blocks_per_core": kernel.dealing.rounds,
+            "blocks_per_core": kernel.distribution.rounds,
             "inputs": [list(layout.shape) for layout in kernel.inputs],
             "outputs": [list(layout.shape) for layout in kernel.results],
             "buffers": {name: kernel.bytes_of(buffer) for buffer, name in buffer_names(kernel).items()},

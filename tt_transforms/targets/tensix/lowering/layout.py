@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from ...formula.indices import Affine, Var, flatten
-from ...program import Value
+from ....formula.indices import Affine, Var, flatten
+from ....program import Value
+from ..devices import TILE
 from .coordinates import COLUMNS, ROWS, SIDES, Frame, Guard, Loop, evaluate, sides_of, variables_of
-from .devices import TILE
 
 
 @dataclass(frozen=True)

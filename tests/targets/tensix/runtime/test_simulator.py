@@ -7,7 +7,7 @@ import pytest
 
 from tests.targets.tensix.support import matmul, normal, only_kernel
 from tt_transforms.errors import ToolError
-from tt_transforms.targets.tensix.simulator import simulate
+from tt_transforms.targets.tensix.runtime.simulator import simulate
 
 MATRICES = normal((32, 32), (32, 32))
 

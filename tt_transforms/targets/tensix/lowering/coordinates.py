@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...formula.indices import Affine, Atom, Minimum, Quotient, Var, affine
-from .devices import tiles
+from ....formula.indices import Affine, Atom, Minimum, Quotient, Var, affine
+from ..devices import tiles
 
 ROWS, COLUMNS = SIDES = 0, 1
 ZERO = affine(0)

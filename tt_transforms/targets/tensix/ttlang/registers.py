@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from .blocks import Node
+from ..lowering.blocks import Node
 
 
 def scales(node: Node) -> bool:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 
 from iree.compiler.dialects.arith import CmpFPredicate, CmpIPredicate
 
-from ...formula.indices import Affine, affine, maximum, minimum
-from ...program import Index, Scalar
+from ....formula.indices import Affine, affine, maximum, minimum
+from ....program import Index, Scalar
 from .blocks import FUNCTIONS, Graph, Node, Unsupported
 from .coordinates import Frame, Guard
 
 if TYPE_CHECKING:
-    from .lowering import Lowering
+    from .tensors import Lowering
 
 ELEMENTS = ("f32", "bf16", "f16", "i1")
 """Truth values are held as 0 and 1."""
@@ -141,7 +141,7 @@ class Body:
         if order not in ("GT", "GE", "LT", "LE") or set(compared) != set(chosen):
             return None
         larger = order.startswith("G") == (compared == chosen)
-        return self.graph.apply("max" if larger else "min", *chosen, doubtful=True)
+        return self.graph.apply("max" if larger else "min", *chosen, leaks_nan=True)
 
 
 def _compare(graph: Graph, predicate: str, left: Node, right: Node) -> Node:
@@ -163,9 +163,9 @@ def _compare(graph: Graph, predicate: str, left: Node, right: Node) -> Node:
 def _power(graph: Graph, base: Node, exponent: Node) -> Node:
     power = exponent.number
     if power in (0.5, -0.5):
-        return graph.apply("sqrt" if power > 0 else "rsqrt", base, doubtful=True)
+        return graph.apply("sqrt" if power > 0 else "rsqrt", base, leaks_nan=True)
     if power is None or not power.is_integer() or abs(power) > _MOST_POWER:
-        return graph.apply("exp", graph.apply("mul", exponent, graph.apply("log", base)), doubtful=True)
+        return graph.apply("exp", graph.apply("mul", exponent, graph.apply("log", base)), leaks_nan=True)
     product = reduce(lambda a, b: graph.apply("mul", a, b), [base] * int(abs(power)), graph.constant(1))
     return graph.apply("recip", product) if power < 0 else product
 
@@ -195,13 +195,13 @@ def _log1p(graph: Graph, x: Node) -> Node:
     """The second term puts back what rounding 1 + x lost."""
     rounded = graph.apply("add", x, 1)
     lost = graph.apply("div", graph.apply("sub", x, graph.apply("sub", rounded, 1)), rounded)
-    return graph.apply("add", graph.apply("log", rounded), lost, doubtful=True)
+    return graph.apply("add", graph.apply("log", rounded), lost, leaks_nan=True)
 
 
 _COMPOSED: dict[str, Callable[..., Node]] = {
     "arith.select": Graph.select,
-    "arith.maxnumf": lambda graph, a, b: graph.apply("max", a, b, doubtful=True),
-    "arith.minnumf": lambda graph, a, b: graph.apply("min", a, b, doubtful=True),
+    "arith.maxnumf": lambda graph, a, b: graph.apply("max", a, b, leaks_nan=True),
+    "arith.minnumf": lambda graph, a, b: graph.apply("min", a, b, leaks_nan=True),
     "arith.xori": lambda graph, a, b: graph.apply("abs", graph.apply("sub", a, b)),
     "math.fma": lambda graph, a, b, c: graph.apply("add", graph.apply("mul", a, b), c),
     "math.log2": lambda graph, x: graph.apply("mul", graph.apply("log", x), 1 / math.log(2)),

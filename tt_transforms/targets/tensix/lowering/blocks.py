@@ -1,7 +1,7 @@
 """A kernel's arithmetic, as a graph of operations on whole blocks of tiles.
 
 TT-Lang has no select, so choices and masks are arithmetic, through which a NaN leaks; so are a band's zeros.
-A node that may be NaN where the program is not is `doubtful`. Such a NaN always reaches the kernel's result,
+A node that may be NaN where the program is not `leaks_nan`. Such a NaN always reaches the kernel's result,
 where the runtime sees it: no other value is ever wrong.
 """
 
@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import ScheduleError
+from ....errors import ScheduleError
+from ..devices import TILE
 from .coordinates import SIDES, Frame, Guard, Loop, sides_of
-from .devices import TILE
 from .layout import Layout, Table
 
 MOST_DEPTH = 200
@@ -57,7 +57,7 @@ class Node:
     """Tiles along each side. 0 means one value for the whole side, held in the first lane of one tile."""
     loops: frozenset[Loop]
     """The loops that it changes with."""
-    doubtful: bool
+    leaks_nan: bool
     depth: int
 
     @property
@@ -89,7 +89,7 @@ class Graph:
         loops = [variable for variable in layout.variables if isinstance(variable, Loop)]
         return self._node("load", (), replace(layout, frame=layout.used), layout.used.extent, loops=loops)
 
-    def apply(self, function: str, *operands: Node | float, doubtful: bool = False) -> Node:
+    def apply(self, function: str, *operands: Node | float, leaks_nan: bool = False) -> Node:
         args = [each if isinstance(each, Node) else self.constant(each) for each in operands]
         if all(arg.number is not None for arg in args):
             with np.errstate(all="ignore"):
@@ -107,12 +107,12 @@ class Graph:
         elif function == "div" and args[0].number == 1:
             function, args = "recip", args[1:]
         elif function == "div" and _is_worth_inverting(*args):
-            return self.apply("mul", args[0], self.apply("recip", args[1]), doubtful=doubtful)
+            return self.apply("mul", args[0], self.apply("recip", args[1]), leaks_nan=leaks_nan)
         rows, columns = (max(arg.extent[side] for arg in args) for side in SIDES)
         spread = [self.spread(arg, (rows, columns)) for arg in args]
-        return self._node(function, spread, None, (rows, columns), doubtful)
+        return self._node(function, spread, None, (rows, columns), leaks_nan)
 
-    def doubt(self, node: Node) -> Node:
+    def mark_leaky(self, node: Node) -> Node:
         return self._node(node.kind, node.args, node.detail, node.extent, True, node.loops)
 
     def spread(self, node: Node, extent: Extent) -> Node:
@@ -126,8 +126,8 @@ class Graph:
             return self._node("load", (), node.detail, extent, loops=node.loops)  # its lanes repeat already
         return self._node("broadcast", node.args if node.kind == "broadcast" else [node], None, extent)
 
-    def matmul(self, left: Node, right: Node, doubtful: bool = False) -> Node:
-        return self._node("matmul", (left, right), None, (left.extent[0], right.extent[1]), doubtful)
+    def matmul(self, left: Node, right: Node, leaks_nan: bool = False) -> Node:
+        return self._node("matmul", (left, right), None, (left.extent[0], right.extent[1]), leaks_nan)
 
     def reduce(self, combine: str, node: Node, side: int) -> Node:
         if combine == "min":
@@ -148,10 +148,10 @@ class Graph:
         return self._node("fold", (self.spread(first, extent), carry, following), loops, extent)
 
     def compare(self, function: str, left: Node, right: Node) -> Node:
-        """1 or 0; or NaN for a doubtful NaN, which a comparison would otherwise hide."""
+        """1 or 0; or NaN for a leaked NaN, which a comparison would otherwise hide."""
         result = self.apply(function, left, right)
         for arg in dict.fromkeys((left, right)):
-            if arg.doubtful:
+            if arg.leaks_nan:
                 result = self.apply("add", result, self.apply("min", self.apply("relu", arg), 0))
         return result
 
@@ -168,10 +168,10 @@ class Graph:
         arms = [(chosen, gate), (otherwise, self.apply("neg", gate))]
         for (kept, open_), (other, closed) in (arms, arms[::-1]):
             if other.number == -math.inf:
-                return self.apply("min", kept, open_, doubtful=True)
+                return self.apply("min", kept, open_, leaks_nan=True)
             if other.number == math.inf:
-                return self.apply("max", kept, closed, doubtful=True)
-        return self.apply("max", *(self.apply("min", *arm) for arm in arms), doubtful=True)
+                return self.apply("max", kept, closed, leaks_nan=True)
+        return self.apply("max", *(self.apply("min", *arm) for arm in arms), leaks_nan=True)
 
     def mask(
         self,
@@ -202,7 +202,7 @@ class Graph:
             own = tuple(guard for guard in guards if sides_of(guard) == sides)
             mask = Layout(Table.of(1), (), frame, own, closed=closed & sides, role="mask")
             if fill == 0:  # the lanes masked repeat real ones, so a product rarely makes a NaN
-                node = self.apply("mul", node, self.load(mask), doubtful=True)
+                node = self.apply("mul", node, self.load(mask), leaks_nan=True)
             else:
                 node = self.select(self.load(mask), node, self.constant(fill))
         return node
@@ -213,18 +213,18 @@ class Graph:
         args: Sequence[Node],
         detail: Any,
         extent: Extent,
-        doubtful: bool = False,
+        leaks_nan: bool = False,
         loops: Iterable[Loop] = (),
     ) -> Node:
-        key = kind, tuple(args), detail, extent, doubtful
+        key = kind, tuple(args), detail, extent, leaks_nan
         if key not in self._nodes:
             depth = 1 + max((arg.depth for arg in args), default=0)
             if depth > MOST_DEPTH:
                 raise Unsupported(f"a kernel takes a chain of at most {MOST_DEPTH} operations")
             changes = frozenset(loops).union(*(arg.loops for arg in args))
             changes -= set(detail) if kind == "fold" else set()
-            doubtful = doubtful or any(arg.doubtful for arg in args)
-            self._nodes[key] = Node(kind, tuple(args), detail, extent, changes, doubtful, depth)
+            leaks_nan = leaks_nan or any(arg.leaks_nan for arg in args)
+            self._nodes[key] = Node(kind, tuple(args), detail, extent, changes, leaks_nan, depth)
         return self._nodes[key]
 
 

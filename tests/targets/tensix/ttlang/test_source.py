@@ -13,7 +13,7 @@ from tests.targets.tensix.support import dense, matmul, only_kernel, softmax
 from tt_transforms.driver.kernels import kernels
 from tt_transforms.recipes.tensix import tensix
 from tt_transforms.targets.tensix import build
-from tt_transforms.targets.tensix.card import Card
+from tt_transforms.targets.tensix.runtime.card import Card
 from workloads.programs import attention, blur, layernorm
 
 STATIC = [path for path in sorted(Path("workloads").glob("*.mlir")) if not path.stem.startswith("dyn")]

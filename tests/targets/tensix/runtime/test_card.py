@@ -9,8 +9,8 @@ import psutil
 import pytest
 
 from tt_transforms.errors import ToolError, UsageError
-from tt_transforms.targets.tensix.card import Card, Launch
 from tt_transforms.targets.tensix.devices import DEVICES
+from tt_transforms.targets.tensix.runtime.card import Card, Launch
 from tt_transforms.toolchain import Limits
 
 FAKE_TTNN = """

@@ -15,9 +15,9 @@ from unittest import mock
 
 import numpy as np
 
-from ...errors import ToolError, require_extra
+from ....errors import ToolError, require_extra
+from ..devices import TILE, TILE_BYTES
 from .card import Launch
-from .devices import TILE, TILE_BYTES
 
 _LOCK = threading.Lock()  # the simulator's state is global
 

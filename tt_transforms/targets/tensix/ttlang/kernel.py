@@ -7,15 +7,16 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ...errors import ScheduleError
-from ...program import Value
-from .blocks import Node, Unsupported
-from .coordinates import Loop
-from .cost import Estimate, Work, estimate
-from .dealing import Dealing, dealings
-from .devices import TILE, TILE_BYTES, Device, tiles
-from .layout import Layout
-from .options import Options
+from ....errors import ScheduleError
+from ....program import Value
+from ..cost import Estimate, Work, estimate
+from ..devices import TILE, TILE_BYTES, Device, tiles
+from ..lowering.blocks import Node, Unsupported
+from ..lowering.coordinates import Loop
+from ..lowering.layout import Layout
+from ..lowering.tiling import Split, Tiling, splits
+from ..options import Options
+from ..placement.distribution import Distribution, distributions
 from .statements import (
     Buffer,
     Statement,
@@ -28,7 +29,6 @@ from .statements import (
     statements,
     walk,
 )
-from .tiling import Split, Tiling, splits
 
 _TRANSCENDENTAL = frozenset(
     [
@@ -49,7 +49,7 @@ class Kernel:
     options: Options
     block: tuple[int, ...]
     """The shape of a block of the first result, in elements."""
-    dealing: Dealing
+    distribution: Distribution
     results: dict[Layout, Node]
     body: list[Statement]
 
@@ -75,20 +75,20 @@ class Kernel:
         return list(dict.fromkeys(each.source for each in self.inputs if isinstance(each.source, Value)))
 
     @property
-    def doubtful(self) -> bool:
+    def leaks_nan(self) -> bool:
         """Whether a NaN in its results may be of its own making."""
-        return any(node.doubtful for node in self.results.values())
+        return any(node.leaks_nan for node in self.results.values())
 
     def __str__(self) -> str:
         return (
-            f"{_times(self.dealing.grid)} cores, blocks of {_times(self.block) or 1}, "
-            f"{self.dealing.rounds} to a core, {self.l1_bytes:,} bytes of L1"
+            f"{_times(self.distribution.grid)} cores, blocks of {_times(self.block) or 1}, "
+            f"{self.distribution.rounds} to a core, {self.l1_bytes:,} bytes of L1"
         )
 
     def multicast(self, layout: Layout) -> str:
         """The axes of the grid along which an input's blocks are multicast."""
         loops = [variable for variable in layout.variables if isinstance(variable, Loop)]
-        return self.dealing.shared_along(loops) if self.options.multicast else ""
+        return self.distribution.shared_along(loops) if self.options.multicast else ""
 
     def bytes_of(self, buffer: Buffer) -> int:
         return math.prod(buffer.shape) * buffer.count * TILE_BYTES[self.data_format]
@@ -127,16 +127,16 @@ class Kernel:
     @cached_property
     def work(self) -> Work:
         counts: Counter[str] = Counter()
-        grid = dict(zip("xy", self.dealing.grid))
+        grid = dict(zip("xy", self.distribution.grid))
         for statement, trips in self.runs:
             if isinstance(statement, Wait) and (layout := fetched(statement)):
                 moved, axes = trips * math.prod(layout.block), self.multicast(layout)
-                counts["read"] += moved * self.dealing.cores // math.prod(grid[axis] for axis in axes)
+                counts["read"] += moved * self.distribution.cores // math.prod(grid[axis] for axis in axes)
                 counts["noc"] += moved * (2 if axes else 1)
                 counts["overlapped"] += moved * (1 if statement.block.buffer.count > 1 else -1)
             elif isinstance(statement, Store):
                 size = trips * math.prod(statement.buffer.shape)
-                counts["written"] += size * self.dealing.cores if statement.buffer.tensor else 0
+                counts["written"] += size * self.distribution.cores if statement.buffer.tensor else 0
                 counts["simple"] += size
                 for node in fused(statement, self.options):
                     read = trips * math.prod(node.args[0].shape if node.args else node.shape)
@@ -151,7 +151,7 @@ class Kernel:
             elementwise_tiles=counts["simple"],
             transcendental_tiles=counts["costly"],
             noc_bytes=counts["noc"] * tile_bytes,
-            blocks=self.dealing.rounds,
+            blocks=self.distribution.rounds,
             dram_read_bytes=counts["read"] * tile_bytes,
             dram_write_bytes=counts["written"] * tile_bytes,
             data_format=self.data_format,
@@ -184,9 +184,9 @@ def lay_out(tiling: Tiling, device: Device, options: Options, split: Split | Non
     kernels = []
     for each in [split] if split else splits(tiling.parts[0].shape):
         loops, results = tiling.lower(each)
-        for dealing in dealings(loops, options.grid or device.grid):
-            body = statements(results, dealing, options)
-            kernel = Kernel(device, options, tiling.parts[0].shape, dealing, results, body)
+        for distribution in distributions(loops, options.grid or device.grid):
+            body = statements(results, distribution, options)
+            kernel = Kernel(device, options, tiling.parts[0].shape, distribution, results, body)
             if kernel.overflow:  # a last resort, as the reader then cannot run ahead
                 # The compiler gives each pipe into a buffer a slot of its own, so one may have only one.
                 share_buffers(body, of_inputs=True, kept=list(filter(kernel.multicast, kernel.inputs)))

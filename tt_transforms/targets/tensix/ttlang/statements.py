@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from .blocks import FUNCTIONS, Extent, Node
-from .coordinates import Loop
-from .dealing import Deal, Dealing
-from .layout import Layout
-from .options import Options
+from ..lowering.blocks import FUNCTIONS, Extent, Node
+from ..lowering.coordinates import Loop
+from ..lowering.layout import Layout
+from ..options import Options
+from ..placement.distribution import Cyclic, Distribution
 from .registers import expression
 
 
@@ -62,18 +62,18 @@ class Pop:
 
 @dataclass(eq=False)
 class Repeat:
-    """The rounds of a deal, or the loops of a fold."""
+    """The rounds of a cycle, or the loops of a fold."""
 
-    over: Deal | tuple[Loop, ...]
+    over: Cyclic | tuple[Loop, ...]
     body: list["Statement"] = field(default_factory=list)
 
     @property
     def loops(self) -> tuple[Loop, ...]:
-        return self.over.loops if isinstance(self.over, Deal) else self.over
+        return self.over.loops if isinstance(self.over, Cyclic) else self.over
 
     @property
     def trips(self) -> int:
-        return self.over.rounds if isinstance(self.over, Deal) else Deal("", self.over, 1).blocks
+        return self.over.rounds if isinstance(self.over, Cyclic) else Cyclic("", self.over, 1).blocks
 
 
 Statement = Wait | Store | Pop | Repeat
@@ -110,11 +110,13 @@ def unit_of(node: Node, options: Options) -> Unit:
     return Unit.MATRIX if is_matrix else Unit.VECTOR
 
 
-def statements(results: Mapping[Layout, Node], dealing: Dealing, options: Options) -> list[Statement]:
+def statements(
+    results: Mapping[Layout, Node], distribution: Distribution, options: Options
+) -> list[Statement]:
     writer = _Writer(results, options)
-    writer.scopes += [Repeat(deal) for deal in dealing.deals if deal.rounds > 1]
+    writer.scopes += [Repeat(cycle) for cycle in distribution.cycles if cycle.rounds > 1]
     # During a fold the next block grows in its accumulator, which leaves time to write the last one.
-    count = options.buffers if dealing.rounds > 1 and all(n.kind != "fold" for n in writer.uses) else 1
+    count = options.buffers if distribution.rounds > 1 and all(n.kind != "fold" for n in writer.uses) else 1
     for layout, node in results.items():
         writer.store(Buffer(layout.block, count, Unit.VECTOR, layout), node, writer.scopes[-1])
     while len(writer.scopes) > 1:

@@ -1,7 +1,7 @@
 import numpy as np
 
 from tt_transforms.formula.indices import maximum
-from tt_transforms.targets.tensix.coordinates import COLUMNS, ROWS, Frame, Loop, evaluate, sides_of
+from tt_transforms.targets.tensix.lowering.coordinates import COLUMNS, ROWS, Frame, Loop, evaluate, sides_of
 
 
 def test_positions_are_evaluated_on_whole_arrays():

@@ -1,8 +1,8 @@
 import numpy as np
 
 from tt_transforms.formula.indices import affine
-from tt_transforms.targets.tensix.coordinates import COLUMNS, ROWS, Frame, Guard, Loop
-from tt_transforms.targets.tensix.layout import Layout, Table
+from tt_transforms.targets.tensix.lowering.coordinates import COLUMNS, ROWS, Frame, Guard, Loop
+from tt_transforms.targets.tensix.lowering.layout import Layout, Table
 
 
 def blocked(array, rows, columns, **more):

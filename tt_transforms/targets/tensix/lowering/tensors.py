@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from iree.compiler import ir
 
-from ...formula.indices import Affine, affine, flatten
-from ...program import Kind, Op, Structured, Value
-from ...program.names import INSERTS, RESHAPES
-from .accounting import describe_op
+from ....formula.indices import Affine, affine, flatten
+from ....program import Kind, Op, Structured, Value
+from ....program.names import INSERTS, RESHAPES
+from ..accounting import describe_op
 from .blocks import Graph, Node, Unsupported
 from .coordinates import ZERO, Frame, Guard, Loop, sides_of, variables_of
 from .layout import Layout, Table

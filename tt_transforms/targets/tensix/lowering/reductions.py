@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ...formula.indices import Affine, Var, affine
-from ...program import Scalar, Structured
+from ....formula.indices import Affine, Var, affine
+from ....program import Scalar, Structured
+from ..devices import TILE, tiles
 from .blocks import NEUTRAL, Node, Unsupported
 from .coordinates import COLUMNS, ROWS, SIDES, ZERO, Frame, Guard, Lane, Loop, evaluate, sides_of
-from .devices import TILE, tiles
 from .layout import Layout, Table
 from .scalars import CASTS, COMBINERS
 
 if TYPE_CHECKING:
-    from .lowering import Lowering
+    from .tensors import Lowering
 
 _ONE = affine(1)
 # These two skip a NaN, which the chip's do not.
@@ -55,7 +55,7 @@ def reduction(
     if name not in _COMBINERS:
         raise Unsupported("Tensix kernels reduce only one float by sum, product, max or min")
     total = _Reduction(lowering, op, point, ranges, frame, _COMBINERS[name], term).total(so_far)
-    return total if name in COMBINERS else lowering.graph.doubt(total)
+    return total if name in COMBINERS else lowering.graph.mark_leaky(total)
 
 
 @dataclass(frozen=True)
@@ -150,9 +150,9 @@ class _Reduction:
 
         product = self._with_halo(number, windows, steps)
         if COLUMNS in bands:
-            product = graph.matmul(product, bands[COLUMNS], doubtful=True)
+            product = graph.matmul(product, bands[COLUMNS], leaks_nan=True)
         if ROWS in bands:
-            product = graph.matmul(bands[ROWS], product, doubtful=True)
+            product = graph.matmul(bands[ROWS], product, leaks_nan=True)
         serial = [loop for d, loop in loops.items() if d not in banding]
         return graph.fold(serial, so_far, self.frame.extent, lambda x: graph.apply("add", x, product))
 

@@ -6,13 +6,13 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
-from ...program import Value
-from .blocks import Node
-from .coordinates import Loop
-from .dealing import Deal
-from .devices import dst_tiles
+from ....program import Value
+from ..devices import dst_tiles
+from ..lowering.blocks import Node
+from ..lowering.coordinates import Loop
+from ..lowering.layout import Layout
+from ..placement.distribution import Cyclic
 from .kernel import Kernel
-from .layout import Layout
 from .registers import blocks_of, scales
 from .statements import Buffer, Held, Pop, Repeat, Statement, Store, Unit, Wait, fetched, unit_of
 
@@ -76,7 +76,7 @@ class _Source:
         return self._name(loop, f"{loop.name}_step" if loop.name in ("x", "y") else loop.name, bare=True)
 
     def module(self, name: str) -> Lines:
-        kernel, (x, y) = self.kernel, self.kernel.dealing.grid
+        kernel, (x, y) = self.kernel, self.kernel.distribution.grid
         body = [
             *map(self._declare, kernel.buffers),
             *(line for each, _ in kernel.runs for line in self._pipes(each)),
@@ -89,10 +89,15 @@ class _Source:
             lines = self._thread(kernel.body, emit, indexed=function != "compute")
             if function != "compute" and lines:
                 fixed = [
-                    line for deal in kernel.dealing.deals if deal.rounds == 1 for line in self._deal(deal)
+                    line
+                    for cycle in kernel.distribution.cycles
+                    if cycle.rounds == 1
+                    for line in self._cycle(cycle)
                 ]
                 lines = (
-                    ["x, y = ttl.node(dims=2)", *fixed, *lines] if fixed or kernel.dealing.deals else lines
+                    ["x, y = ttl.node(dims=2)", *fixed, *lines]
+                    if fixed or kernel.distribution.cycles
+                    else lines
                 )
             body += ["", f"@ttl.{decorator}()", f"def {function}():", *_indent(lines or ["pass"])]
         full_sync = ", dst_full_sync_en=True" if kernel.options.dst > dst_tiles("f32") else ""
@@ -123,7 +128,7 @@ class _Source:
             lines.append(
                 f"{self._names[layout]}: {rows}x{columns}{how}{axes and f', multicast {shared[axes]}'}"
             )
-        if kernel.doubtful:
+        if kernel.leaks_nan:
             lines += [
                 "",
                 "A NaN in the result may come from a masked lane or a zero of a band: the host checks.",
@@ -142,7 +147,7 @@ class _Source:
     def _pipes(self, statement: Statement) -> Lines:
         if (layout := fetched(statement)) is None:
             return []
-        x, y = self.kernel.dealing.grid
+        x, y = self.kernel.distribution.grid
         pipes = {
             "x": f"ttl.Pipe(src=(0, row), dst=(slice(1, {x}), row)) for row in range({y})",
             "y": f"ttl.Pipe(src=(column, 0), dst=(column, slice(1, {y}))) for column in range({x})",
@@ -161,9 +166,9 @@ class _Source:
             if not isinstance(statement, Repeat):
                 lines += emit(statement)
             elif inner := self._thread(statement.body, emit, indexed=indexed):
-                if isinstance(deal := statement.over, Deal):
-                    heads = [(f"round_{deal.axes}", deal.rounds)]
-                    inner = [*self._deal(deal), *inner] if indexed else inner
+                if isinstance(cycle := statement.over, Cyclic):
+                    heads = [(f"round_{cycle.axes}", cycle.rounds)]
+                    inner = [*self._cycle(cycle), *inner] if indexed else inner
                 else:
                     heads = [(self._loop(loop), loop.size) for loop in statement.loops]
                 for counter, trips in reversed(heads):
@@ -171,21 +176,23 @@ class _Source:
                 lines += inner
         return lines
 
-    def _deal(self, deal: Deal) -> Lines:
+    def _cycle(self, cycle: Cyclic) -> Lines:
         """Which block is this core's."""
-        terms = [(deal.cores, f"round_{deal.axes}")] if deal.rounds > 1 else []
-        terms += [(self.kernel.dealing.grid[0], "y"), (1, "x")] if deal.axes == "xy" else [(1, deal.axes)]
-        number = (
-            _sum(terms) if deal.cores * deal.rounds == deal.blocks else f"({_sum(terms)}) % {deal.blocks}"
+        terms = [(cycle.cores, f"round_{cycle.axes}")] if cycle.rounds > 1 else []
+        terms += (
+            [(self.kernel.distribution.grid[0], "y"), (1, "x")] if cycle.axes == "xy" else [(1, cycle.axes)]
         )
-        if len(deal.loops) == 1:
-            return [f"{self._loop(deal.loops[0])} = {number}"]
-        lines, stride = [f"turn_{deal.axes} = {number}"], deal.blocks
-        for loop in deal.loops:
-            wrap = f" % {loop.size}" if stride < deal.blocks else ""
+        number = (
+            _sum(terms) if cycle.cores * cycle.rounds == cycle.blocks else f"({_sum(terms)}) % {cycle.blocks}"
+        )
+        if len(cycle.loops) == 1:
+            return [f"{self._loop(cycle.loops[0])} = {number}"]
+        lines, stride = [f"turn_{cycle.axes} = {number}"], cycle.blocks
+        for loop in cycle.loops:
+            wrap = f" % {loop.size}" if stride < cycle.blocks else ""
             stride //= loop.size
             lines.append(
-                f"{self._loop(loop)} = turn_{deal.axes}{f' // {stride}' if stride > 1 else ''}{wrap}"
+                f"{self._loop(loop)} = turn_{cycle.axes}{f' // {stride}' if stride > 1 else ''}{wrap}"
             )
         return lines
 

@@ -7,13 +7,13 @@ from itertools import combinations
 
 import numpy as np
 
-from ...formula.indices import affine, minimum
-from ...program import Op, Value
+from ....formula.indices import affine, minimum
+from ....program import Op, Value
+from ..devices import TILE, tiles
 from .blocks import Node, Unsupported
 from .coordinates import COLUMNS, ROWS, ZERO, Frame, Guard, Loop, evaluate
-from .devices import TILE, tiles
 from .layout import Layout
-from .lowering import Lowering, Place
+from .tensors import Lowering, Place
 
 Split = tuple[Sequence[int], Sequence[int]]
 """The dimensions of a result that run along a block's rows, and those along its columns."""

@@ -23,9 +23,9 @@ from typing import Any, Self
 import numpy as np
 import psutil
 
-from ...errors import ToolError, UsageError
-from ...toolchain import Limits, stage
-from .devices import DEVICES, Device
+from ....errors import ToolError, UsageError
+from ....toolchain import Limits, stage
+from ..devices import DEVICES, Device
 
 _SECONDS_TO_CLOSE = 20
 _LINES_SHOWN = 20

@@ -9,11 +9,11 @@ from typing import Any
 import iree.runtime as rt
 import numpy as np
 
-from ...program import Value
-from ..cpu.runtime import to_device, to_host
+from ....program import Value
+from ...cpu.runtime import to_device, to_host
+from ..devices import TILE, TILE_BYTES
+from ..generation import MODULE, Generated, Generation
 from .card import Card
-from .devices import TILE, TILE_BYTES
-from .generation import MODULE, Generated, Generation
 from .simulator import simulate
 
 
@@ -25,7 +25,7 @@ class Tally:
     dram_bytes: Counter[str] = field(default_factory=Counter)
     """By kernel, from the simulator's trace."""
     rearranged_bytes: int = 0
-    doubted: str | None = None
+    nan_source: str | None = None
     """The kernel that met a NaN or an infinity which it could not keep in its place."""
     failure: BaseException | None = None
 
@@ -61,8 +61,8 @@ class Runtime:
         kernel, tally, launch = generated.kernel, self.tally, self._launches[generated.name]
         # A card's matrix unit need not pass a NaN on, so a stencil's operands are looked at as well.
         if any(layout.role == "band" for layout in kernel.inputs) and not all(map(_is_finite, arrays)):
-            tally.doubted = tally.doubted or generated.name
-        if tally.doubted:
+            tally.nan_source = tally.nan_source or generated.name
+        if tally.nan_source:
             return [
                 np.zeros([n or 0 for n in each.type.shape], each.type.dtype)
                 for each in generated.loop.results
@@ -84,8 +84,8 @@ class Runtime:
         rearranged = [layout for layout in (*kernel.inputs, *kernel.results) if not layout.is_plain]
         elements = sum(rows * columns for rows, columns in (layout.shape for layout in rearranged))
         tally.rearranged_bytes += elements * TILE_BYTES[kernel.data_format] // TILE**2
-        if kernel.doubtful and any(np.isnan(result).any() for result in results.values()):
-            tally.doubted = generated.name
+        if kernel.leaks_nan and any(np.isnan(result).any() for result in results.values()):
+            tally.nan_source = generated.name
         with np.errstate(all="ignore"):
             return [results[value].astype(value.type.dtype) for value in generated.loop.results]
 

@@ -1,0 +1,1 @@
+"""From scheduled linalg to a graph of operations on blocks of tiles."""

@@ -1,0 +1,1 @@
+"""Running kernels on a card or on the functional simulator."""

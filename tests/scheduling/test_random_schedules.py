@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import tt_transforms as tt
 from tests.scheduling.random_cases import RandomSchedule, forward_schedule, random_program
 from tests.scheduling.running import CPU, assert_close
-from tt_transforms.targets.cpu import dispatch_memory
+from tt_transforms.targets.cpu.portable import dispatch_memory
 from tt_transforms.targets.job import Job
 
 

@@ -14,7 +14,7 @@ from iree.compiler.dialects import arith, flow, linalg, scf, tensor
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
 from ..program.names import LOOPS
-from ..targets.cpu.dispatch import compilation_info
+from ..targets.cpu.portable.dispatch import compilation_info
 
 RESUME = (
     "--compile-from=abi",

@@ -11,9 +11,9 @@ from ...scheduling import Script, Target
 from ...scheduling.model import Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
-from . import dispatch, dispatch_memory
-from .dispatch_vectors import default_shape, vectorizes_early
 from .machine import Machine
+from .portable import dispatch, memory
+from .portable.vectors import default_shape, vectorizes_early
 
 _MOST_TAPS = 256
 """Constants up to this size are compiled into a group's code."""
@@ -50,16 +50,16 @@ class CpuTarget(Target):
                 vectors.cut_to_default_vectors(draft, stage)
 
     def can_hold(self, stage: Stage) -> bool:
-        return (dispatch_memory.tile_bytes(stage) or math.inf) <= self.machine.l2 // 4
+        return (memory.tile_bytes(stage) or math.inf) <= self.machine.l2 // 4
 
     def check_group(self, group: Group) -> None:
         # IREE gives each worker thread as much local memory as its core has L2 cache.
-        dispatch_memory.assign_memory(group, self.machine.l2)
+        memory.assign_memory(group, self.machine.l2)
 
     def store_stage(
         self, script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value, int]]
     ) -> None:
-        dispatch_memory.store(script, stage, op, inits)
+        memory.store(script, stage, op, inits)
 
     def simplify_group(self, script: Script, group: Group, loop: ir.Value) -> None:
         dispatch.drop_unit_loops(loop)

@@ -6,16 +6,16 @@ from iree.compiler import ir
 from iree.compiler.dialects import linalg, memref, util
 from iree.compiler.dialects.transform import structured
 
-from ...errors import ScheduleError
-from ...program import Type
-from ...program.types import DTYPES
-from ...scheduling.emission import Script, dialect
-from ...scheduling.model import Group, Stage, tiles_at
-from ...scheduling.model.footprint import is_behind_pad, result_shape
-from ...scheduling.model.graph import PAD
-from ...scheduling.primitives import building
-from ...scheduling.primitives.loops import body_copies
-from ...scheduling.primitives.replacement import mlir_type
+from ....errors import ScheduleError
+from ....program import Type
+from ....program.types import DTYPES
+from ....scheduling.emission import Script, dialect
+from ....scheduling.model import Group, Stage, tiles_at
+from ....scheduling.model.footprint import is_behind_pad, result_shape
+from ....scheduling.model.graph import PAD
+from ....scheduling.primitives import building
+from ....scheduling.primitives.loops import body_copies
+from ....scheduling.primitives.replacement import mlir_type
 
 STACK_BYTES = 8 << 10
 """The most that a group's tiles may take of IREE's 32 KB of stack. Bufferization may copy any of them."""

@@ -2,11 +2,11 @@
 
 import math
 
-from ...program import Kind
-from ...program.types import DTYPES
-from ...scheduling.model import Group, Stage, bounds
-from ...scheduling.primitives.vectors import LARGEST_VECTOR, why_not_vectorizable
-from ...scheduling.target import VectorShape
+from ....program import Kind
+from ....program.types import DTYPES
+from ....scheduling.model import Group, Stage, bounds
+from ....scheduling.primitives.vectors import LARGEST_VECTOR, why_not_vectorizable
+from ....scheduling.target import VectorShape
 
 _VECTORS = 4
 """How many independent vectors a step works on, to keep the arithmetic units busy."""

@@ -10,9 +10,9 @@ from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
-from ...scheduling.emission import Script, dialect
-from ...scheduling.emission.nests import RESOLVE_SIZES, SMALL
-from ...scheduling.primitives.vectors import LARGEST_VECTOR
+from ....scheduling.emission import Script, dialect
+from ....scheduling.emission.nests import RESOLVE_SIZES, SMALL
+from ....scheduling.primitives.vectors import LARGEST_VECTOR
 
 # Passes end the life of every handle, so ops are found again by these marks.
 _SEED, _SHELTER, _EARLY, _NAMED, _INWARD = (

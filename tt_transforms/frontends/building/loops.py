@@ -1,6 +1,7 @@
 """The linalg ops that compute: elementwise ops, reductions and contractions."""
 
 from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from iree.compiler import ir
@@ -12,6 +13,14 @@ from .tensors import Shape, Tensor, empty, full, with_unit_axes
 
 Subscripts = Sequence[Hashable]
 """For each axis of an operand: the name of a loop, a tuple of loops to add up, or None for index 0."""
+
+
+@dataclass(frozen=True)
+class Strided:
+    """In an input's subscripts, `step` times the loop named `loop`."""
+
+    loop: Hashable
+    step: int
 
 
 def generic(
@@ -32,18 +41,22 @@ def _loop_nest(
     inputs: Sequence[tuple[Tensor, Subscripts]], result: Subscripts
 ) -> tuple[list[Hashable], list[ir.AffineMap]]:
     """The loops in order, and each operand's indexing map."""
-    read = (name for _, subscripts in inputs for index in subscripts for name in _terms(index))
+    read = (term.loop for _, subscripts in inputs for index in subscripts for term in _terms(index))
     names = list(dict.fromkeys([*result, *read]))
 
     def affine_map(subscripts: Subscripts) -> ir.AffineMap:
-        terms = ([ir.AffineDimExpr.get(names.index(name)) for name in _terms(index)] for index in subscripts)
+        terms = (
+            [ir.AffineDimExpr.get(names.index(term.loop)) * term.step for term in _terms(index)]
+            for index in subscripts
+        )
         return ir.AffineMap.get(len(names), 0, [sum(each, ir.AffineConstantExpr.get(0)) for each in terms])
 
     return names, [*(affine_map(subscripts) for _, subscripts in inputs), affine_map(result)]
 
 
-def _terms(index: Hashable) -> tuple[Hashable, ...]:
-    return () if index is None else index if isinstance(index, tuple) else (index,)
+def _terms(index: Hashable) -> list[Strided]:
+    terms = () if index is None else index if isinstance(index, tuple) else (index,)
+    return [term if isinstance(term, Strided) else Strided(term, 1) for term in terms]
 
 
 def named(name: str, inputs: Sequence[Tensor], init: Tensor, **attributes: ir.Attribute) -> Tensor:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import tt_transforms as tt
 from tests.scheduling.random_cases import RandomSchedule, forward_schedule, random_program
 from tests.scheduling.running import CPU, assert_close
-from tt_transforms.targets.cpu.portable import dispatch_memory
+from tt_transforms.targets.cpu.portable import memory
 from tt_transforms.targets.job import Job
 
 
@@ -40,7 +40,7 @@ def try_one(rng, compiled):
 )
 def test_a_random_schedule_is_refused_or_matches_numpy(examples, compile_every, monkeypatch):
     """The loops of most examples are run by the NumPy evaluator, and those of every few are compiled."""
-    outcomes, stack = Counter(), dispatch_memory.STACK_BYTES
+    outcomes, stack = Counter(), memory.STACK_BYTES
 
     @seed(0)
     @settings(
@@ -54,7 +54,7 @@ def test_a_random_schedule_is_refused_or_matches_numpy(examples, compile_every, 
     @given(st.sampled_from(range(1 << 20)).map(random.Random))
     def explore(rng):
         # Small programs would otherwise never leave the stack.
-        monkeypatch.setattr(dispatch_memory, "STACK_BYTES", rng.choice([0, stack, stack]))
+        monkeypatch.setattr(memory, "STACK_BYTES", rng.choice([0, stack, stack]))
         outcomes[try_one(rng, compiled=outcomes.total() % compile_every == 0)] += 1
 
     explore()

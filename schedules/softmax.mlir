@@ -136,6 +136,45 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %extracted_slice = tensor.extract_slice %0[0, 0] [%dim, %dim_0] [1, 1] : tensor<4x1024xf32> to tensor<?x?xf32>
     util.return %extracted_slice : tensor<?x?xf32>
   }
+  util.func private @tt.math.exp_1(%arg0: f32) -> f32 {
+    %cst = arith.constant -87.3365478 : f32
+    %0 = arith.cmpf ogt, %cst, %arg0 : f32
+    %1 = arith.select %0, %cst, %arg0 : f32
+    %cst_0 = arith.constant 88.8961258 : f32
+    %2 = arith.cmpf olt, %cst_0, %1 : f32
+    %3 = arith.select %2, %cst_0, %1 : f32
+    %cst_1 = arith.constant 1.44269502 : f32
+    %4 = arith.mulf %3, %cst_1 : f32
+    %cst_2 = arith.constant 0x4B40007E : f32
+    %5 = arith.addf %4, %cst_2 : f32
+    %cst_3 = arith.constant 0x4B40007E : f32
+    %6 = arith.subf %5, %cst_3 : f32
+    %7 = arith.bitcast %5 : f32 to i32
+    %c23_i32 = arith.constant 23 : i32
+    %8 = arith.shli %7, %c23_i32 : i32
+    %9 = arith.bitcast %8 : i32 to f32
+    %cst_4 = arith.constant -0.693147182 : f32
+    %10 = arith.mulf %6, %cst_4 : f32
+    %11 = arith.addf %10, %3 : f32
+    %cst_5 = arith.constant 0.0165804587 : f32
+    %12 = arith.mulf %cst_5, %11 : f32
+    %cst_6 = arith.constant 0.0837967843 : f32
+    %13 = arith.addf %12, %cst_6 : f32
+    %14 = arith.mulf %13, %11 : f32
+    %cst_7 = arith.constant 0.333352804 : f32
+    %15 = arith.addf %14, %cst_7 : f32
+    %16 = arith.mulf %15, %11 : f32
+    %cst_8 = arith.constant 0.999982893 : f32
+    %17 = arith.addf %16, %cst_8 : f32
+    %18 = arith.mulf %17, %11 : f32
+    %cst_9 = arith.constant 1.9999994 : f32
+    %19 = arith.addf %18, %cst_9 : f32
+    %20 = arith.mulf %19, %11 : f32
+    %cst_10 = arith.constant 2.000000e+00 : f32
+    %21 = arith.addf %20, %cst_10 : f32
+    %22 = arith.mulf %21, %9 : f32
+    util.return %22 : f32
+  }
   transform.named_sequence @undo_reshapes(%arg0: !transform.any_op {transform.readonly}) {
     transform.apply_patterns to %arg0 {
       transform.apply_patterns.tensor.reassociative_reshape_folding
@@ -151,143 +190,143 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %4:6 = transform.split_handle %1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
     transform.sequence %0 : !transform.any_op failures(propagate) {
     ^bb0(%arg1: !transform.any_op):
-      %60 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#5 : (!transform.any_op) -> !transform.any_op
-      %61 = num_associations %60 : (!transform.any_op) -> !transform.param<i64>
-      %62 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %61, %62 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %63 = transform.structured.match in %4#5 : (!transform.any_op) -> !transform.any_op
-      %64 = num_associations %63 : (!transform.any_op) -> !transform.param<i64>
-      %65 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %64, %65 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %66 = transform.structured.match ops{["linalg.yield"]} in %4#5 : (!transform.any_op) -> !transform.any_op
-      %67 = get_producer_of_operand %66[0] : (!transform.any_op) -> !transform.any_op
-      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %67 attributes {tt.error = "this script was made for another payload: op #5 differs"} {
+      %62 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#5 : (!transform.any_op) -> !transform.any_op
+      %63 = num_associations %62 : (!transform.any_op) -> !transform.param<i64>
+      %64 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %63, %64 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %65 = transform.structured.match in %4#5 : (!transform.any_op) -> !transform.any_op
+      %66 = num_associations %65 : (!transform.any_op) -> !transform.param<i64>
+      %67 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %66, %67 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %68 = transform.structured.match ops{["linalg.yield"]} in %4#5 : (!transform.any_op) -> !transform.any_op
+      %69 = get_producer_of_operand %68[0] : (!transform.any_op) -> !transform.any_op
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %69 attributes {tt.error = "this script was made for another payload: op #5 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %152 = arith.divf %arg3, %arg2 : f32
+        %154 = arith.divf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %68 = get_producer_of_operand %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %69 = merge_handles deduplicate %68, %4#2 : !transform.any_op
-      %70 = num_associations %69 : (!transform.any_op) -> !transform.param<i64>
-      %71 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %70, %71 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %72 = get_producer_of_operand %4#5[1] : (!transform.any_op) -> !transform.any_op
-      %73 = merge_handles deduplicate %72, %4#4 : !transform.any_op
-      %74 = num_associations %73 : (!transform.any_op) -> !transform.param<i64>
-      %75 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %74, %75 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %76 = get_producer_of_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %76 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 differs"} : !transform.any_op
-      %77 = get_consumers_of_result %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-      %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %78, %79 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %80 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#4 : (!transform.any_op) -> !transform.any_op
-      %81 = num_associations %80 : (!transform.any_op) -> !transform.param<i64>
-      %82 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %81, %82 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %83 = transform.structured.match in %4#4 : (!transform.any_op) -> !transform.any_op
-      %84 = num_associations %83 : (!transform.any_op) -> !transform.param<i64>
-      %85 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %84, %85 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %86 = transform.structured.match ops{["linalg.yield"]} in %4#4 : (!transform.any_op) -> !transform.any_op
-      %87 = get_producer_of_operand %86[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_29, %outputs_30 = transform.iree.match.cast_compatible_dag_from_root %87 attributes {tt.error = "this script was made for another payload: op #4 differs"} {
+      %70 = get_producer_of_operand %4#5[0] : (!transform.any_op) -> !transform.any_op
+      %71 = merge_handles deduplicate %70, %4#2 : !transform.any_op
+      %72 = num_associations %71 : (!transform.any_op) -> !transform.param<i64>
+      %73 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %72, %73 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %74 = get_producer_of_operand %4#5[1] : (!transform.any_op) -> !transform.any_op
+      %75 = merge_handles deduplicate %74, %4#4 : !transform.any_op
+      %76 = num_associations %75 : (!transform.any_op) -> !transform.param<i64>
+      %77 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %76, %77 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %78 = get_producer_of_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %78 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 differs"} : !transform.any_op
+      %79 = get_consumers_of_result %4#5[0] : (!transform.any_op) -> !transform.any_op
+      %80 = num_associations %79 : (!transform.any_op) -> !transform.param<i64>
+      %81 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %80, %81 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
+      %82 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#4 : (!transform.any_op) -> !transform.any_op
+      %83 = num_associations %82 : (!transform.any_op) -> !transform.param<i64>
+      %84 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %83, %84 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %85 = transform.structured.match in %4#4 : (!transform.any_op) -> !transform.any_op
+      %86 = num_associations %85 : (!transform.any_op) -> !transform.param<i64>
+      %87 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %86, %87 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %88 = transform.structured.match ops{["linalg.yield"]} in %4#4 : (!transform.any_op) -> !transform.any_op
+      %89 = get_producer_of_operand %88[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_29, %outputs_30 = transform.iree.match.cast_compatible_dag_from_root %89 attributes {tt.error = "this script was made for another payload: op #4 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %152 = arith.addf %arg3, %arg2 : f32
+        %154 = arith.addf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %88 = get_producer_of_operand %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %89 = merge_handles deduplicate %88, %4#2 : !transform.any_op
-      %90 = num_associations %89 : (!transform.any_op) -> !transform.param<i64>
-      %91 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %90, %91 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %92 = get_producer_of_operand %4#4[1] : (!transform.any_op) -> !transform.any_op
-      %93 = merge_handles deduplicate %92, %4#3 : !transform.any_op
-      %94 = num_associations %93 : (!transform.any_op) -> !transform.param<i64>
-      %95 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %94, %95 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %96 = get_consumers_of_result %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %97 = num_associations %96 : (!transform.any_op) -> !transform.param<i64>
-      %98 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %97, %98 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %99 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#3 : (!transform.any_op) -> !transform.any_op
-      %100 = num_associations %99 : (!transform.any_op) -> !transform.param<i64>
-      %101 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %100, %101 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %102 = get_producer_of_operand %4#3[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %102 ["tensor.empty"] {tt.error = "this script was made for another payload: op #3 differs"} : !transform.any_op
-      %103 = get_consumers_of_result %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %104 = num_associations %103 : (!transform.any_op) -> !transform.param<i64>
-      %105 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %104, %105 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %106 = get_producer_of_operand %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %107 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} filter_result_type = f32 filter_operand_types = [] in %106 : (!transform.any_op) -> !transform.any_op
-      %108 = num_associations %107 : (!transform.any_op) -> !transform.param<i64>
-      %109 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %108, %109 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %110 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#2 : (!transform.any_op) -> !transform.any_op
-      %111 = num_associations %110 : (!transform.any_op) -> !transform.param<i64>
-      %112 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %111, %112 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %113 = transform.structured.match in %4#2 : (!transform.any_op) -> !transform.any_op
-      %114 = num_associations %113 : (!transform.any_op) -> !transform.param<i64>
-      %115 = transform.param.constant 4 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %114, %115 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %116 = transform.structured.match ops{["linalg.yield"]} in %4#2 : (!transform.any_op) -> !transform.any_op
-      %117 = get_producer_of_operand %116[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_31, %outputs_32 = transform.iree.match.cast_compatible_dag_from_root %117 attributes {tt.error = "this script was made for another payload: op #2 differs"} {
+      %90 = get_producer_of_operand %4#4[0] : (!transform.any_op) -> !transform.any_op
+      %91 = merge_handles deduplicate %90, %4#2 : !transform.any_op
+      %92 = num_associations %91 : (!transform.any_op) -> !transform.param<i64>
+      %93 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %92, %93 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %94 = get_producer_of_operand %4#4[1] : (!transform.any_op) -> !transform.any_op
+      %95 = merge_handles deduplicate %94, %4#3 : !transform.any_op
+      %96 = num_associations %95 : (!transform.any_op) -> !transform.param<i64>
+      %97 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %96, %97 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %98 = get_consumers_of_result %4#4[0] : (!transform.any_op) -> !transform.any_op
+      %99 = num_associations %98 : (!transform.any_op) -> !transform.param<i64>
+      %100 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %99, %100 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
+      %101 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#3 : (!transform.any_op) -> !transform.any_op
+      %102 = num_associations %101 : (!transform.any_op) -> !transform.param<i64>
+      %103 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %102, %103 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %104 = get_producer_of_operand %4#3[1] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %104 ["tensor.empty"] {tt.error = "this script was made for another payload: op #3 differs"} : !transform.any_op
+      %105 = get_consumers_of_result %4#3[0] : (!transform.any_op) -> !transform.any_op
+      %106 = num_associations %105 : (!transform.any_op) -> !transform.param<i64>
+      %107 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %106, %107 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %108 = get_producer_of_operand %4#3[0] : (!transform.any_op) -> !transform.any_op
+      %109 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} filter_result_type = f32 filter_operand_types = [] in %108 : (!transform.any_op) -> !transform.any_op
+      %110 = num_associations %109 : (!transform.any_op) -> !transform.param<i64>
+      %111 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %110, %111 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
+      %112 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#2 : (!transform.any_op) -> !transform.any_op
+      %113 = num_associations %112 : (!transform.any_op) -> !transform.param<i64>
+      %114 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %113, %114 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %115 = transform.structured.match in %4#2 : (!transform.any_op) -> !transform.any_op
+      %116 = num_associations %115 : (!transform.any_op) -> !transform.param<i64>
+      %117 = transform.param.constant 4 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %116, %117 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %118 = transform.structured.match ops{["linalg.yield"]} in %4#2 : (!transform.any_op) -> !transform.any_op
+      %119 = get_producer_of_operand %118[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_31, %outputs_32 = transform.iree.match.cast_compatible_dag_from_root %119 attributes {tt.error = "this script was made for another payload: op #2 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %152 = arith.subf %arg3, %arg2 : f32
-        %153 = math.exp %152 : f32
+        %154 = arith.subf %arg3, %arg2 : f32
+        %155 = math.exp %154 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %118 = get_producer_of_operand %4#2[1] : (!transform.any_op) -> !transform.any_op
-      %119 = merge_handles deduplicate %118, %4#1 : !transform.any_op
-      %120 = num_associations %119 : (!transform.any_op) -> !transform.param<i64>
-      %121 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %120, %121 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %122 = get_producer_of_operand %4#2[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %122 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 differs"} : !transform.any_op
-      %123 = get_consumers_of_result %4#2[0] : (!transform.any_op) -> !transform.any_op
-      %124 = num_associations %123 : (!transform.any_op) -> !transform.param<i64>
-      %125 = transform.param.constant 2 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %124, %125 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %126 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#1 : (!transform.any_op) -> !transform.any_op
-      %127 = num_associations %126 : (!transform.any_op) -> !transform.param<i64>
-      %128 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %127, %128 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %129 = transform.structured.match in %4#1 : (!transform.any_op) -> !transform.any_op
-      %130 = num_associations %129 : (!transform.any_op) -> !transform.param<i64>
-      %131 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %130, %131 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %132 = transform.structured.match ops{["linalg.yield"]} in %4#1 : (!transform.any_op) -> !transform.any_op
-      %133 = get_producer_of_operand %132[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_33, %outputs_34 = transform.iree.match.cast_compatible_dag_from_root %133 attributes {tt.error = "this script was made for another payload: op #1 differs"} {
+      %120 = get_producer_of_operand %4#2[1] : (!transform.any_op) -> !transform.any_op
+      %121 = merge_handles deduplicate %120, %4#1 : !transform.any_op
+      %122 = num_associations %121 : (!transform.any_op) -> !transform.param<i64>
+      %123 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %122, %123 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %124 = get_producer_of_operand %4#2[2] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %124 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 differs"} : !transform.any_op
+      %125 = get_consumers_of_result %4#2[0] : (!transform.any_op) -> !transform.any_op
+      %126 = num_associations %125 : (!transform.any_op) -> !transform.param<i64>
+      %127 = transform.param.constant 2 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %126, %127 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
+      %128 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#1 : (!transform.any_op) -> !transform.any_op
+      %129 = num_associations %128 : (!transform.any_op) -> !transform.param<i64>
+      %130 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %129, %130 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %131 = transform.structured.match in %4#1 : (!transform.any_op) -> !transform.any_op
+      %132 = num_associations %131 : (!transform.any_op) -> !transform.param<i64>
+      %133 = transform.param.constant 3 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %132, %133 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %134 = transform.structured.match ops{["linalg.yield"]} in %4#1 : (!transform.any_op) -> !transform.any_op
+      %135 = get_producer_of_operand %134[0] : (!transform.any_op) -> !transform.any_op
+      %inputs_33, %outputs_34 = transform.iree.match.cast_compatible_dag_from_root %135 attributes {tt.error = "this script was made for another payload: op #1 differs"} {
       ^bb0(%arg2: f32, %arg3: f32):
-        %152 = arith.maximumf %arg3, %arg2 : f32
+        %154 = arith.maximumf %arg3, %arg2 : f32
       } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %134 = get_producer_of_operand %4#1[1] : (!transform.any_op) -> !transform.any_op
-      %135 = merge_handles deduplicate %134, %4#0 : !transform.any_op
-      %136 = num_associations %135 : (!transform.any_op) -> !transform.param<i64>
-      %137 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %136, %137 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %138 = get_consumers_of_result %4#1[0] : (!transform.any_op) -> !transform.any_op
-      %139 = num_associations %138 : (!transform.any_op) -> !transform.param<i64>
-      %140 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %139, %140 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %141 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#0 : (!transform.any_op) -> !transform.any_op
-      %142 = num_associations %141 : (!transform.any_op) -> !transform.param<i64>
-      %143 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %142, %143 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %144 = get_producer_of_operand %4#0[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %144 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 differs"} : !transform.any_op
-      %145 = get_consumers_of_result %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %146 = num_associations %145 : (!transform.any_op) -> !transform.param<i64>
-      %147 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %146, %147 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %148 = get_producer_of_operand %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %149 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} filter_result_type = f32 filter_operand_types = [] in %148 : (!transform.any_op) -> !transform.any_op
-      %150 = num_associations %149 : (!transform.any_op) -> !transform.param<i64>
-      %151 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %150, %151 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %136 = get_producer_of_operand %4#1[1] : (!transform.any_op) -> !transform.any_op
+      %137 = merge_handles deduplicate %136, %4#0 : !transform.any_op
+      %138 = num_associations %137 : (!transform.any_op) -> !transform.param<i64>
+      %139 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %138, %139 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %140 = get_consumers_of_result %4#1[0] : (!transform.any_op) -> !transform.any_op
+      %141 = num_associations %140 : (!transform.any_op) -> !transform.param<i64>
+      %142 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %141, %142 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
+      %143 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#0 : (!transform.any_op) -> !transform.any_op
+      %144 = num_associations %143 : (!transform.any_op) -> !transform.param<i64>
+      %145 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %144, %145 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %146 = get_producer_of_operand %4#0[1] : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %146 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 differs"} : !transform.any_op
+      %147 = get_consumers_of_result %4#0[0] : (!transform.any_op) -> !transform.any_op
+      %148 = num_associations %147 : (!transform.any_op) -> !transform.param<i64>
+      %149 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %148, %149 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
+      %150 = get_producer_of_operand %4#0[0] : (!transform.any_op) -> !transform.any_op
+      %151 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} filter_result_type = f32 filter_operand_types = [] in %150 : (!transform.any_op) -> !transform.any_op
+      %152 = num_associations %151 : (!transform.any_op) -> !transform.param<i64>
+      %153 = transform.param.constant 1 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %152, %153 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
     }
     %5 = transform.iree.copy_tensor_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
     transform.annotate %5 "tt.glue" : !transform.any_op
@@ -307,11 +346,11 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %4#2 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     transform.foreach %fused_op_7 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %60 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
-      %61 = transform.get_operand %60[0] : (!transform.any_op) -> !transform.any_value
-      %62 = transform.get_result %60[0] : (!transform.any_op) -> !transform.any_value
-      %63 = transform.util.lookup_nearest_symbol_from_self @buffer_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %63(%61) -> %62 before %60 {
+      %62 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
+      %63 = transform.get_operand %62[0] : (!transform.any_op) -> !transform.any_value
+      %64 = transform.get_result %62[0] : (!transform.any_op) -> !transform.any_value
+      %65 = transform.util.lookup_nearest_symbol_from_self @buffer_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %65(%63) -> %64 before %62 {
         transform.type_conversion.tensor.cast_shape_dynamic_dims ignore_dynamic_info
       } : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
@@ -330,10 +369,10 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %60 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
-          %61 = select "linalg.fill" in %arg1 : (!transform.any_op) -> !transform.any_op
-          %62 = merge_handles deduplicate %60, %61 : !transform.any_op
-          transform.match.operation_empty %62 : !transform.any_op
+          %62 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
+          %63 = select "linalg.fill" in %arg1 : (!transform.any_op) -> !transform.any_op
+          %64 = merge_handles deduplicate %62, %63 : !transform.any_op
+          transform.match.operation_empty %64 : !transform.any_op
           annotate %arg1 "tt.named" : !transform.any_op
         }
       }
@@ -341,10 +380,10 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %7 = transform.structured.match ops{["linalg.fill"]} attributes {tt.small} in %forall_op : (!transform.any_op) -> !transform.any_op
     transform.foreach %7 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %60 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %61 = transform.select "linalg.copy" in %60 : (!transform.any_op) -> !transform.any_op
-      %62 = transform.merge_handles deduplicate %arg1, %61 : !transform.any_op
-      transform.annotate %62 "tt.named" : !transform.any_op
+      %62 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %63 = transform.select "linalg.copy" in %62 : (!transform.any_op) -> !transform.any_op
+      %64 = transform.merge_handles deduplicate %arg1, %63 : !transform.any_op
+      transform.annotate %64 "tt.named" : !transform.any_op
     }
     %8 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
     %9 = transform.structured.generalize %8 : (!transform.any_op) -> !transform.any_op
@@ -383,12 +422,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %21 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
     %22 = transform.foreach %21 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %60 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %62 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %61 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %61 : !transform.any_op
+        %63 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %63 : !transform.any_op
       }
-      transform.yield %60 : !transform.any_op
+      transform.yield %62 : !transform.any_op
     }
     %23 = transform.merge_handles deduplicate %22 : !transform.any_op
     %24 = transform.select "tensor.extract_slice" in %23 : (!transform.any_op) -> !transform.any_op
@@ -396,12 +435,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %25 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
     %26 = transform.foreach %25 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %60 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %62 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %61 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %61 : !transform.any_op
+        %63 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %63 : !transform.any_op
       }
-      transform.yield %60 : !transform.any_op
+      transform.yield %62 : !transform.any_op
     }
     %27 = transform.merge_handles deduplicate %26 : !transform.any_op
     %28 = transform.select "tensor.empty" in %27 : (!transform.any_op) -> !transform.any_op
@@ -409,12 +448,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %29 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
     %30 = transform.foreach %29 : !transform.any_value -> !transform.any_op {
     ^bb0(%arg1: !transform.any_value):
-      %60 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      %62 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %61 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %61 : !transform.any_op
+        %63 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %63 : !transform.any_op
       }
-      transform.yield %60 : !transform.any_op
+      transform.yield %62 : !transform.any_op
     }
     %31 = transform.merge_handles deduplicate %30 : !transform.any_op
     %32 = transform.select "arith.constant" in %31 : (!transform.any_op) -> !transform.any_op
@@ -429,78 +468,92 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %35 = transform.structured.match attributes {tt.glue} in %0 : (!transform.any_op) -> !transform.any_op
     %36 = transform.structured.generalize %35 : (!transform.any_op) -> !transform.any_op
     transform.apply_dce to %0 : !transform.any_op
-    %37 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
-    %38 = transform.structured.match attributes {tt.seed} in %37 : (!transform.any_op) -> !transform.any_op
+    %37 = transform.structured.match ops{["linalg.generic"]} in %0 : (!transform.any_op) -> !transform.any_op
+    %38 = transform.foreach %37 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %62 = transform.structured.match ops{["math.exp"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %62 : !transform.any_op
+    }
     transform.foreach %38 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %60 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
-      %61 = transform.structured.match ops{["linalg.copy"]} in %60 : (!transform.any_op) -> !transform.any_op
-      %62 = transform.structured.match ops{["tensor.empty"]} in %60 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %62 "tt.apart" : !transform.any_op
-      %63 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %63 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %64 = transform.structured.generalize %61 : (!transform.any_op) -> !transform.any_op
-      transform.apply_cse to %60 : !transform.any_op
-      %65 = transform.structured.match ops{["scf.forall"]} in %60 : (!transform.any_op) -> !transform.any_op
-      %66 = transform.get_operand %65[all] : (!transform.any_op) -> !transform.any_value
-      %67 = transform.foreach %66 : !transform.any_value -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_value):
-        %70 = transform.sequence %65 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %71 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %71 : !transform.any_op
-        }
-        transform.yield %70 : !transform.any_op
-      }
-      %68 = transform.merge_handles deduplicate %67 : !transform.any_op
-      %69 = transform.select "tensor.empty" in %68 : (!transform.any_op) -> !transform.any_op
-      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %69 into %60 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %62 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %63 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %64 = transform.util.lookup_nearest_symbol_from_self @tt.math.exp_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %64(%62) -> %63 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
-    %39 = transform.structured.match attributes {tt.shelter} in %37 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %39 {
-      transform.apply_patterns.canonicalization
-      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
-    } {transform.silence_tracking_failures} : !transform.any_op
-    %40 = transform.structured.match attributes {tt.inward} in %37 : (!transform.any_op) -> !transform.any_op
+    transform.apply_dce to %0 : !transform.any_op
+    %39 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
+    %40 = transform.structured.match attributes {tt.seed} in %39 : (!transform.any_op) -> !transform.any_op
     transform.foreach %40 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %60 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %61 = transform.structured.match ops{["flow.dispatch.region"]} in %60 : (!transform.any_op) -> !transform.any_op
-      transform.sequence %arg1 : !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %arg2 into %61 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %62 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
+      %63 = transform.structured.match ops{["linalg.copy"]} in %62 : (!transform.any_op) -> !transform.any_op
+      %64 = transform.structured.match ops{["tensor.empty"]} in %62 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %64 "tt.apart" : !transform.any_op
+      %65 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %65 into %62 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %66 = transform.structured.generalize %63 : (!transform.any_op) -> !transform.any_op
+      transform.apply_cse to %62 : !transform.any_op
+      %67 = transform.structured.match ops{["scf.forall"]} in %62 : (!transform.any_op) -> !transform.any_op
+      %68 = transform.get_operand %67[all] : (!transform.any_op) -> !transform.any_value
+      %69 = transform.foreach %68 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %72 = transform.sequence %67 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %73 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %73 : !transform.any_op
+        }
+        transform.yield %72 : !transform.any_op
       }
+      %70 = transform.merge_handles deduplicate %69 : !transform.any_op
+      %71 = transform.select "tensor.empty" in %70 : (!transform.any_op) -> !transform.any_op
+      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %71 into %62 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
-    %41 = transform.param.constant false -> !transform.any_param
-    transform.annotate %39 "no_inline" = %41 : !transform.any_op, !transform.any_param
-    %42 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %39 : (!transform.any_op) -> !transform.any_op
-    %43 = transform.apply_registered_pass "canonicalize" to %42 : (!transform.any_op) -> !transform.any_op
-    %44 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %43 : (!transform.any_op) -> !transform.any_op
-    %45 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %44 : (!transform.any_op) -> !transform.any_op
-    %46 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %37 : (!transform.any_op) -> !transform.any_op
-    %47 = transform.structured.match attributes {tt.vectors} in %46 : (!transform.any_op) -> !transform.any_op
-    %48 = transform.util.create_serialized_module {
-    ^bb0(%arg1: !transform.any_op):
-      %60 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
-    } -> !transform.any_param
-    %49 = transform.get_parent_op %47 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    transform.annotate %49 "iree_codegen_external_symbols" = %48 : !transform.any_op, !transform.any_param
-    %50 = transform.param.constant #compilation1 -> !transform.any_param
-    transform.annotate %47 "compilation_info" = %50 : !transform.any_op, !transform.any_param
-    %51 = transform.get_parent_op %47 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    %52 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %51 : (!transform.any_op) -> !transform.any_op
-    %53 = transform.apply_registered_pass "canonicalize" to %52 : (!transform.any_op) -> !transform.any_op
-    %54 = transform.apply_registered_pass "cse" to %53 : (!transform.any_op) -> !transform.any_op
-    %55 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %54 : (!transform.any_op) -> !transform.any_op
-    %56 = transform.structured.match ops{["func.call"]} in %46 : (!transform.any_op) -> !transform.any_op
-    %57 = transform.get_parent_op %56 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %57 {
+    %41 = transform.structured.match attributes {tt.shelter} in %39 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %41 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %58 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %46 : (!transform.any_op) -> !transform.any_op
-    %59 = transform.apply_registered_pass "symbol-dce" to %58 : (!transform.any_op) -> !transform.any_op
+    %42 = transform.structured.match attributes {tt.inward} in %39 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %42 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %62 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %63 = transform.structured.match ops{["flow.dispatch.region"]} in %62 : (!transform.any_op) -> !transform.any_op
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %arg2 into %63 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      }
+    }
+    %43 = transform.param.constant false -> !transform.any_param
+    transform.annotate %41 "no_inline" = %43 : !transform.any_op, !transform.any_param
+    %44 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %41 : (!transform.any_op) -> !transform.any_op
+    %45 = transform.apply_registered_pass "canonicalize" to %44 : (!transform.any_op) -> !transform.any_op
+    %46 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %45 : (!transform.any_op) -> !transform.any_op
+    %47 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %46 : (!transform.any_op) -> !transform.any_op
+    %48 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %39 : (!transform.any_op) -> !transform.any_op
+    %49 = transform.structured.match attributes {tt.vectors} in %48 : (!transform.any_op) -> !transform.any_op
+    %50 = transform.util.create_serialized_module {
+    ^bb0(%arg1: !transform.any_op):
+      %62 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
+    } -> !transform.any_param
+    %51 = transform.get_parent_op %49 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    transform.annotate %51 "iree_codegen_external_symbols" = %50 : !transform.any_op, !transform.any_param
+    %52 = transform.param.constant #compilation1 -> !transform.any_param
+    transform.annotate %49 "compilation_info" = %52 : !transform.any_op, !transform.any_param
+    %53 = transform.get_parent_op %49 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    %54 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %53 : (!transform.any_op) -> !transform.any_op
+    %55 = transform.apply_registered_pass "canonicalize" to %54 : (!transform.any_op) -> !transform.any_op
+    %56 = transform.apply_registered_pass "cse" to %55 : (!transform.any_op) -> !transform.any_op
+    %57 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %56 : (!transform.any_op) -> !transform.any_op
+    %58 = transform.structured.match ops{["func.call"]} in %48 : (!transform.any_op) -> !transform.any_op
+    %59 = transform.get_parent_op %58 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %59 {
+      transform.apply_patterns.canonicalization
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %60 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %48 : (!transform.any_op) -> !transform.any_op
+    %61 = transform.apply_registered_pass "symbol-dce" to %60 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 }

@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
-from tt_transforms.frontends import attribute_tags
-from tt_transforms.frontends.normalisation import prologue_script
-from tt_transforms.targets.cpu import build, runtime
-from tt_transforms.targets.job import Job
-from tt_transforms.targets.signature import Signature
+import tt_transforms as tt
 from tt_transforms.verification import evaluate
 
 
+@tt.schedule
+def left_to_iree(s):
+    pass
+
+
 def compile_and_call(program, *arrays):
-    module = build.build(Job(program, prologue_script(attribute_tags(program))))
-    return runtime.load(module, Signature.of(program), threads=1).results(*arrays)
+    return tt.compile(program, left_to_iree, threads=1).kernel.results(*arrays)
 
 
 @pytest.fixture

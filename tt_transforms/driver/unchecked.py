@@ -11,6 +11,7 @@ from .. import targets
 from ..errors import ScheduleError
 from ..program import Op, Program, Value
 from ..targets.cpu.build import compile_module
+from ..targets.cpu.numerics.corrections import correcting_script
 from ..targets.job import Build
 from ..toolchain import ChildError, Outcome, stage
 from .applying import explaining, hurried, scheduled_program
@@ -39,7 +40,9 @@ def build_unchecked(prepared: Prepared) -> Build:
     )
     prepared = hurried(prepared, COMPILE_SECONDS + _SECONDS_A_DISPATCH * max(0, units - _FEW_DISPATCHES))
     with stage("compiling"), explaining(prepared, "cannot be compiled"):
-        if prepared.target_name != "cpu" or not strays(scheduled, prepared.job.program):
+        if prepared.target_name != "cpu" or not (
+            strays(scheduled, prepared.job.program) or correcting_script(scheduled)
+        ):
             return targets.build(prepared.target_name, prepared.job)
         return _build_with_strays(prepared, scheduled)
 
@@ -57,7 +60,8 @@ def _build_with_strays(prepared: Prepared, scheduled: Program) -> Build:
 
 def _build_rehoused(prepared: Prepared, scheduled: Program, *, as_dispatches: bool) -> Build:
     job = prepared.with_job(flags=(*prepared.job.flags, *RESUME)).job
-    return compile_module(rehoused(scheduled, job.program, as_dispatches=as_dispatches), job)
+    source = rehoused(scheduled, job.program, as_dispatches=as_dispatches)
+    return compile_module(source, job, correcting_script(scheduled))
 
 
 def _check_budgets(prepared: Prepared, scheduled: Program) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from iree.compiler import ir
 
 from ..errors import ScheduleError
+from ..program import Program
 from .emission import Script
 from .model import Draft, Group, Stage
 
@@ -61,6 +62,9 @@ class Target:
 
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         """Emit what turns a group's loop, which has that many results, into something that runs."""
+
+    def correct(self, script: Script, program: Program) -> None:
+        """Emit what replaces the ops that the compiler would get wrong, once no step needs to see them."""
 
     def finish(self, script: Script, *, seal: bool) -> None:
         """Emit what follows once every group is finished. It runs only if there is a group.

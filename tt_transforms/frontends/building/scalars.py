@@ -58,12 +58,24 @@ def cast(value: ir.Value, old: DType, new: DType) -> ir.Value:
             return arith.truncf(type_, arith.extf(ir.F32Type.get(), value))
         return (arith.extf if new.itemsize > old.itemsize else arith.truncf)(type_, value)
     if kind(old) == "f":
-        return (arith.fptosi if kind(new) == "i" else arith.fptoui)(type_, value)
+        return _truncate(cast(value, old, widened(old)), new)
     if kind(new) == "f":
         return (arith.sitofp if kind(old) == "i" else arith.uitofp)(type_, value)
     if new.itemsize < old.itemsize:
         return arith.trunci(type_, value)
     return (arith.extsi if kind(old) == "i" else arith.extui)(type_, value)
+
+
+def _truncate(x: ir.Value, dtype: DType) -> ir.Value:
+    """As NumPy and PyTorch do on x86: through int32 or int64, whose least number stands for any misfit."""
+    through = np.dtype(np.int32 if np.can_cast(dtype, np.int32) else np.int64)
+    least = _like(x, extreme(through, largest=False))
+    fits = arith.cmpf(arith.CmpFPredicate.OLT, x, arith.negf(least))
+    whole = cast(arith.fptosi(element_type(through), arith.select(fits, x, least)), through, dtype)
+    if dtype != np.uint64:
+        return whole
+    is_large = arith.cmpf(arith.CmpFPredicate.OGE, x, arith.negf(least))
+    return arith.select(is_large, arith.fptoui(whole.type, x), whole)
 
 
 def widened(dtype: DType) -> DType:
@@ -97,17 +109,6 @@ def _float_sign(x: ir.Value) -> ir.Value:
     return arith.select(is_nonzero, math.copysign(_like(x, 1), x), x)
 
 
-def _float_power(a: ir.Value, b: ir.Value) -> ir.Value:
-    """IREE computes exp(b * log(a)), which is wrong unless `a` is positive."""
-    equal, less = _FLOAT["equal"], _FLOAT["less"]
-    half, size = arith.mulf(b, _like(b, 0.5)), math.powf(math.absf(a), b)
-    signed = arith.select(equal(half, math.floor(half)), size, math.copysign(size, a))
-    has_no_root = arith.andi(less(a, _like(a, 0)), less(_like(a, -np.inf), a))
-    fractional = arith.select(has_no_root, _like(a, np.nan), size)
-    power = arith.select(equal(b, math.floor(b)), signed, fractional)
-    return arith.select(arith.ori(equal(b, _like(b, 0)), equal(a, _like(a, 1))), _like(a, 1), power)
-
-
 def _or_zero(divide: ScalarOp) -> ScalarOp:
     """Integer division by zero gives 0 in NumPy, and would stop the process here."""
 
@@ -126,7 +127,9 @@ def _same(x: ir.Value) -> ir.Value:
     return x
 
 
-_SAME_NAME = "sqrt cbrt exp exp2 expm1 log log2 log1p sin cos tan sinh cosh tanh floor ceil trunc erf"
+_SAME_NAME = (
+    "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh floor ceil trunc erf erfc"
+)
 _FLOAT: dict[str, ScalarOp] = {
     **{name: getattr(math, name) for name in _SAME_NAME.split()},
     **_comparisons(arith.cmpf, arith.CmpFPredicate, "OEQ UNE OLT OLE OGT OGE"),
@@ -134,8 +137,7 @@ _FLOAT: dict[str, ScalarOp] = {
     "subtract": arith.subf,
     "multiply": arith.mulf,
     "divide": arith.divf,
-    "power": _float_power,
-    "log10": lambda x: arith.mulf(math.log(x), _like(x, np.log10(np.e))),  # IREE's runtime has no log10f
+    "power": math.powf,
     "negative": arith.negf,
     "positive": _same,
     "absolute": math.absf,
@@ -147,6 +149,9 @@ _FLOAT: dict[str, ScalarOp] = {
     "arcsin": math.asin,
     "arccos": math.acos,
     "arctan": math.atan,
+    "arcsinh": math.asinh,
+    "arccosh": math.acosh,
+    "arctanh": math.atanh,
     "arctan2": math.atan2,
     "rint": math.roundeven,
     "maximum": arith.maximumf,

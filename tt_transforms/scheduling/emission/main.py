@@ -34,6 +34,8 @@ def write_script(draft: Draft, *, finish: bool, seal: bool = False) -> str:
             _emit(script, draft, finish)
             for run in script.passes:
                 script.module = run(script)
+            if program and seal:
+                draft.target.correct(script, program)
             if draft.groups and finish:
                 draft.target.finish(script, seal=seal)
             transform.YieldOp()

@@ -6,12 +6,14 @@ from functools import cached_property
 
 from iree.compiler import ir
 
+from ...program import Program
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
 from ...scheduling.model import Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
 from .machine import Machine
+from .numerics import corrections
 from .portable import dispatch, memory
 from .portable.vectors import default_shape, vectorizes_early
 
@@ -75,6 +77,9 @@ class CpuTarget(Target):
             vectorize_early=all(map(vectorizes_early, (group, *group.siblings))),
             small_constants=all(value.type.size <= _MOST_TAPS for value in constants),
         )
+
+    def correct(self, script: Script, program: Program) -> None:
+        corrections.correct(script, program)
 
     def finish(self, script: Script, *, seal: bool) -> None:
         dispatch.enclose(script, seal=seal)

@@ -7,6 +7,7 @@ from typing import Any
 from ...errors import UsageError
 from ...program.work import flops, moved_bytes
 from ..cpu.build import compile_module
+from ..cpu.numerics.corrections import correcting_script
 from ..job import Build, Job
 from .accounting import describe_op, tiled_bytes
 from .generation import Generation
@@ -25,7 +26,7 @@ def build(job: Job) -> Build:
             "a Python with the real TT-Lang runs kernels on a card: name that too, as in --device 0"
         )
     generation: Generation = job.target.generate(job.scheduled())
-    host = compile_module(generation.host_bytecode(), job)
+    host = compile_module(generation.host_bytecode(), job, correcting_script(job.program))
     card = None
     if job.device is not None:
         card = Card(job.tt_python, job.device, job.limits)
@@ -69,7 +70,7 @@ class _Session:
 
     @cached_property
     def _for_cpu(self) -> bytes:
-        return compile_module(self.job.program.source, self.job).binary
+        return compile_module(self.job.program.source, self.job, correcting_script(self.job.program)).binary
 
     def finish_call(self) -> bytes | None:
         """If a kernel may have spread a NaN, the module with which to repeat the call on the CPU."""

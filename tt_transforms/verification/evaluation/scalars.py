@@ -42,6 +42,18 @@ def _pointwise(function: Callable[..., Any], prepare: Callable[[Any], Any] = wid
     return rule
 
 
+def _to_integer(kind: str) -> Rule:
+    """MLIR leaves a number out of range undefined. Our targets give the nearest end, and 0 for NaN."""
+
+    def rule(frame: Frame, node: Node, x: Any) -> Any:
+        limits, x = np.iinfo(f"{kind}{node.dtype.itemsize}"), x.astype(np.float64)
+        is_large = x >= float(limits.max + 1)
+        inside = np.where(is_large | np.isnan(x), 0, np.maximum(x, limits.min)).astype(limits.dtype)
+        return np.where(is_large, limits.dtype.type(limits.max), inside).astype(node.dtype)
+
+    return rule
+
+
 def _by_element(function: Callable[[Any], float]) -> Callable[[Any], Any]:
     return np.vectorize(function, otypes=[np.float64])
 
@@ -65,8 +77,7 @@ _FLOAT: dict[str, Callable[..., Any]] = {
     "arith.minimumf": np.minimum,
     "arith.maxnumf": np.fmax,
     "arith.minnumf": np.fmin,
-    **dict.fromkeys(["arith.extf", "arith.truncf", "arith.convertf", "arith.fptosi"], _same),
-    "arith.fptoui": lambda x: x.astype(np.uint64),
+    **dict.fromkeys(["arith.extf", "arith.truncf", "arith.convertf"], _same),
     **{
         f"math.{name}": getattr(np, name)
         for name in [
@@ -178,6 +189,8 @@ RULES: dict[str, Rule] = {
     **{name: _pointwise(function) for name, function in _FLOAT.items()},
     **{name: _pointwise(function, signed) for name, function in _SIGNED.items()},
     **{name: _pointwise(function, unsigned) for name, function in _UNSIGNED.items()},
+    "arith.fptosi": _to_integer("i"),
+    "arith.fptoui": _to_integer("u"),
     "arith.select": _pointwise(np.where, _same),
     "arith.cmpf": _compare_floats,
     "arith.cmpi": _compare_integers,

@@ -126,8 +126,9 @@ class Reader:
             return self._element(node.value)
         element = widened(node.element)
         if node.op == "arith.truncf" and element != node.element:
-            wide = args[0] if args[0].element == element else apply(node.op, *args, element=element)
-            return apply("round", wide, detail=node.element)
+            return apply("round", *args, element=element, detail=node.element)
+        if node.op.endswith("itofp") and element != node.element and args[0].element not in ("i1", "i8"):
+            return apply("round", apply(node.op, *args, element=element), detail=node.element)
         if node.op == "arith.extf" and args[0].element == element:
             return args[0]
         predicate = node.attributes.get("predicate")

@@ -4,22 +4,20 @@ from collections.abc import Callable, Sequence
 
 from iree.compiler import ir
 
+from ... import numerics
 from .code import Code, describe
-from .functions import FUNCTIONS
 
 
 def compute(
     code: Code, name: str, result: ir.Type, args: Sequence[ir.Value], detail: int | str | None
 ) -> ir.Value:
-    element, width = describe(args[0])
     if name == "round":
-        return code.op("arith.extf", result, code.op("arith.truncf", code.type(str(detail), width), *args))
-    if name in FUNCTIONS and element == "f32":
-        return FUNCTIONS[name](code, *args)
+        return numerics.round_to(args[0], code.type(str(detail)))
     if name in ("arith.maximumf", "arith.minimumf"):
         return _extreme(code, "ogt" if "max" in name else "olt", *args)
-    attributes = {} if detail is None else {"predicate": ir.IntegerAttr.get(code.type("i64"), detail)}
-    return code.op(name, result, *args, **attributes)
+    if detail is None:
+        return numerics.expand(name, args, result)
+    return code.op(name, result, *args, predicate=ir.IntegerAttr.get(code.type("i64"), detail))
 
 
 def combine(code: Code, name: str, total: ir.Value, term: ir.Value) -> ir.Value:

@@ -1,0 +1,82 @@
+import ml_dtypes
+import numpy as np
+import pytest
+import scipy.special
+
+import tt_transforms as tt
+
+FORMS = """
+func.func @main(%x: tensor<f32>, %v: tensor<8xf32>)
+    -> (tensor<f32>, tensor<8xf32>, tensor<8xf32>, tensor<8xf32>) {
+  %scalar = tensor.extract %x[] : tensor<f32>
+  %power = math.powf %scalar, %scalar : f32
+  %on_host = tensor.from_elements %power : tensor<f32>
+  %empty = tensor.empty() : tensor<8xf32>
+  %named = linalg.elementwise <powf> ins(%v, %v : tensor<8xf32>, tensor<8xf32>) outs(%empty : tensor<8xf32>)
+      -> tensor<8xf32>
+  %three = arith.constant dense<3.0> : tensor<8xf32>
+  %cubes = math.powf %v, %three : tensor<8xf32>
+  %tails = math.erfc %v : tensor<8xf32>
+  return %on_host, %named, %cubes, %tails : tensor<f32>, tensor<8xf32>, tensor<8xf32>, tensor<8xf32>
+}"""
+RAW_SCRIPT = """
+module attributes {transform.with_named_sequence} {
+  transform.named_sequence @__transform_main(%root: !transform.any_op {transform.readonly}) {
+    %ops = transform.structured.match ops{["linalg.generic"]} in %root
+        : (!transform.any_op) -> !transform.any_op
+    %tiles, %loop = transform.structured.tile_using_for %ops tile_sizes [8]
+        : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.structured.vectorize %tiles : !transform.any_op
+    transform.yield
+  }
+}"""
+
+
+@tt.schedule
+def left_to_iree(s):
+    pass
+
+
+routes = pytest.mark.parametrize("schedule", ["auto", left_to_iree], ids=["auto", "left_to_iree"])
+
+
+@routes
+def test_every_way_to_write_an_op(schedule):
+    v = np.arange(-4, 4, dtype=np.float32)
+    got = tt.compile(FORMS, schedule)(np.float32(-2), v)
+    for each, expected in zip(got, [0.25, v**v, v**3, scipy.special.erfc(v)], strict=True):
+        np.testing.assert_allclose(each, expected, rtol=1e-6)
+
+
+def test_a_raw_script_that_vectorizes(tmp_path):
+    (script := tmp_path / "script.mlir").write_text(RAW_SCRIPT)
+    x, y = np.full(32, -2, np.float32), np.arange(32, dtype=np.float32)
+    np.testing.assert_array_equal(tt.compile(tt.trace(np.power, x, y), script, verify=False)(x, y), x**y)
+
+
+@routes
+def test_constant_exponents(schedule):
+    def powers(x):
+        return [np.power(x, np.float32(exponent)) for exponent in (-2, -1, 0, 0.5, 1, 1.5, 2, 3, 4, 5)]
+
+    x = np.float32([-np.inf, -3, -1, 0, 0.5, 1, 7, np.inf, np.nan])
+    with np.errstate(all="ignore"):
+        expected = powers(x.astype(np.float64))
+    np.testing.assert_allclose(tt.compile(tt.trace(powers, x), schedule)(x), expected, rtol=2e-7)
+
+
+@routes
+def test_a_cast_to_a_narrower_float_rounds(schedule):
+    def there_and_back(*arrays):
+        return [
+            x.astype(narrow).astype(np.float32) + 0 for x in arrays for narrow in (ml_dtypes.bfloat16, "f2")
+        ]
+
+    x = np.array([1.001, 3.14159, 257, 259, 2049, 65520, 3.4e38, -np.inf, np.nan, 1 + 2.0**-11 + 2.0**-40])
+    arrays = x, x.astype(np.float32), np.int32([257, 259, 2049, -70001])
+    with np.errstate(all="ignore"):
+        expected = there_and_back(*arrays)
+    for got, want in zip(
+        tt.compile(tt.trace(there_and_back, *arrays), schedule)(*arrays), expected, strict=True
+    ):
+        np.testing.assert_array_equal(got, want)

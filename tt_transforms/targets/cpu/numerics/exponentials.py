@@ -1,0 +1,122 @@
+"""exp and what follows from it. Each writes its argument as n ln 2 + r, with a whole n and a small r."""
+
+import math
+
+from .numbers import Number, exact_sum
+from .tables import ERFC_CENTRE, coefficients, parts
+
+LN2 = math.log(2)
+# A minimax fit to exp on [-ln 2 / 2, ln 2 / 2], with a relative error of 1e-7.
+_QUICK_EXP = (1.0, 0.999999705, 0.499991461, 0.166676401, 0.0418983908, 0.0082902295)
+
+
+def _clamped(x: Number, log2_of_base: float) -> Number:
+    """Within the range whose ends give 0 and infinity."""
+    return x.at_least(x.format.minexp / log2_of_base).at_most((x.format.maxexp + 0.25) / log2_of_base)
+
+
+def _whole_part(power_of_two: Number) -> tuple[Number, Number]:
+    """n and 2^(n - 1). Not 2^n, which overflows while the result is still finite."""
+    limits = power_of_two.format
+    # Adding a large number rounds, and leaves the exponent in the lowest bits.
+    rounder = 1.5 * 2**limits.nmant + limits.maxexp - 2
+    shifted = power_of_two + rounder
+    return shifted - rounder, (shifted.bits() << limits.nmant).from_bits()
+
+
+def _reduced(x: Number) -> tuple[Number, Number, Number]:
+    """r as an exact part and a small correction, and 2^(n - 1)."""
+    n, half_scale = _whole_part(x * (1 / LN2))
+    head, tail = parts(f"ln2_{x.width}")
+    return n * -head + x, n * -tail, half_scale
+
+
+def _beyond_linear(r: Number, digits: int) -> Number:
+    """exp(r) - 1 - r."""
+    return r * r * r.polynomial(coefficients("exp", digits))
+
+
+def _quick(x: Number, log2_of_base: float) -> Number:
+    """The inner loop of a softmax, so it gives up two bits to save five instructions."""
+    x = _clamped(x, log2_of_base)
+    n, half_scale = _whole_part(x * log2_of_base)
+    unit = log2_of_base * LN2
+    doubled = [2 * c * unit**power for power, c in enumerate(_QUICK_EXP)]
+    return (n * (-1 / log2_of_base) + x).polynomial(doubled) * half_scale
+
+
+def exp_of_sum(x: Number, small: Number | None = None) -> Number:
+    """exp(x + small). All but the last rounding are made up for, so a result that fits the type is exact."""
+    bounded = _clamped(x, 1 / LN2)
+    r, correction, half_scale = _reduced(bounded)
+    if small is not None:
+        correction += small.where(bounded.differs_from(x), 0)
+    total, lost = exact_sum(1, r)
+    return (total + (lost + (correction + _beyond_linear(r + correction, x.digits)))) * 2 * half_scale
+
+
+def rough_exp(x: Number, digits: int) -> Number:
+    r, correction, half_scale = _reduced(_clamped(x, 1 / LN2))
+    return (r + correction).polynomial([2 * c for c in (1, 1, *coefficients("exp", digits))]) * half_scale
+
+
+def exp(x: Number) -> Number:
+    return _quick(x, 1 / LN2) if x.width == 32 else exp_of_sum(x)
+
+
+def exp2(x: Number) -> Number:
+    if x.width == 32:
+        return _quick(x, 1)
+    x = _clamped(x, 1)
+    n, half_scale = _whole_part(x)
+    r = (x - n) * LN2
+    return (1 + (r + _beyond_linear(r, x.digits))) * 2 * half_scale
+
+
+def expm1(x: Number) -> Number:
+    r, correction, half_scale = _reduced(x.at_least(-x.digits).at_most((x.format.maxexp + 0.25) * LN2))
+    fraction = r + (correction + _beyond_linear(r + correction, x.digits))
+    return ((half_scale * fraction + (half_scale - 0.5)) * 2).where(abs(x) < x.format.eps / 4, x)
+
+
+def tanh(x: Number) -> Number:
+    grown = expm1(abs(x).at_most(x.digits / 2) * 2)
+    return (grown / (grown + 2)).with_sign_of(x)
+
+
+def _halved_if_large(x: Number) -> tuple[Number, Number]:
+    """exp(|x|) overflows before sinh and cosh do, so for a large x they square exp(|x| / 2)."""
+    is_large = abs(x) > x.format.maxexp / 2
+    return abs(x).where(is_large, abs(x) * 0.5), is_large
+
+
+def sinh(x: Number) -> Number:
+    size, is_large = _halved_if_large(x)
+    grown = expm1(size)
+    return ((grown + grown / (grown + 1)) * 0.5).where(is_large, grown * 0.5 * grown).with_sign_of(x)
+
+
+def cosh(x: Number) -> Number:
+    size, is_large = _halved_if_large(x)
+    power = exp_of_sum(size)
+    return (power * 0.5 + 0.5 / power).where(is_large, power * 0.5 * power)
+
+
+def _erfc_of_positive(x: Number) -> Number:
+    x = x.at_most(math.sqrt(-x.format.minexp * LN2) + 0.5)
+    head, rest = x.halves()
+    square, lost = exact_sum(head * head, rest * (x + head))
+    scaled = ((x - ERFC_CENTRE) / (x + ERFC_CENTRE)).polynomial(coefficients("erfc", x.digits))
+    return exp_of_sum(-square, -lost) * (scaled / (x * 2 + 1))
+
+
+def erfc(x: Number) -> Number:
+    tail = _erfc_of_positive(abs(x))
+    return tail.where(x < 0, 2 - tail).where(x.equals(0), 1)
+
+
+def erf(x: Number) -> Number:
+    if x.width == 32:  # IREE's loses only the sign of zero
+        return x.op("math.erf").with_sign_of(x)
+    near_zero = x * ((x * x).polynomial(coefficients("erf", x.digits)) + 1)
+    return (1 - _erfc_of_positive(abs(x))).where(abs(x) < 1, near_zero).with_sign_of(x)

@@ -1,0 +1,29 @@
+"""The remainder of a division of f64s, for which IREE's runtime has no routine."""
+
+import math
+
+from iree.compiler import ir
+from iree.compiler.dialects import scf, vector
+
+from .numbers import Number
+
+
+def remainder(x: Number, y: Number) -> Number:
+    """Long division of the significands, by as many digits a step as a word has to spare. It is exact."""
+    places = x.format.nmant
+    spare = x.width - x.digits
+    dividend, divisor = (each.bits() & ((1 << places) - 1) | (1 << places) for each in (x, y))
+    exponent = abs(y).bits() >> places
+    gap = ((abs(x).bits() >> places) - exponent).at_least(0)
+    widest = gap
+    if isinstance(gap.value.type, ir.VectorType):
+        widest = Number(vector.reduction(gap.element, vector.CombiningKind.MAXSI, gap.value))
+    bounds = (each.value for each in (widest.like(0), widest, widest.like(spare)))
+    loop = scf.ForOp(*bounds, [dividend.op("arith.remui", divisor).value, gap.value])
+    with ir.InsertionPoint(loop.body):
+        rest, left = map(Number, loop.inner_iter_args)
+        step = left.at_most(spare)
+        scf.YieldOp([(rest << step).op("arith.remui", divisor).value, (left - step).value])
+    size = Number(loop.results[0]).to_float(x.width) * 2.0**-places * (exponent << places).from_bits()
+    is_defined = (abs(x) < math.inf) & (abs(y) > 0)
+    return size.with_sign_of(x).where(abs(x) < abs(y), x).where(~is_defined, math.nan)

@@ -37,10 +37,14 @@ def blaming(headline: str) -> Iterator[None]:
         if isinstance(problem, Error):
             problem.at = problem.at or at
             raise
-        reason = str(problem).strip().partition("\n\n")[0][:_LONGEST_REASON]
+        reason = first_paragraph(problem)
         if at is None and isinstance(problem, TypeError) and "positional argument" in reason:
             raise PayloadError(f"{headline}: {reason}; give one example for each argument") from problem
         raise PayloadError(f"{headline}: {type(problem).__name__}: {reason}", at=at) from problem
+
+
+def first_paragraph(problem: Exception) -> str:
+    return str(problem).strip().partition("\n\n")[0][:_LONGEST_REASON]
 
 
 def _first_of_the_users(frames: Iterable[tuple[FrameType, int]]) -> Location | None:

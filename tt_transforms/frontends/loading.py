@@ -1,6 +1,6 @@
 """Whatever the user holds, to a `Program`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from iree.compiler import ir
 from ..errors import PayloadError, UsageError
 from ..program import Program
 from ..toolchain import call_in_child, stage
-from . import from_jax, from_onnx, from_torch
+from . import from_jax, from_onnx, from_torch, torch_dialect
 from .attached import detach
 from .dynamic import has_dynamic_ops, lower_dynamic_ops
 from .files import File, as_file, from_bytes
@@ -23,27 +23,31 @@ from .sources import scratch_folder
 from .tracing.tracer import trace_to_module
 from .walking import children, every_op
 
-_FILES = ("MLIR text", "MLIR bytecode", "an ONNX model", "a jax.export artifact")
+_FILES = ("MLIR text", "MLIR bytecode", "an ONNX model", "a jax.export artifact", "a .pt2 file")
 _OBJECTS = ("a NumPy or JAX function", "a jax.export.Exported", "a torch.nn.Module", "an onnx.ModelProto")
 
 
-def load(source: Any, *examples: Any) -> Program:
+def load(source: Any, *examples: Any, **keywords: Any) -> Program:
     """Import a program as normalised linalg.
 
     `source` is a path, "-" for standard input, MLIR text, the bytes of a file, or a model or function of
-    NumPy, JAX, PyTorch or ONNX. Functions and PyTorch modules need `examples` of their arguments. For an
-    ONNX model, examples fix the sizes that it leaves open.
+    NumPy, JAX, PyTorch or ONNX. Functions and PyTorch modules need `examples` of their arguments, and a
+    module may take them as `keywords` too. For an ONNX model, examples fix the sizes that it leaves open.
     """
     if isinstance(source, Program):
         return source
     with stage("importing"), scratch_folder() as scratch:
         # In two steps, so that no copy of the weights from the first is left during the second.
-        return lower(_from_anything(source, examples, scratch))
+        return lower(_from_anything(source, examples, keywords, scratch))
 
 
-def _from_anything(source: Any, examples: Sequence[Any], scratch: Path) -> Staged:
+def _from_anything(
+    source: Any, examples: Sequence[Any], keywords: Mapping[str, Any], scratch: Path
+) -> Staged:
     kind = type(source).__name__
     name = getattr(source, "__name__", None) or getattr(source, "fun_name", kind)
+    if keywords and not from_torch.is_from_torch(source):
+        raise UsageError(f"only a PyTorch module takes examples by keyword, such as {min(keywords)}")
     if file := as_file(source):
         return _from_file(file, examples, scratch)
     if kind == "ModelProto":
@@ -52,7 +56,7 @@ def _from_anything(source: Any, examples: Sequence[Any], scratch: Path) -> Stage
         text = source.operation.get_asm(binary=True, enable_debug_info=True)
         return _from_file(from_bytes(text, "<module>"), examples, scratch)
     if from_torch.is_from_torch(source):
-        return _from_module(from_torch.to_torch_dialect(source, examples, name), name, scratch)
+        return _from_module(from_torch.to_linalg(source, examples, keywords, name), name, scratch)
     if kind in ("Exported", "Lowered") or (callable(source) and from_jax.mentions_jax(source, examples)):
         return _from_module(from_jax.to_stablehlo(source, examples, name), name, scratch)
     if callable(source):
@@ -71,6 +75,8 @@ def _run_function(function: Callable[..., Any], examples: Sequence[Any], name: s
 
 
 def _from_file(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
+    if from_torch.is_archive(file):
+        return _from_module(from_torch.to_linalg(file, (), {}, file.name), file.name, scratch)
     is_bytecode = file.head.startswith(BYTECODE_MAGIC)
     if not is_bytecode and from_onnx.is_onnx(file):
         return _from_onnx(file, examples, scratch)
@@ -114,7 +120,7 @@ def _from_module(module: ir.Module, name: str, scratch: Path, file: File | None 
     if any(op.startswith(tosa.PREFIX) for op in ops):
         return set_aside(tosa.import_old_tosa(payload).operation, scratch, name, script)
     if any(op.startswith("torch.") for op in ops):
-        from_torch.inline_weights(payload)
+        torch_dialect.inline_weights(payload)
     check_ops_are_known(payload)
     if has_dynamic_ops(payload):
         # A script must fit the user's own file, wherever stock iree-compile takes that.

@@ -1,0 +1,1 @@
+"""ONNX graphs to linalg, op by op, with open sizes as symbols."""

@@ -1,0 +1,87 @@
+"""Products of 8-bit integers, summed exactly in int32, with their zero points applied outside the sum.
+
+sum (a - za)(b - zb) = sum ab - zb sum a - za (sum b - count zb)
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from ..building import loops
+from . import layout, sizes
+from .arrays import Array, constant
+from .elements import INT32
+from .reducing import Operand, contract
+
+MOST_TERMS = 2**31 // 255**2
+"""A longer sum could overflow, which a model that multiplies floats does not expect."""
+
+
+@dataclass(frozen=True)
+class Quantized:
+    """`(values - zero) * scale`. The last two broadcast against the first, and have its rank."""
+
+    values: Array
+    zero: Array
+    scale: Array
+
+    def is_uniform_along(self, *axes: int) -> bool:
+        return all(x.shape[axis] == 1 for x in (self.zero, self.scale) for axis in axes)
+
+
+def is_zero(x: Array) -> bool:
+    return x.numbers is not None and not x.numbers.any()
+
+
+def transposed(matrix: Array) -> Array:
+    result = layout.move_axis(matrix, -1, -2)
+    if matrix.quantized is None:
+        return result
+    parts = (layout.move_axis(x, -1, -2) for x in vars(matrix.quantized).values())
+    return replace(result, quantized=Quantized(*parts))
+
+
+def _spread(x: Array, names: loops.Subscripts, result: loops.Subscripts) -> Array:
+    """`x` with its axes where the result has them. Those that the result lacks have size 1."""
+    extents: dict[Hashable, sizes.Size] = dict(zip(names, x.shape))
+    return layout.reshape(x, [extents.get(name, 1) for name in result])
+
+
+def integer_product(a: Operand, a_zero: Array, b: Operand, b_zero: Array, result: loops.Subscripts) -> Array:
+    """A matmul along the axis "k". Each zero point has its operand's rank, and size 1 along that axis."""
+
+    def sums(operand: Operand) -> Array:
+        x, names = operand
+        return _spread(total(x, [list(names).index("k")]), [name for name in names if name != "k"], result)
+
+    count = a[0].shape[list(a[1]).index("k")]
+    zeros = _spread(a_zero, a[1], result), _spread(b_zero, b[1], result)
+    return corrected(contract([a, b], result, INT32), sums(a), sums(b), *zeros, count)
+
+
+def total(x: Array, axes: list[int]) -> Array:
+    """A sum in int32, which makes no wide copy of constant weights."""
+    if x.numbers is not None:
+        return constant(x.numbers.sum(tuple(axes), INT32))
+    return contract([(x, range(x.rank))], [axis for axis in range(x.rank) if axis not in axes], INT32)
+
+
+def corrected(
+    products: Array, a_sums: Array, b_sums: Array, a_zero: Array, b_zero: Array, count: sizes.Size
+) -> Array:
+    a_zero, b_zero = a_zero.astype(INT32), b_zero.astype(INT32)
+    if not is_zero(b_zero):
+        products = products - b_zero * a_sums
+    return products if is_zero(a_zero) else products - a_zero * (b_sums - b_zero * count)
+
+
+def dequantized_product(a: Operand, b: Operand, result: loops.Subscripts) -> Array | None:
+    """A matmul of two dequantized arrays, if their scales can be taken out of the sum."""
+    (x, left), (y, right) = a, b
+    p, q, count = x.quantized, y.quantized, x.shape[-1]
+    if p is None or q is None or not sizes.at_most(count, MOST_TERMS):
+        return None
+    if not (p.is_uniform_along(list(left).index("k")) and q.is_uniform_along(list(right).index("k"))):
+        return None
+    sums = integer_product((p.values, left), p.zero, (q.values, right), q.zero, result)
+    scale = _spread(p.scale, left, result).widened() * _spread(q.scale, right, result).widened()
+    return sums.astype(scale.dtype) * scale

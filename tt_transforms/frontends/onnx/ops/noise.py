@@ -8,6 +8,7 @@ import numpy as np
 import onnx
 from iree.compiler import ir
 
+from ....errors import PayloadError
 from ...building import tensors
 from ...building.scalars import DType, widened
 from .. import layout, sizes
@@ -82,3 +83,8 @@ def _like(draw: Callable[..., Array]) -> Callable[..., Array]:
 
 
 LOWERINGS.update(RandomUniformLike=_like(uniform), RandomNormalLike=_like(normal))
+
+
+@lowers("Bernoulli")
+def bernoulli(x: Array, **attributes: Any) -> Array:
+    raise PayloadError("this op is not supported: compare its input with RandomUniformLike instead")

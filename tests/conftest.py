@@ -18,6 +18,7 @@ def _tidy_temporary_files(tmp_path_factory):
         folder = str(tmp_path_factory.mktemp("tmp"))
         patch.setattr(tempfile, "tempdir", folder)
         patch.setenv("TMPDIR", folder)
+        patch.setenv("TT_TRANSFORMS_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
         yield
 
 

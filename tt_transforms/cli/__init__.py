@@ -66,6 +66,10 @@ def execute(arguments: Sequence[str]) -> int:
     except Error as error:
         print(f"error: {error}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    except OSError as problem:
+        place = f" ({problem.filename})" if problem.filename else ""
+        print(f"error: {problem.strerror or problem}{place}", file=sys.stderr)
+        return 1
     except Exception as bug:
         with tempfile.NamedTemporaryFile("w", prefix="tt-bug-", suffix=".txt", delete=False) as details:
             traceback.print_exc(file=details)

@@ -112,5 +112,5 @@ def _run_apart(prepared: Prepared, build: Build, seconds: float, cases: Sequence
     if build.modules:
         return [runtime.load(build, signature, threads=1).results(*arguments) for arguments in calls]
     with explaining(prepared, "gives code that does not run", cases[0]):
-        work = (runtime.run_on_used_memory, build.binary, signature, calls)
+        work = (runtime.run_on_used_memory, build.archive, signature, calls)
         return call_in_child(*work, what="the module", limits=hurried(prepared, seconds).job.limits)

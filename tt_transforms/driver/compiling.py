@@ -54,9 +54,12 @@ class Compiled:
             raise UsageError(f"the program has no public function @{name}", choices=self._signatures)
         return runtime.load(self.build, self._signatures[name], threads=self._threads, driver=self._driver)
 
-    def __call__(self, *arguments: Any) -> Any:
-        """One result, or a tuple of several: device arrays if any argument is one, else NumPy arrays."""
-        return self.kernel(*arguments)
+    def __call__(self, *arguments: Any, out: Any = None) -> Any:
+        """One result, or a tuple of several: device arrays if any argument is one, else NumPy arrays.
+
+        `out` is an array, or one for each result, to put them in.
+        """
+        return self.kernel.call(arguments, out)
 
     def to_device(self, array: Any) -> runtime.DeviceArray:
         """Copy an array to the device once, for any number of calls."""
@@ -77,6 +80,7 @@ def compile(
     threads: int | None = None,
     driver: str | None = None,
     verify: bool | None = None,
+    out: bool = False,
     **options: Unpack[Options],
 ) -> Compiled:
     """Compile a payload under a schedule: by default the attached one, or else `auto`.
@@ -87,7 +91,7 @@ def compile(
     """
     runtime.choose_driver(threads, driver)
     start = time.perf_counter()
-    prepared = prepare(payload, schedule, **options)
+    prepared = prepare(payload, schedule, **options).with_job(out=out)
     build = build_job(prepared)
     seconds = time.perf_counter() - start
     if verify or (verify is None and not prepared.is_checked):

@@ -41,6 +41,8 @@ class Options(TypedDict, total=False):
     """A Python that has the real TT-Lang."""
     time_limit: float | None
     """The seconds that each child process may take."""
+    cache: bool
+    """False to neither read nor write the compile cache."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,7 @@ def prepare(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> P
         tt_python=Path(tt_python) if isinstance(tt_python, str | os.PathLike) else None,
         iree_compile=Path(compiler) if isinstance(compiler, str | os.PathLike) else None,
         limits=Limits(seconds) if isinstance(seconds, int | float) else Limits(),
+        cache=options.get("cache", True),
         script_name=found.name if isinstance(found, RawScript) else f"the script of {found.name}",
     )
     return Prepared(job, name, found, trace, has_time_limit=seconds is not None)

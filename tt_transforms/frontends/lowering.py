@@ -8,6 +8,7 @@ from iree.compiler import ir
 
 from ..errors import PayloadError
 from ..program import Program
+from ..program.contexts import new_context
 from ..toolchain import ChildError, interpret, iree_compile
 from .locations import has_tags
 from .normalisation import Tag, prologue_script, tags_of
@@ -93,5 +94,5 @@ def _attribute_tags(linalg: Path) -> set[Tag]:
 def linalg_text(program: Program) -> str:
     """The program as imported and before normalisation, with locations where they carry tags."""
     source = program.source
-    module = read_module(source) if isinstance(source, Path) else ir.Module.parse(source, ir.Context())
+    module = read_module(source) if isinstance(source, Path) else ir.Module.parse(source, new_context())
     return module.operation.get_asm(enable_debug_info=has_tags(module))

@@ -9,6 +9,7 @@ from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop, structured
 
 from ..program import Program
+from ..program.contexts import new_context
 from ..program.names import FUNCTIONS
 from ..program.tags import INHERENT
 from .building import dialect
@@ -182,7 +183,7 @@ def _collect(scope: ir.Value, matcher: str) -> ir.Value:
 
 def prologue_script(keep: Iterable[Tag]) -> str:
     """A script that does nothing but normalise."""
-    with ir.Context(), ir.Location.unknown():
+    with new_context(), ir.Location.unknown():
         module = dialect.script_module()
         with (
             ir.InsertionPoint(module.body),

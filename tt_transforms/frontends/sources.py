@@ -9,6 +9,8 @@ from pathlib import Path
 from iree.compiler import ir
 
 from ..errors import PayloadError
+from ..program.contexts import new_context
+from ..toolchain import naming_full_disk
 
 MOST_BYTES_IN_MEMORY = 16 * 2**20
 
@@ -21,7 +23,7 @@ def scratch_folder() -> Iterator[Path]:
 
 def read_module(file: Path) -> ir.Module:
     """Read bytecode that one of our children wrote. Weights in resource blobs are mapped, not copied."""
-    context = ir.Context()
+    context = new_context()
     context.allow_unregistered_dialects = True
     try:
         return ir.Module.parseFile(str(file), context)
@@ -32,11 +34,8 @@ def read_module(file: Path) -> ir.Module:
 
 
 def write_module(module: ir.Module | ir.Operation, file: Path) -> Path:
-    try:
-        with file.open("wb") as out:
-            module.operation.write_bytecode(out)
-    except OSError as problem:
-        raise PayloadError(f"cannot write a temporary file in {file.parent}: {problem.strerror}") from None
+    with naming_full_disk(), file.open("wb") as out:
+        module.operation.write_bytecode(out)
     return file
 
 

@@ -16,6 +16,8 @@ from .types import DTYPES
 
 _REFLECTION = "iree.reflection"
 ARGUMENT, RESULT, CHECK = "tt.argument.", "tt.result.", "tt.check."
+UPDATES = "tt.updates"
+"""On a result, the number of the argument whose new value it is."""
 _ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name == "i1" or name.startswith(("si", "ui"))}
 
 

@@ -10,6 +10,8 @@ from iree.compiler import ir
 from .. import toolchain
 from ..errors import ScheduleError
 from ..program import Program
+from ..program.contexts import new_context
+from .archive import Archive
 
 # IREE would otherwise narrow f64, and with it the function's signature.
 KEEP_SIGNATURES = ("--iree-input-demote-f64-to-f32=false",)
@@ -31,6 +33,10 @@ class Job:
     script_name: str = "<script>"
     to_run: bool = False
     """True if the caller wants values now. A target with no runtime here may then build a stand-in."""
+    cache: bool = True
+    """Whether the compile cache may be used."""
+    out: bool = False
+    """Whether the entry should write its results straight into arrays that the caller gives."""
 
     def scheduled(self) -> Program:
         """The program as iree-compile has it right after the script, with its locations."""
@@ -43,7 +49,7 @@ class Job:
             limits=self.limits,
         )
         try:
-            return Program(ir.Module.parse(bytecode, ir.Context()), bytecode, self.program.name)
+            return Program(ir.Module.parse(bytecode, new_context()), bytecode, self.program.name)
         except ir.MLIRError as invalid:
             reason = invalid.error_diagnostics[0].message
             raise ScheduleError(f"{self.script_name} leaves IR that is not valid: {reason}") from None
@@ -56,7 +62,7 @@ class Job:
 class Build:
     """A compiled module, and what it takes to run it."""
 
-    binary: bytes = field(repr=False)
+    archive: Archive = field(repr=False)
     dispatches: int
     """How many dispatches IREE made."""
     modules: Callable[[Any, Any], Sequence[Any]] | None = None
@@ -74,3 +80,10 @@ class Build:
     """Asked after every call, even a failed one. It may raise, or give a module that repeats the call."""
     unrunnable: str | None = None
     """Why the binary cannot run on this machine, if so."""
+    cache_key: str | None = None
+    """Where the compile cache has the archive."""
+    was_cached: bool = False
+
+    @property
+    def binary(self) -> bytes:
+        return bytes(self.archive)

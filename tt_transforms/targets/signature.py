@@ -1,7 +1,9 @@
 """The arguments that a program takes: their types, and which dynamic sizes must agree."""
 
-from collections.abc import Hashable, Iterator, Sequence
+import sys
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,6 +31,12 @@ class Signature:
     ties: tuple[Tie, ...] = ()
     checks: tuple[str, ...] = ()
     """The message of each run-time check. The function returns their verdicts after `outputs`."""
+    updates: tuple[tuple[int, int], ...] = ()
+    """Pairs of a result and the argument whose new value it is. A call writes it there instead."""
+    has_state: bool = False
+    """Whether the module remembers anything from one call to the next."""
+    from_state: tuple[int, ...] = ()
+    """The results that are read straight from that state."""
 
     @classmethod
     def of(cls, function: Program | Op) -> "Signature":
@@ -41,7 +49,47 @@ class Signature:
             raise PayloadError(f"@{function.symbol} declares more checks than it has results")
         outputs = returned[: len(returned) - len(checks)]
         dynamic = not all(type_.is_static for type_ in inputs)
-        return cls(function.symbol, inputs, outputs, _ties(function) if dynamic else (), checks)
+        return cls(
+            function.symbol,
+            inputs,
+            outputs,
+            _ties(function) if dynamic else (),
+            checks,
+            _updates(function, inputs, outputs),
+            any("is_mutable" in op.attributes for op in function.program.root.children),
+            tuple(n for n, value in enumerate(function.children[-1].operands) if _is_loaded(value)),
+        )
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "Signature":
+        """From what JSON makes of `dataclasses.asdict`."""
+        inputs, outputs = (
+            tuple(Type(tuple(each["shape"]), each["element"], each["is_tensor"]) for each in fields[side])
+            for side in ("inputs", "outputs")
+        )
+        return cls(
+            fields["name"],
+            inputs,
+            outputs,
+            tuple(Tie(tuple(map(tuple, tie["dimensions"])), tie["size"]) for tie in fields["ties"]),
+            tuple(fields["checks"]),
+            tuple(map(tuple, fields["updates"])),
+            fields["has_state"],
+            tuple(fields["from_state"]),
+        )
+
+    @cached_property
+    def visible(self) -> list[int]:
+        """The numbers of the results that a call returns."""
+        return [number for number in range(len(self.outputs)) if number not in dict(self.updates)]
+
+    def destinations(self, arguments: Sequence[Any], out: Any) -> dict[int, Any]:
+        """The caller's array for each result that has one, by the result's number."""
+        outs = () if out is None else out if isinstance(out, tuple | list) else (out,)
+        if out is not None and len(outs) != len(self.visible):
+            raise UsageError(f"out has {len(outs)} arrays, but @{self.name} has {len(self.visible)} results")
+        given = {number: each for number, each in zip(self.visible, outs) if each is not None}
+        return given | {result: arguments[argument] for result, argument in self.updates}
 
     def __str__(self) -> str:
         return f"@{self.name}({', '.join(map(str, self.inputs))}) -> ({', '.join(map(str, self.outputs))})"
@@ -77,7 +125,7 @@ class Signature:
     def passed(self, returned: Sequence[Any]) -> list[Any]:
         """What the caller gets of all that the function returned, unless one of its checks failed."""
         for message, failed in zip(self.checks, returned[len(self.outputs) :], strict=True):
-            if np.asarray(failed).any():
+            if np.count_nonzero(failed):
                 raise CheckError(message)
         return list(returned[: len(self.outputs)])
 
@@ -93,19 +141,60 @@ class Signature:
         return UsageError(f"argument {number} of @{self.name} {fault}, but must be {wanted}{advice}")
 
 
-def as_array(argument: Any, type_: Type, number: int) -> np.ndarray:
-    """Python numbers and lists take the parameter's element type. Arrays keep their own."""
+def as_array(argument: Any, type_: Type | None = None, number: int = 0) -> np.ndarray:
+    """Python numbers and lists take the parameter's element type. Arrays keep their own, and their memory."""
     try:
-        if not hasattr(argument, "dtype"):
-            given = np.asarray(argument)
-            if given.dtype.kind not in ("biu" if type_.dtype.kind in "biu" else "biuf"):
-                raise TypeError(f"it holds {given.dtype}")
-            return np.asarray(argument, type_.dtype)
+        if (torch := sys.modules.get("torch")) and isinstance(argument, torch.Tensor):
+            return _from_torch(argument, torch)
+        if hasattr(argument, "__dlpack__") and not hasattr(argument, "__array__"):
+            return np.from_dlpack(argument)
         array = np.asarray(argument)
-    except (TypeError, ValueError, OverflowError, RuntimeError) as problem:
-        kind = type(argument).__name__
-        raise UsageError(f"argument {number}, a {kind}, is no array of {type_}: {problem}") from None
+        if type_ is not None and not hasattr(argument, "dtype"):
+            if array.dtype.kind not in ("biu" if type_.dtype.kind in "biu" else "biuf"):
+                raise TypeError(f"it holds {array.dtype}")
+            return np.asarray(argument, type_.dtype)
+    except (TypeError, ValueError, OverflowError, RuntimeError, BufferError) as problem:
+        kind, wanted = type(argument).__name__, f" of {type_}" if type_ else ""
+        raise UsageError(f"argument {number}, a {kind}, is no array{wanted}: {problem}") from None
     return array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("="))
+
+
+def _from_torch(tensor: Any, torch: Any) -> np.ndarray:
+    if tensor.requires_grad:
+        tensor = tensor.detach()
+    if tensor.dtype is torch.bfloat16:
+        return tensor.resolve_neg().view(torch.int16).numpy().view(DTYPES["bf16"])
+    return tensor.resolve_neg().numpy() if tensor.is_neg() else tensor.numpy()
+
+
+def as_destination(given: Any, signature: Signature, number: int) -> np.ndarray:
+    """The caller's memory for a result, as an array."""
+    type_, updated = signature.outputs[number], dict(signature.updates).get(number)
+    what = f"the array for result {number}" if updated is None else f"argument {updated}, which is updated,"
+    is_array = isinstance(given, np.ndarray) or hasattr(given, "__dlpack__")
+    array = given if isinstance(given, np.ndarray) else as_array(given) if is_array else None
+    if array is None or not array.flags.writeable:
+        raise UsageError(f"{what} must be an array or a tensor that @{signature.name} may write")
+    if not _fits(array.shape, type_.shape) or not (
+        array.dtype == type_.dtype or _fills_signless(array.dtype, type_)
+    ):
+        raise UsageError(f"{what} has shape {array.shape} and holds {array.dtype}, but must be {type_}")
+    return array if array.dtype == type_.dtype else array.view(type_.dtype)
+
+
+def _updates(function: Op, inputs: Sequence[Type], outputs: Sequence[Type]) -> tuple[tuple[int, int], ...]:
+    attributes = enumerate(function.attributes.get("res_attrs", ()))
+    pairs = tuple((n, each[interface.UPDATES].value) for n, each in attributes if interface.UPDATES in each)
+    for result, argument in pairs:
+        if result >= len(outputs) or argument not in range(len(inputs)):
+            raise PayloadError(f"result {result} of @{function.symbol} cannot update argument {argument}")
+    return pairs
+
+
+def _is_loaded(value: Value) -> bool:
+    while value.producer and value.producer.name.startswith(("tensor.", "util.")) and value.producer.operands:
+        value = value.producer.operands[0]
+    return value.producer is not None and "global" in value.producer.name
 
 
 def _declared(function: Op, attribute: str, side: str, values: Sequence[Value]) -> tuple[Type, ...]:

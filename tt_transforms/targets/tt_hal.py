@@ -7,6 +7,7 @@ from .. import toolchain
 from ..errors import ScheduleError, ToolError
 from ..scheduling import Target
 from ..scheduling.model import Group
+from .archive import Archive
 from .cpu import build as cpu
 from .cpu.flags import flag_value, for_this_machine
 from .job import KEEP_SIGNATURES, Build, Job
@@ -56,7 +57,9 @@ def build(job: Job) -> Build:
         if any(sign in failure.stderr for sign in _NO_PLUGIN):
             raise _no_plugin(str(job.iree_compile)) from None
         raise
-    return Build(binary, 0, unrunnable="it needs the plugin's runtime: iree-run-module --device=tenstorrent")
+    return Build(
+        Archive(binary), 0, unrunnable="it needs the plugin's runtime: iree-run-module --device=tenstorrent"
+    )
 
 
 def _no_plugin(compiler: str) -> ToolError:

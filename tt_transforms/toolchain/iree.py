@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 from ..errors import ToolError
+from .files import naming_full_disk
 from .process import Limits, run_child
 
 SCRIPT_FLAG = "--iree-preprocessing-transform-spec-filename"
@@ -28,6 +29,11 @@ def tool_path(tool: str) -> Path:
     return Path(package.submodule_search_locations[0], "_mlir_libs", tool)
 
 
+def linker_flag() -> str:
+    """IREE starts its linker through a shell and quotes nothing."""
+    return f"--iree-llvmcpu-embedded-linker-path={shlex.quote(str(tool_path('iree-lld')))}"
+
+
 def versions() -> dict[str, str]:
     """The installed versions of this library and of all that decides its results."""
     from importlib.metadata import version  # slow to import
@@ -36,6 +42,7 @@ def versions() -> dict[str, str]:
     return {**{name: version(name) for name in packages}, "python": platform.python_version()}
 
 
+@naming_full_disk()
 def iree_compile(
     source: bytes | Path,
     flags: Sequence[str] = (),
@@ -49,9 +56,7 @@ def iree_compile(
     """Compile `source`, applying the transform `script` if given. Errors call the two by their names."""
     tool = executable or tool_path("iree-compile")
     if executable is None:
-        # IREE starts its linker through a shell and quotes nothing.
-        linker = shlex.quote(str(tool_path("iree-lld")))
-        flags = [f"--iree-llvmcpu-embedded-linker-path={linker}", *flags]
+        flags = [linker_flag(), *flags]
     if script is None:
         return _run(tool, source, flags, {_STDIN: name}, limits)
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".mlir") as file:
@@ -75,6 +80,12 @@ def interpret(source: Path, script: str, flags: Sequence[str] = (), *, name: str
     return run_child(command, script.encode(), what="iree-opt", names={_STDIN: name})
 
 
+def plain_temporary_folder() -> str:
+    """One whose name needs no quotes: IREE puts none around the files that it links, or a pass's options."""
+    folder = tempfile.gettempdir()
+    return folder if shlex.quote(folder) == folder and not set(folder) & set(",=") else "/tmp"
+
+
 def _run(
     tool: str | os.PathLike[str],
     source: bytes | Path,
@@ -84,9 +95,7 @@ def _run(
 ) -> bytes:
     file, content = (str(source.absolute()), b"") if isinstance(source, Path) else (_STDIN, source)
     command = [os.fspath(tool), file, *_TERSE, *flags]
-    # Nor does IREE quote the names of the temporary files that it links.
-    scratch = tempfile.gettempdir()
-    environment = None if shlex.quote(scratch) == scratch else {**os.environ, "TMPDIR": "/tmp"}
+    environment = {**os.environ, "TMPDIR": plain_temporary_folder()}
     return run_child(
         command, content, what=Path(tool).name, limits=limits, names=names, environment=environment
     )

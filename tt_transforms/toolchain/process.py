@@ -1,24 +1,28 @@
 """Child processes with limits of time and memory, so that a crash or a blow-up becomes an error."""
 
 import contextlib
+import os
 import pickle
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from ..errors import Error, ToolError
 from .diagnostics import Outcome, failure
+from .files import NO_ROOM, full_disk, naming_full_disk
 
 Result = TypeVar("Result")
 
 GIB = 2**30
 _STDERR_KEPT = 2**20
+_LEAST_ROOM = 2**16
 _OUT_OF_MEMORY = ("out of memory", "std::bad_alloc", "MemoryError", "Allocation failed")
 
 
@@ -30,6 +34,7 @@ class Limits:
     memory: int = 16 * GIB
 
 
+@naming_full_disk()
 def run_child(
     command: Sequence[str],
     stdin: bytes = b"",
@@ -45,12 +50,16 @@ def run_child(
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         given.write(stdin)
         given.seek(0)
-        status, timed_out = _wait(command, limits, stdin=given, stdout=out, stderr=err, env=environment)
+        with doomed_group() as group:
+            streams = {"stdin": given, "stdout": out, "stderr": err}
+            status, timed_out = _wait(command, limits, **streams, env=environment, process_group=group)
         if status == 0:
             out.seek(0)
             return out.read()
         err.seek(0)
         stderr = err.read(_STDERR_KEPT).decode(errors="replace")
+    if cause := _lack_of_room(status, stderr):
+        raise full_disk(cause)
     outcome, verdict = _judge(status, timed_out, stderr, limits)
     raise failure(f"{what} {verdict}", outcome, command, stderr, names or {})
 
@@ -79,6 +88,27 @@ def serve() -> None:
         except Error as error:
             answer = error
     pickle.dump(answer, sys.stdout.buffer)
+
+
+@contextlib.contextmanager
+def doomed_group() -> Iterator[int]:
+    """A process group that is killed when the block ends, or when this process does, however that happens."""
+    watcher = ["/bin/sh", "-c", "read _; kill -s KILL 0"]
+    quiet: dict[str, Any] = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(watcher, stdin=subprocess.PIPE, **quiet, process_group=0) as leader:
+        try:
+            yield leader.pid
+        finally:
+            os.killpg(leader.pid, signal.SIGKILL)
+
+
+def _lack_of_room(status: int, stderr: str) -> str | None:
+    """On a full disk, a tool cannot even write that it is full."""
+    if status == -signal.SIGXFSZ:
+        return signal.strsignal(-status)
+    if not stderr and shutil.disk_usage(tempfile.gettempdir()).free < _LEAST_ROOM:
+        return os.strerror(NO_ROOM[0])
+    return next((words for words in map(os.strerror, NO_ROOM) if words in stderr), None)
 
 
 def _wait(command: Sequence[str], limits: Limits, **options: Any) -> tuple[int, bool]:

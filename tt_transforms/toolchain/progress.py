@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from .files import naming_full_disk
+
 Listener = Callable[[tuple[str, ...]], None]
 
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
@@ -26,7 +28,8 @@ def stage(activity: str) -> Iterator[None]:
     token = _stages.set((*_stages.get(), activity))
     _announce()
     try:
-        yield
+        with naming_full_disk():
+            yield
     finally:
         _stages.reset(token)
         _announce()

@@ -15,6 +15,7 @@ from torch.fx.experimental.symbolic_shapes import ShapeEnv
 from torch.utils._pytree import tree_leaves
 
 from ...errors import PayloadError
+from ...program.contexts import new_context
 from ...program.interface import declare_checks
 from ..building.function import Function
 from ..building.sizes import as_index, size_of
@@ -53,7 +54,7 @@ def to_module(graph: Graph) -> ir.Module:
 
 def _translate(graph: Graph, state: Collection[int]) -> tuple[ir.Module, list[int]]:
     fake_mode = _fake_mode(graph)
-    with ir.Context(), ir.Location.unknown(), _whole_ops(), fake_mode:
+    with new_context(), ir.Location.unknown(), _whole_ops(), fake_mode:
         module = ir.Module.create()
         function, constants = Function(module, "main"), Constants(module)
         with function.body:

@@ -9,6 +9,7 @@ from iree.compiler import ir
 
 from ...errors import PayloadError, UsageError
 from ...program import Program
+from ...program.contexts import new_context
 from ...program.tags import attribute
 from ..blame import blaming
 from ..building import loops, tensors
@@ -41,7 +42,12 @@ def trace(function: Callable[..., Any], *examples: Any) -> Program:
 
 
 def trace_to_module(function: Callable[..., Any], examples: Sequence[Any], name: str) -> ir.Module:
-    with ir.Context(), ir.Location.unknown(), blaming(f"cannot trace {name}"), recording.recording() as state:
+    with (
+        new_context(),
+        ir.Location.unknown(),
+        blaming(f"cannot trace {name}"),
+        recording.recording() as state,
+    ):
         module = ir.Module.create()
         main = Function(module, "main")
         with main.body:

@@ -5,6 +5,7 @@ from iree.compiler.dialects import transform
 
 from ... import frontends
 from ...frontends.building import dialect
+from ...program.contexts import new_context
 from ..model import Draft, Group
 from ..model.draft import Emit
 from ..model.layouts import Case
@@ -20,7 +21,7 @@ _CLEAN_UP = ("canonicalization", "scf.for_loop_canonicalization", "tensor.fold_t
 
 def write_script(draft: Draft, *, finish: bool, seal: bool = False) -> str:
     program = draft.program
-    with program.module.context if program else ir.Context(), ir.Location.unknown():
+    with program.module.context if program else new_context(), ir.Location.unknown():
         module = dialect.script_module()
         module.operation.attributes["tt.format"] = dialect.attribute(FORMAT)
         with (

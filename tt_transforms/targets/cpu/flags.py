@@ -22,6 +22,16 @@ _ELSEWHERE = (
     *("iree-input-demote-", "iree-input-promote-", "iree-execution-model", "iree-parameter-", "iree-vm-c-"),
     *("iree-tenstorrent-", "iree-opt-export-parameter", "compile-to", "output-format", "emit-mlir-bytecode"),
 )
+_SELF_CONTAINED = (
+    *("iree-llvmcpu-target-", "iree-hal-target-", "iree-hal-local-", "iree-input-", "compile-from"),
+    *(
+        "iree-opt-level",
+        "iree-opt-data-tiling",
+        "iree-opt-const-",
+        "iree-dispatch-creation-",
+        "iree-global-opt-",
+    ),
+)
 _ARCHITECTURES = {"arm64": "aarch64", "amd64": "x86_64"}
 
 
@@ -58,10 +68,15 @@ def for_this_machine(flags: Sequence[str]) -> tuple[str, ...]:
     return tuple(kept)
 
 
-def why_unrunnable(flags: Sequence[str]) -> str | None:
+def only_shape_code(flags: Sequence[str]) -> bool:
+    """Whether none of the flags can read a file or write one, so that their text says all that they do."""
+    return all(flag.lstrip("-").startswith(_SELF_CONTAINED) for flag in flags)
+
+
+def why_unrunnable(flags: Sequence[str], compiled_on: str = platform.machine()) -> str | None:
     """Why what these flags build cannot be called here, as far as the flags alone show."""
-    triple = flag_value(flags, _TRIPLE)
-    if triple and _architecture(triple.partition("-")[0]) != _architecture(platform.machine()):
+    triple = flag_value(flags, _TRIPLE) or compiled_on
+    if _architecture(triple.partition("-")[0]) != _architecture(platform.machine()):
         return f"it was compiled for {triple}"
     device = flag_value(flags, *_DEVICE)
     if device not in (None, "local", "llvm-cpu", "vmvx"):

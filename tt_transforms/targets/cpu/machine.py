@@ -9,6 +9,7 @@ from pathlib import Path
 from iree.compiler import ir
 
 from ... import toolchain
+from ...program.contexts import new_context
 from ...program.types import DTYPES
 from .flags import flag_value, with_defaults
 
@@ -54,7 +55,7 @@ def _machine(flags: tuple[str, ...]) -> Machine:
 def _ask_compiler(flags: Sequence[str]) -> tuple[int, str, tuple[str, ...]]:
     """The vector width, triple and features, from the device that IREE declares in an empty module."""
     text = toolchain.iree_compile(b"module {}", [*with_defaults(flags), "--compile-to=preprocessing"])
-    with ir.Context():
+    with new_context():
         module = ir.Module.parse(text)
         # The bindings have no accessors for a device, whose only dictionary is its target's.
         device = str(module.body.operations[0].attributes["initial_value"])

@@ -1,179 +1,247 @@
 """Calling a compiled module on NumPy arrays, through IREE's runtime."""
 
-import threading
+from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any
 
-import iree.runtime as rt
 import numpy as np
-from iree.runtime import _binding
-from iree.runtime.dtypes import map_dtype_to_hal_element_type
+from iree.runtime import HalBufferView, VmVariantList
 
 from ...errors import ToolError, UsageError
 from ...program import Type
-from ...program.types import DTYPES
+from ..archive import Archive
 from ..job import Build
-from ..signature import Signature, as_array
-from .waiting import without_preempting
+from ..signature import Signature, as_array, as_destination
+from .buffers import BORROWED, ELEMENT_TYPES, MEMORY, USAGE, DeviceArray, address, as_if_writable, overlapping
+from .buffers import to_device as to_device
+from .buffers import to_host as to_host
+from .context import Context, Modules, status
+from .devices import SpareMemory, choose_driver
+from .threads import MOST_THREADS
 
-# Devices are kept until exit, which the bindings would report as leaks.
-_binding.disable_leak_checker()
+__all__ = ["MOST_THREADS", "DeviceArray", "Kernel", "choose_driver", "load", "run_on_used_memory"]
 
-DRIVERS = ("local-sync", "local-task")
-MOST_THREADS = 64
-
-_MEMORY = int(rt.MemoryType.DEVICE_LOCAL | rt.MemoryType.HOST_VISIBLE)
-_USAGE = int(rt.BufferUsage.DEFAULT | rt.BufferUsage.MAPPING)
-_ELEMENT_TYPES = {dtype: map_dtype_to_hal_element_type(dtype) for dtype in DTYPES.values()}
-_DTYPES = {int(element_type): dtype for dtype, element_type in _ELEMENT_TYPES.items()} | {
-    int(getattr(rt.HalElementType, f"INT_{bits}")): np.dtype(f"int{bits}") for bits in (8, 16, 32, 64)
-}
-
-
-def to_device(device: rt.HalDevice, array: np.ndarray) -> rt.HalBufferView:
-    """A copy of `array` in the device's memory."""
-    # As bytes, because the buffer protocol has no code for bf16.
-    data = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
-    buffer = device.allocator.allocate_buffer_copy(_MEMORY, _USAGE, device, data)
-    return rt.HalBufferView(buffer, array.shape, _ELEMENT_TYPES[array.dtype])
-
-
-def to_host(view: rt.HalBufferView) -> np.ndarray:
-    """The device's own memory as an array, which keeps that memory alive."""
-    dtype = _DTYPES[int(view.element_type)]
-    if not view.byte_length:
-        return np.empty(view.shape, dtype)
-    return view.map().asarray([view.byte_length], np.dtype(np.uint8)).view(dtype).reshape(view.shape)
-
-
-class DeviceArray:
-    """An array that stays in the runtime's memory between calls."""
-
-    __slots__ = ("_view", "dtype", "shape")
-
-    def __init__(self, view: rt.HalBufferView, dtype: np.dtype[Any]) -> None:
-        self._view = view
-        self.dtype = dtype
-        self.shape = tuple(view.shape)
-
-    def to_host(self) -> np.ndarray:
-        """A copy in NumPy's memory."""
-        return to_host(self._view).view(self.dtype).copy()
-
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        return np.asarray(self.to_host(), dtype)
-
-    def __repr__(self) -> str:
-        return f"<DeviceArray {self.shape} {self.dtype}>"
+_ARRAYS = (DeviceArray, np.ndarray)
+_SCALAR = object()
+_EMPTY = np.empty(0)
+_LENT = USAGE | BORROWED
 
 
 class Kernel:
     """A compiled function. It returns device arrays if given any, and otherwise NumPy arrays.
 
-    `threads=1` runs on the calling thread (`local-sync`). Otherwise IREE's workers run it (`local-task`):
-    one for each core, and at most that many. `driver` overrides the choice.
+    The calling thread does the work, with as many helpers as pay: at most one thread a core, and `threads` in
+    all. `driver` may name one of IREE's own instead.
     """
 
     def __init__(
         self,
-        binary: bytes,
+        binary: Archive | bytes,
         signature: Signature,
         *,
         threads: int | None = None,
         driver: str | None = None,
-        modules: Callable[[rt.VmInstance, rt.HalDevice], Sequence[rt.VmModule]] | None = None,
+        modules: Modules | None = None,
         redo: Callable[[], bytes | None] | None = None,
     ) -> None:
-        self.binary = binary
+        self.archive = binary if isinstance(binary, Archive) else Archive(binary)
         self.signature = signature
         self.driver = choose_driver(threads, driver)
-        self._threads, self._redo = threads, redo
-        self._device = _open_device(self.driver, threads)
-        instance = _instance()
-        try:
-            module = rt.VmModule.copy_buffer(instance, binary)
-            imported = modules(instance, self._device) if modules else ()
-            hal = rt.create_hal_module(instance, self._device)
-            self._context = rt.VmContext(instance, [hal, *imported, module])
-        except (RuntimeError, ValueError) as problem:
-            raise ToolError(f"IREE's runtime cannot load the module: {_status(problem)}") from None
-        invoke = self._context.invoke
-        self._invoke = without_preempting(invoke) if self.driver == "local-task" else invoke
-        self._function = module.lookup_function(signature.name)
-        if self._function is None:
-            raise UsageError(f"the module has no function @{signature.name}", choices=module.function_names)
-        self._inputs = [type_.is_tensor for type_ in signature.inputs]
-        self._outputs = [(type_.is_tensor, type_.dtype) for type_ in signature.outputs]
-        self._exact = [(type_.shape, type_.dtype) for type_ in signature.inputs]
-        self._lock = threading.Lock()  # a VM context serves one call at a time
+        self._threads, self._modules, self._redo = threads, modules, redo
+        self._load()
+        facts = self.archive.manifest
+        # Stock IREE's code assumes aligned arguments and may write them. A module with state may keep one.
+        self._borrows = facts.get("borrows", False) and not signature.has_state
+        self._stored: list[int] = facts.get("stored_results", {}).get(signature.name, [])
+        """The results that the module writes into further arguments."""
+        self._homes = dict(signature.updates) | {
+            n: i for i, n in enumerate(self._stored, len(signature.inputs))
+        }
+        """For each result that may be written in place, the number of its argument."""
+        taken = [*signature.inputs, *(signature.outputs[number] for number in self._stored)]
+        self._elements = [ELEMENT_TYPES[type_.dtype] if type_.is_tensor else None for type_ in taken]
+        self._returned: list[tuple[int, Any, Any]] = [
+            *((number, _known_shape(type_), type_.dtype) for number, type_ in enumerate(signature.outputs)),
+            *((number, None, None) for number, _ in enumerate(signature.checks, len(signature.outputs))),
+        ]
+        self._is_plain = not (signature.checks or self._homes)
+        self._accepted: list[Any] | None = None
+
+    def _load(self) -> None:
+        self.context = Context(self.archive, self.signature.name, self.driver, self._threads, self._modules)
+        self._device = self.context.device
+        self._import = self._device.allocator.import_host_allocation
+        self._spare = SpareMemory(self._device)
+
+    @property
+    def binary(self) -> bytes:
+        return bytes(self.archive)
 
     def to_device(self, array: Any) -> DeviceArray:
         """Copy an array to the device once, for any number of calls."""
         if isinstance(array, DeviceArray):
             return array
-        host = np.asarray(array)
-        if host.dtype not in _ELEMENT_TYPES:
+        host = as_array(array)
+        if host.dtype not in ELEMENT_TYPES:
             raise UsageError(f"IREE has no type for an array of {host.dtype}")
         return DeviceArray(to_device(self._device, host), host.dtype)
 
-    def __call__(self, *arguments: Any) -> Any:
-        """One result, or a tuple of several."""
-        results = self.results(*arguments)
+    def __call__(self, *arguments: Any, out: Any = None) -> Any:
+        """One result, or a tuple of several. `out` is an array, or one for each result, to put them in."""
+        return self.call(arguments, out)
+
+    def call(self, arguments: Sequence[Any], out: Any = None) -> Any:
+        if self._is_plain and out is None:
+            results = self.execute(self._checked(arguments))
+        else:
+            results = self._call_in_place(arguments, out)
         return results[0] if len(results) == 1 else tuple(results)
 
     def results(self, *arguments: Any) -> list[Any]:
-        """The results as a list, however many there are."""
-        given = rt.VmVariantList(len(arguments))
-        resident = False
-        for argument, is_tensor in zip(self._checked(arguments), self._inputs):
-            if not is_tensor:
+        """The results as a list, the new values of updated arguments among them. No argument is changed."""
+        arrays = list(self._checked(arguments))
+        for _, number in self.signature.updates:
+            arrays[number] = self._copy(arrays[number])
+        homes = [self._new_home(number, arrays) for number in self._stored]
+        return self.signature.passed(self.execute([*arrays, *homes]))
+
+    def execute(self, arguments: Sequence[Any]) -> list[Any]:
+        """All that the module returns for checked arguments, the verdicts of its own checks included."""
+        if self.context.has_lost_workers:
+            self._reload()
+        context, given, resident = self.context, VmVariantList(len(arguments)), False
+        for argument, element in zip(arguments, self._elements):
+            if element is None:
                 number = np.asarray(argument).item()
                 (given.push_float if isinstance(number, float) else given.push_int)(number)
             elif type(argument) is DeviceArray:
                 resident = True
                 given.push_ref(argument._view)
+            elif self._borrows and argument.flags.carray:
+                given.push_ref(HalBufferView(self._import(argument, MEMORY, _LENT), argument.shape, element))
             else:
-                given.push_ref(to_device(self._device, argument))
-        returned = rt.VmVariantList(len(self._outputs) + len(self.signature.checks))
-        with self._lock:
+                given.push_ref(self._unusual(argument, element))
+        returned = VmVariantList(len(self._returned))
+        with context.lock:
             try:
-                self._invoke(self._function, given, returned)
+                context.invoke(context.function, given, returned)
             except (RuntimeError, ValueError, IndexError) as problem:
-                raise ToolError(f"@{self.signature.name} failed: {_status(problem)}") from None
+                raise ToolError(f"@{self.signature.name} failed: {status(problem)}") from None
             finally:
                 other = self._redo() if self._redo else None
         if other:
-            return Kernel(other, self.signature, threads=self._threads, driver=self.driver).results(
-                *arguments
-            )
+            return Kernel(other, self.signature, threads=self._threads, driver=self.driver).execute(arguments)
         results: list[Any] = []
-        for number, (is_tensor, dtype) in enumerate(self._outputs):
-            if is_tensor:
-                view = returned.get_as_object(number, rt.HalBufferView)
-                results.append(DeviceArray(view, dtype) if resident else to_host(view).view(dtype))
-            else:
+        for number, shape, dtype in self._returned:
+            if shape is _SCALAR:
                 results.append(np.array(returned.get_variant(number)).astype(dtype))
-        for number in range(len(results), len(returned)):
-            results.append(to_host(returned.get_as_object(number, rt.HalBufferView)))
-        return self.signature.passed(results)
+                continue
+            view = returned.get_as_object(number, HalBufferView)
+            buffer = view.get_buffer()
+            if buffer.allowed_usage() & BORROWED or number in self.signature.from_state:
+                results.append(self._not_new(number, to_host(view, dtype), arguments, resident))
+            elif resident and dtype is not None:
+                results.append(DeviceArray(view, dtype))
+            else:
+                results.append(np.ndarray(shape, dtype, buffer.map()) if shape else to_host(view, dtype))
+        return results if resident or len(results) < 2 else self._apart(results)
+
+    def _unusual(self, array: np.ndarray, element: int) -> HalBufferView:
+        if self._borrows and array.flags.c_contiguous and array.flags.aligned:
+            return HalBufferView(self._import(as_if_writable(array), MEMORY, _LENT), array.shape, element)
+        return to_device(self._device, array)
+
+    def _not_new(self, number: int, array: np.ndarray, arguments: Sequence[Any], resident: bool) -> Any:
+        """A result that may be an argument's memory, or the module's state: its own home, or else a copy."""
+        home = arguments[self._homes[number]] if number in self._homes else None
+        if isinstance(home, np.ndarray) and home.shape == array.shape and address(home) == address(array):
+            return home
+        return self.to_device(array) if resident else array.copy()
+
+    def _apart(self, results: list[np.ndarray]) -> list[np.ndarray]:
+        """IREE gives equal results one buffer."""
+        for number in overlapping(results):
+            results[number] = results[number].copy()
+        return results
+
+    def _call_in_place(self, arguments: Sequence[Any], out: Any) -> list[Any]:
+        """A call that puts some results into the caller's arrays: updated arguments, and `out`."""
+        signature, arrays = self.signature, list(self._checked(arguments))
+        given = signature.destinations(arguments, out)
+        targets = {
+            number: each if isinstance(each, DeviceArray) else as_destination(each, signature, number)
+            for number, each in given.items()
+        }
+        for number in self._stored:
+            target = targets.get(number)
+            arrays.append(target if isinstance(target, np.ndarray) else self._new_home(number, arrays))
+        if self._homes:
+            # The module takes it for granted that it does not read what it writes.
+            hosted = [
+                each if isinstance(each, np.ndarray) and each.flags.c_contiguous else _EMPTY
+                for each in arrays
+            ]
+            uses = Counter(map(id, arrays))
+            shared = overlapping(hosted)
+            for index in self._homes.values():
+                if index in shared or uses[id(arrays[index])] > 1:
+                    arrays[index] = self._copy(arrays[index])
+        results = signature.passed(self.execute(arrays))
+        for number, target in targets.items():
+            if target.shape != results[number].shape:
+                raise UsageError(
+                    f"result {number} of @{signature.name} has shape {results[number].shape}, "
+                    f"but the array for it has {target.shape}"
+                )
+        for number, target in targets.items():
+            if isinstance(target, DeviceArray):
+                target.take(self.to_device(results[number]))
+            elif results[number] is not target:
+                target[...] = results[number]
+        return [given.get(number, results[number]) for number in signature.visible]
+
+    def _copy(self, array: Any) -> Any:
+        return (
+            self.to_device(array.to_host()) if isinstance(array, DeviceArray) else np.array(array, order="C")
+        )
+
+    def _new_home(self, number: int, arguments: Sequence[Any]) -> Any:
+        type_ = self.signature.outputs[number]
+        buffer = self._device.allocator.allocate_buffer(MEMORY, USAGE, type_.nbytes)
+        view = HalBufferView(buffer, type_.shape, ELEMENT_TYPES[type_.dtype])
+        resident = DeviceArray in map(type, arguments)
+        return DeviceArray(view, type_.dtype) if resident else to_host(view, type_.dtype)
 
     def _checked(self, arguments: Sequence[Any]) -> Sequence[Any]:
-        if [(each.shape, each.dtype) if type(each) in _ARRAYS else None for each in arguments] == self._exact:
+        kinds = [(each.shape, each.dtype) if type(each) in _ARRAYS else None for each in arguments]
+        if kinds == self._accepted:
             return arguments
-        types = [*self.signature.inputs, *[Type((), "f32")] * len(arguments)]
+        types = [*self.signature.inputs, *[None] * len(arguments)]
         arrays = [
-            each if type(each) is DeviceArray else as_array(each, types[number], number)
+            each if isinstance(each, DeviceArray) else as_array(each, types[number], number)
             for number, each in enumerate(arguments)
         ]
-        self.signature.check(arrays)
+        if (kinds := [(each.shape, each.dtype) for each in arrays]) != self._accepted:
+            self.signature.check(arrays)
+            self._spare.expect(tuple(kinds))
+            self._accepted = kinds
         return arrays
+
+    def _reload(self) -> None:
+        if self.signature.has_state:
+            raise UsageError(
+                f"@{self.signature.name} keeps its state with IREE's workers, which a fork does not copy: "
+                "load it again in this process"
+            )
+        self._load()
 
     def __repr__(self) -> str:
         return f"<Kernel {self.signature} on {self.driver}>"
 
 
-_ARRAYS = (DeviceArray, np.ndarray)
+def _known_shape(type_: Type) -> Any:
+    """A shape that saves asking IREE for it at each call, if there is one."""
+    return _SCALAR if not type_.is_tensor else type_.shape if type_.is_static and type_.size else None
 
 
 def load(
@@ -183,12 +251,12 @@ def load(
     if build.unrunnable:
         raise UsageError(f"the module cannot run here: {build.unrunnable}")
     return Kernel(
-        build.binary, signature, threads=threads, driver=driver, modules=build.modules, redo=build.redo
+        build.archive, signature, threads=threads, driver=driver, modules=build.modules, redo=build.redo
     )
 
 
 def run_on_used_memory(
-    binary: bytes, signature: Signature, calls: Sequence[Sequence[Any]]
+    binary: Archive | bytes, signature: Signature, calls: Sequence[Sequence[Any]]
 ) -> list[list[np.ndarray]]:
     """The results for each list of arguments, each from the module's first state.
 
@@ -202,40 +270,7 @@ def run_on_used_memory(
 
     every = []
     for arguments in calls:
-        spoil(Kernel(binary, signature).results(*arguments))
-        every.append(Kernel(binary, signature).results(*arguments))
+        first, second = Kernel(binary, signature), Kernel(binary, signature)
+        spoil(first.results(*arguments))
+        every.append(second.results(*arguments))
     return every
-
-
-def choose_driver(threads: int | None, driver: str | None = None) -> str:
-    """The HAL driver for a thread count, unless one is named."""
-    if threads is not None and (not isinstance(threads, int) or not 1 <= threads <= MOST_THREADS):
-        raise UsageError(f"threads must be a whole number from 1 to {MOST_THREADS}, not {threads!r}")
-    if driver is None:
-        return "local-sync" if threads == 1 else "local-task"
-    if driver not in DRIVERS:
-        raise UsageError(f"there is no driver named {driver!r}", choices=DRIVERS)
-    if driver == "local-sync" and threads not in (None, 1):
-        raise UsageError(f"local-sync runs on one thread, not {threads}")
-    return driver
-
-
-@cache
-def _instance() -> rt.VmInstance:
-    return rt.VmInstance()
-
-
-@cache
-def _open_device(driver: str, threads: int | None) -> rt.HalDevice:
-    # The runtime's flags are global, and are read when a driver is made.
-    # A limit keeps each worker on a core of its own. With an exact count they roam, and at times share one.
-    rt.flags.parse_flags(f"--task_topology_max_group_count={threads or MOST_THREADS}")
-    try:
-        return _binding.create_hal_driver(driver).create_default_device(allocators=["caching"])
-    finally:
-        rt.flags.parse_flags(f"--task_topology_max_group_count={MOST_THREADS}")
-
-
-def _status(problem: Exception) -> str:
-    """IREE's message without its stack of VM frames."""
-    return str(problem).partition("\n")[0]

@@ -1,0 +1,63 @@
+"""The shared objects in which IREE puts a module's dispatch functions, and the table that lists them."""
+
+import _ctypes
+import ctypes
+import itertools
+import mmap
+import os
+import weakref
+from ctypes import POINTER, c_char_p, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
+
+from ....errors import ToolError
+
+_QUERY = "iree_hal_executable_library_query"
+_LIBRARY_VERSION = 6
+
+_loads = itertools.count()
+
+
+class Attributes(ctypes.Structure):
+    """IREE's iree_hal_executable_dispatch_attrs_v0_t."""
+
+    _fields_ = (("flags", c_uint64), ("local_memory_pages", c_uint16), ("others", c_uint8 * 54))
+
+
+class Library(ctypes.Structure):
+    """IREE's iree_hal_executable_library_v0_t."""
+
+    _fields_ = (
+        ("header_and_imports", c_void_p * 3),
+        ("count", c_uint32),
+        ("functions", POINTER(c_void_p)),
+        ("attributes", POINTER(Attributes)),
+        ("parameters_and_occupancy", c_void_p * 2),
+        ("names", POINTER(c_char_p)),
+        ("others", c_void_p * 7),
+    )
+
+
+class SharedObject:
+    """One that is loaded for as long as this object lives."""
+
+    def __init__(self, content: bytes) -> None:
+        # The loader takes a path that it has seen before for the same file, so each load spells its own.
+        spelling = "".join("./" if bit == "1" else "/" for bit in f"{next(_loads):b}")
+        try:
+            with open(os.memfd_create("tt-dispatches"), "wb") as file:
+                file.write(content)
+                file.flush()
+                loaded = ctypes.CDLL(f"/proc/self/fd/{spelling}{file.fileno()}")
+        except OSError as problem:
+            raise ToolError(f'cannot load the module\'s code ({problem}): try driver="local-task"') from None
+        weakref.finalize(self, _ctypes.dlclose, loaded._handle).atexit = False
+        query = loaded[_QUERY]
+        query.restype = POINTER(Library)
+        if not (library := query(_LIBRARY_VERSION, None)):
+            raise ToolError("the module's code was compiled by another version of IREE")
+        self.library: Library = library.contents
+        self.query: int = ctypes.cast(query, c_void_p).value or 0
+        """The address of the function that gives `library`."""
+
+
+def address_of(memory: mmap.mmap) -> int:
+    return ctypes.addressof(ctypes.c_char.from_buffer(memory))

@@ -8,8 +8,8 @@ from iree.compiler import ir
 from iree.compiler.dialects import cf
 
 from ...errors import PayloadError
+from ..building.barriers import stored
 from ..building.scalars import kind
-from ..building.sizes import dynamic
 from . import layout, reducing, sizes
 from .arrays import MOST_FOLDED_BYTES, Array, computed, constant, elementwise, full, iota, tabulate
 from .elements import BOOL, INT8, INT64, Element, clip, ufuncs, where
@@ -107,20 +107,12 @@ def scatter(
     if x.dtype == BOOL:
         return scatter(x.astype(INT8), rows, updates.astype(INT8), combine).astype(BOOL)
     updates = layout.reshape(updates, [*rows.shape, *x.shape[1:]])
-    operands = [_stored(updates), _stored(layout.unsqueeze(rows, 1)), x.value]
+    # IREE would compute these in the scatter's dispatch, on a stack of unbounded size.
+    operands = [stored(updates.value), stored(layout.unsqueeze(rows, 1).value), x.value]
     settings = {"dimension_map": ir.DenseI64ArrayAttr.get([0]), "unique_indices": ir.BoolAttr.get(False)}
     op = ir.Operation.create("iree_linalg_ext.scatter", [operands[-1].type], operands, settings, regions=1)
     reducing.write_combiner(op, combine or (lambda new, _: new), x.dtype)
     return computed(op.result, x.shape, x.dtype)
-
-
-def _stored(x: Array) -> ir.Value:
-    """IREE would compute it in the scatter's dispatch, on a stack of unbounded size."""
-    value = x.value
-    hidden = ir.Operation.create("util.optimization_barrier", [value.type], [value]).result
-    return ir.Operation.create(
-        "flow.tensor.tie_shape", [value.type], [hidden, *dynamic(sizes.mixed(x.shape))]
-    ).result
 
 
 def read_sizes(x: Array, name: str = "size") -> list[Size]:

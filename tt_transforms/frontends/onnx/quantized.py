@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from ..building import loops
 from . import layout, sizes
-from .arrays import Array, constant
+from .arrays import Array, constant, elementwise, lift
 from .elements import INT32
 from .reducing import Operand, contract
 
@@ -68,10 +68,16 @@ def total(x: Array, axes: list[int]) -> Array:
 def corrected(
     products: Array, a_sums: Array, b_sums: Array, a_zero: Array, b_zero: Array, count: sizes.Size
 ) -> Array:
-    a_zero, b_zero = a_zero.astype(INT32), b_zero.astype(INT32)
     if not is_zero(b_zero):
-        products = products - b_zero * a_sums
-    return products if is_zero(a_zero) else products - a_zero * (b_sums - b_zero * count)
+        products, b_sums = _less(products, b_zero, a_sums), _less(b_sums, b_zero, lift(count, INT32))
+    return products if is_zero(a_zero) else _less(products, a_zero, b_sums)
+
+
+def _less(x: Array, zero: Array, factor: Array) -> Array:
+    if zero.numbers is not None and factor.numbers is not None:
+        return x - zero.astype(INT32) * factor
+    only = layout.reshape(zero, ()) if all(size == 1 for size in zero.shape) else zero
+    return elementwise(lambda value, z, by: value - z.astype(INT32) * by, x, only, factor, shape=zero.shape)
 
 
 def dequantized_product(a: Operand, b: Operand, result: loops.Subscripts) -> Array | None:

@@ -7,6 +7,7 @@ from iree.compiler import ir
 from iree.compiler.dialects import arith, scf, tensor
 
 from ...errors import PayloadError
+from ..building.barriers import handed_over
 from ..building.sizes import as_index
 from . import layout, scope, sizes
 from .arrays import Array, computed, empty, retyped, tensor_type
@@ -14,6 +15,9 @@ from .sizes import Size
 
 Step = Callable[[Size, list[Array]], tuple[Sequence[Array], Sequence[Array]]]
 """From a step's number and the state: the next state, and arrays to stack over the steps."""
+
+_RUN = 32
+"""IREE copies a whole stack to write one row, so a long loop stacks short runs of steps."""
 
 
 @contextmanager
@@ -51,16 +55,37 @@ def branch(condition: Array, *arms: Callable[[], Sequence[Array]]) -> list[Array
         op = ir.Operation.create("scf.if", types, [holds], regions=2)
         for block, region, arrays in zip((first, second), op.regions, results):
             with ir.InsertionPoint(block):
-                scf.yield_([retyped(x.value, shape, x.dtype) for x, shape in zip(arrays, shapes)])
+                scf.yield_(
+                    [handed_over(retyped(x.value, shape, x.dtype)) for x, shape in zip(arrays, shapes)]
+                )
             block.append_to(region)
     return list(map(_of_open_shape, op.results, shapes, results[0]))
 
 
-def repeat(count: Size, state: Sequence[Array], step: Step, stops: bool = False) -> list[Array]:
-    """The last state, and then the stacked arrays. The state keeps its shapes.
+def repeat(count: Size, state: Sequence[Array], step: Step) -> list[Array]:
+    """The last state, and then the stacked arrays. The state keeps its shapes."""
+    if sizes.at_most(count, 2 * _RUN):
+        return _loop(count, state, step, count)
 
-    With `stops`, the first of the state is a boolean, and the loop ends early once that is false.
-    """
+    def run(outer: Size, before: list[Array]) -> tuple[list[Array], list[Array]]:
+        steps = sizes.minimum(count - outer * _RUN, _RUN)
+        results = _loop(steps, before, lambda inner, now: step(outer * _RUN + inner, now), _RUN)
+        return results[: len(state)], results[len(state) :]
+
+    runs = sizes.ceil_divide(count, _RUN)
+    results = _loop(runs, state, run, runs)
+    stacks = (layout.reshape(x, [runs * _RUN, *x.shape[2:]]) for x in results[len(state) :])
+    return [*results[: len(state)], *(layout.part(x, 0, 0, count) for x in stacks)]
+
+
+def repeat_while(count: Size, state: Sequence[Array], step: Step) -> list[Array]:
+    """The same, where the first of the state is a boolean that ends the loop early once it is false."""
+    return _loop(count, state, step, None)
+
+
+def _loop(count: Size, state: Sequence[Array], step: Step, room: Size | None) -> list[Array]:
+    """The stacks have `room` rows. With none, the loop can end early, and they grow as it goes."""
+    stops = room is None
     symbols, index = set(scope.current().symbols), ir.IndexType.get()
     with _draft_block(index, *(tensor_type(x.shape, x.dtype) for x in state)) as body:
         with scope.inside(body):
@@ -71,7 +96,7 @@ def repeat(count: Size, state: Sequence[Array], step: Step, stops: bool = False)
             if any(None in _outer(row.shape, symbols) for row in rows):
                 raise PayloadError("what it stacks must have the same shape at every step")
             for row in rows:
-                shape = [number if stops else count, *row.shape]
+                shape = [number if stops else room, *row.shape]
                 stack = computed(
                     body.add_argument(tensor_type(shape, row.dtype), ir.Location.current), shape, row.dtype
                 )
@@ -80,9 +105,12 @@ def repeat(count: Size, state: Sequence[Array], step: Step, stops: bool = False)
                     carried.append(layout.concatenate([stack, piece], 0).value)
                 else:
                     carried.append(layout.insert(piece, stack, [number, *[0] * row.rank]).value)
-        stacks = [empty([0 if stops else count, *row.shape], row.dtype) for row in rows]
-        shapes = [*(x.shape for x in state), *([None if stops else count, *row.shape] for row in rows)]
-        starts = [retyped(x.value, shape, x.dtype) for x, shape in zip((*state, *stacks), shapes)]
+            carried = list(map(handed_over, carried))
+        stacks = [empty([0 if stops else room, *row.shape], row.dtype) for row in rows]
+        shapes = [*(x.shape for x in state), *([room, *row.shape] for row in rows)]
+        starts = [
+            handed_over(retyped(x.value, shape, x.dtype)) for x, shape in zip((*state, *stacks), shapes)
+        ]
         results = (_while if stops else _for)(sizes.index(count), starts, body, carried)
     return list(map(_of_open_shape, results, shapes, (*state, *rows)))
 

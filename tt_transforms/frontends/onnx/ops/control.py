@@ -45,7 +45,8 @@ def loop(
         goes_on, *results = _tensors(body(lift(number, INT64), constant(True), *before[1:]))
         return [layout.reshape(goes_on, ()), *results[: len(state)]], results[len(state) :]
 
-    return regions.repeat(count, [is_going, *state], step, stops=condition is not None)[1:]
+    repeat = regions.repeat if condition is None else regions.repeat_while
+    return repeat(count, [is_going, *state], step)[1:]
 
 
 def _unrolled(count: Size, is_going: Array, state: list[Any], body: Subgraph) -> list[Any]:

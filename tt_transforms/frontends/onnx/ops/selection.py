@@ -102,7 +102,7 @@ def suppress_overlaps(
         )
         return [reduce("maximum", left, range(3)), left], [kept]
 
-    kept = layout.move_axis(regions.repeat(steps, [constant(True), is_left], keep_best, stops=True)[-1], 0, 2)
+    kept = layout.move_axis(regions.repeat_while(steps, [constant(True), is_left], keep_best)[-1], 0, 2)
     flat, (_, classes, rounds) = indexing.true_positions(layout.flatten(kept) >= 0), kept.shape
     return layout.stack(
         [flat // (classes * rounds), flat // rounds % classes, indexing.take(layout.flatten(kept), flat, 0)],

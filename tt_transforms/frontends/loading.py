@@ -121,6 +121,8 @@ def _from_module(module: ir.Module, name: str, scratch: Path, file: File | None 
         return set_aside(tosa.import_old_tosa(payload).operation, scratch, name, script)
     if any(op.startswith("torch.") for op in ops):
         torch_dialect.inline_weights(payload)
+        if linalg := torch_dialect.through_pytorch(payload):
+            return set_aside(linalg.operation, scratch, name, script)
     check_ops_are_known(payload)
     if has_dynamic_ops(payload):
         # A script must fit the user's own file, wherever stock iree-compile takes that.

@@ -3,6 +3,7 @@ import pytest
 import torch
 from torch import nn
 
+import tt_transforms as tt
 from tt_transforms import targets
 from tt_transforms.errors import PayloadError, UsageError
 from tt_transforms.frontends import load
@@ -69,3 +70,127 @@ def test_a_dynamic_batch_is_pooled_by_a_reduction(check, normal):
     assert not plan(program, targets.resolve("cpu")).left
     for x in normal((1, 3, 6, 6), (37, 3, 6, 6)):
         check(program, [x], model(torch.from_numpy(x)).detach())
+
+
+def module(function):
+    class Model(nn.Module):
+        def forward(self, *arguments):
+            return function(*arguments)
+
+    return Model()
+
+
+def test_a_saved_program_loads_and_a_damaged_one_is_refused(check, tmp_path):
+    model, x = nn.Linear(8, 4), torch.randn(3, 8)
+    exported = torch.export.export(model, (x,), dynamic_shapes=[{0: torch.export.Dim("batch")}])
+    torch.export.save(exported, path := tmp_path / "a model.pt2")
+    check(load(path), [x[:2].numpy()], model(x[:2]).detach())
+    with pytest.raises(PayloadError, match="PyTorch cannot read"):
+        load(path.read_bytes()[:200])
+
+
+def test_a_program_that_is_decomposed_already_imports():
+    def attend(cache, x):
+        cache[:, :, 1:3] = x
+        return nn.functional.scaled_dot_product_attention(x, cache, cache)
+
+    cache, x = torch.randn(1, 2, 4, 8), torch.randn(1, 2, 2, 8)
+    exported = torch.export.export(module(attend), (cache.clone(), x)).run_decompositions()
+    ours = cache.clone()
+    np.testing.assert_allclose(tt.compile(exported, threads=1)(ours, x), attend(cache, x), atol=1e-5)
+    assert torch.equal(ours, cache)
+
+
+def test_a_buffer_that_is_written_to_lasts_from_call_to_call():
+    class Cache(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.register_buffer("rows", torch.zeros(2, 4, 3))
+            self.register_buffer("count", torch.tensor([1]))
+
+        def forward(self, x):
+            before = self.rows.sum()
+            self.rows.index_copy_(1, self.count, x)
+            self.count += 1
+            return self.rows.sum(1) + before
+
+    model, steps = Cache(), torch.randn(3, 2, 1, 3)
+    kernel = tt.compile(model, examples=[steps[0]], threads=1)
+    for x in steps:
+        np.testing.assert_allclose(kernel(x), model(x), atol=1e-5)
+    with pytest.raises(tt.Error, match="index_copy_ is out of range"):
+        kernel(steps[0])
+
+
+def test_an_index_out_of_range_raises_and_writes_nothing():
+    def lookups(table, rows, columns, places, divisors):
+        table[places] = -1.0
+        return table[rows], table.gather(1, columns[None]), rows // divisors
+
+    table, good = torch.arange(12.0).view(3, 4), [torch.tensor([n]) for n in (-3, 3, 0, 1)]
+    kernel = tt.compile(module(lookups), examples=[table, *good], threads=1)
+    for number, value, message in [
+        (0, -4, "index is out of range: it must be from -3 to 2"),
+        (0, 2**40, "index is out of range"),
+        (1, -1, "gather is out of range: it must be from 0 to 3"),
+        (2, 3, "index_put_ is out of range"),
+        (3, 0, "divides an integer by zero"),
+    ]:
+        given = table.clone()
+        with pytest.raises(tt.Error, match=rf"test_modules.py:\d+: .*{message}"):
+            kernel(given, *good[:number], torch.tensor([value]), *good[number + 1 :])
+        assert torch.equal(given[1:], table[1:])
+
+
+def test_a_sequence_longer_than_the_position_table_is_refused():
+    table = torch.randn(6, 2)
+    model = module(lambda x: x + nn.functional.embedding(torch.arange(x.shape[0]), table))
+    with pytest.raises(PayloadError, match="cannot import embedding: IndexError") as refusal:
+        load(model, torch.ones(7, 2))
+    assert refusal.value.at.file == __file__
+    exported = torch.export.export(model, (torch.ones(3, 2),), dynamic_shapes=[({0: torch.export.Dim("n")},)])
+    with pytest.raises(tt.Error, match="embedding is out of range"):
+        tt.compile(exported, threads=1)(torch.ones(7, 2))
+
+
+def test_sizes_that_the_program_does_not_take_are_refused():
+    half = torch.export.Dim("half")
+    model = module(lambda x, y: x.view(-1, 2).sum(1) + y + y[1])
+    exported = torch.export.export(
+        model, (torch.ones(6), torch.ones(3)), dynamic_shapes=[([2 * half], [half])]
+    )
+    kernel = tt.compile(exported, threads=1)
+    assert kernel(torch.ones(4), torch.ones(2)).tolist() == [4, 4]
+    for sizes, message in [
+        ((5, 2), "must be of the form 2"),
+        ((2, 1), "select needs"),
+        ((0, 0), "at least 1"),
+    ]:
+        with pytest.raises(tt.Error, match=message):
+            kernel(*map(torch.ones, sizes))
+
+
+def test_conditions_and_loops():
+    def climb(x, index):
+        x = torch.cond(index.sum() < 4, lambda x, i: x + x[i], lambda x, i: x * 2, (x, index))
+        return torch.while_loop(lambda n, x: x.sum() < 100, lambda n, x: (n + 1, x * 3), (index * 0, x))
+
+    x = torch.arange(4.0)
+    kernel = tt.compile(module(climb), examples=[x, torch.tensor([1])], threads=1)
+    for index, steps, result in [(1, 3, (x + 1) * 27), (9, 2, x * 18)]:
+        assert [each.tolist() for each in kernel(x, torch.tensor([index]))] == [[steps], result.tolist()]
+    with pytest.raises(tt.Error, match="out of range"):
+        kernel(x, torch.tensor([-9]))
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (lambda x: x + torch.randn_like(x), "randn_like draws random numbers"),
+        (torch.linalg.inv, "which linalg_inv needs, is not supported"),
+    ],
+)
+def test_what_cannot_be_imported_is_named(function, message):
+    with pytest.raises(PayloadError, match=message) as refusal:
+        load(module(function), torch.eye(2))
+    assert refusal.value.at.file == __file__

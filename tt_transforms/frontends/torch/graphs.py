@@ -1,4 +1,4 @@
-"""A PyTorch graph as a module of linalg with one function, `main`."""
+"""A PyTorch graph as a module of linalg with one function."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -16,7 +16,7 @@ from torch.utils._pytree import tree_leaves
 
 from ...errors import PayloadError
 from ...program.contexts import new_context
-from ...program.interface import declare_checks
+from ...program.interface import UPDATES, declare_checks
 from ..building.function import Function
 from ..building.sizes import as_index, size_of
 from .arrays import INT64, Array, Spec
@@ -44,6 +44,13 @@ class Graph:
     inputs: Sequence[Input]
     writes: Sequence[tuple[int, int]] = ()
     """Pairs of an output that is no result, and the input that it is the new value of."""
+    name: str = "main"
+    context: ir.Context | None = None
+    """If the nodes have locations of MLIR's, the context of those."""
+
+
+def is_argument(each: Input) -> bool:
+    return each.value is None and (isinstance(each.example, torch.Tensor) or is_open(plain(each.example)))
 
 
 def to_module(graph: Graph) -> ir.Module:
@@ -54,13 +61,13 @@ def to_module(graph: Graph) -> ir.Module:
 
 def _translate(graph: Graph, state: Collection[int]) -> tuple[ir.Module, list[int]]:
     fake_mode = _fake_mode(graph)
-    with new_context(), ir.Location.unknown(), _whole_ops(), fake_mode:
+    with graph.context or new_context(), ir.Location.unknown(), _whole_ops(), fake_mode:
         module = ir.Module.create()
-        function, constants = Function(module, "main"), Constants(module)
+        function, constants = Function(module, graph.name), Constants(module)
         with function.body:
             marker = as_index(0).owner
         scope, tracer = Scope(ir.InsertionPoint(marker)), Tracer(constants)
-        with function.body, scope.entered():
+        with function.body, scope.entered(), fake_mode.shape_env.ignore_fresh_unbacked_symbols():
             arguments = _arguments(function, graph.inputs, fake_mode.shape_env)
             given = [
                 _input(each, arguments.get(number), number in state, tracer, constants)
@@ -101,7 +108,7 @@ def _declare_updates(function: ir.Operation, arguments: dict[int, int]) -> None:
     """Mark each result that is an argument's new value, for the call to write back."""
     attributes = [{each.name: each.attr for each in entry} for entry in function.attributes["res_attrs"]]
     for result, argument in arguments.items():
-        attributes[result]["tt.updates"] = ir.IntegerAttr.get(ir.IntegerType.get_signless(64), argument)
+        attributes[result][UPDATES] = ir.IntegerAttr.get(ir.IntegerType.get_signless(64), argument)
     function.attributes["res_attrs"] = ir.ArrayAttr.get(list(map(ir.DictAttr.get, attributes)))
 
 
@@ -110,7 +117,9 @@ def _fake_mode(graph: Graph) -> Any:
     examples = [each.example for each in graph.inputs]
     sizes = tree_leaves([list(x.shape) if isinstance(x, torch.Tensor) else x for x in examples])
     known = next((size.node.shape_env for size in sizes if isinstance(size, _SYMBOLIC)), None)
-    return FakeTensorMode(shape_env=known or ShapeEnv(), allow_non_fake_inputs=True)
+    mode = FakeTensorMode(shape_env=known or ShapeEnv(), allow_non_fake_inputs=True)
+    mode.allow_scalar_outputs = True
+    return mode
 
 
 def _arguments(function: Function, inputs: Sequence[Input], shape_env: Any) -> dict[int, Array]:
@@ -118,7 +127,7 @@ def _arguments(function: Function, inputs: Sequence[Input], shape_env: Any) -> d
     arguments, sizes = {}, []
     for number, each in enumerate(inputs):
         is_tensor = isinstance(each.example, torch.Tensor)
-        if each.value is not None or not (is_tensor or is_open(plain(each.example))):
+        if not is_argument(each):
             continue
         spec = Spec.of(each.example) if is_tensor else Spec((), INT64)
         value = function.add_argument(tuple(spec.type.shape), spec.dtype).value
@@ -129,7 +138,7 @@ def _arguments(function: Function, inputs: Sequence[Input], shape_env: Any) -> d
             if not is_tensor:
                 whole = arith.index_cast(ir.IndexType.get(), tensor.extract(value, []))
                 sizes.append((plain(each.example), whole, each.name))
-    for size in sorted(sizes, key=lambda size: not size[0].is_Symbol):
+    for size in sorted(sizes, key=lambda size: (not size[0].is_Symbol, size[1].owner.name != "tensor.dim")):
         _bind(*size, shape_env)
     return arguments
 
@@ -150,7 +159,7 @@ def _bind(formula: Any, value: ir.Value, meaning: str, shape_env: Any) -> None:
             scope.meanings[symbol] = meaning if formula == symbol else f"what makes {meaning} {formula}"
             limits = shape_env.var_to_range[symbol]
             # PyTorch's lower limit of 2 stands for "any", and its programs take 1.
-            least = 1 if 0 <= limits.lower <= 2 else limits.lower
+            least = 1 if symbol.is_positive and limits.lower <= 2 else limits.lower
             for relation, limit, word in ((sympy.Ge, least, "least"), (sympy.Le, limits.upper, "most")):
                 if sympy.sympify(limit).is_Integer:
                     message = f"{meaning} must be at {word} {formula.subs(symbol, limit)}"

@@ -13,12 +13,14 @@ from torch.fx.experimental.symbolic_shapes import free_unbacked_symbols
 from torch.utils._pytree import tree_leaves
 
 from ...errors import Error, Location, PayloadError
+from ...program.tags import read_line
 from ..blame import first_paragraph
+from ..building.barriers import handed_over
 from ..locations import named, paths_to
 from .arrays import BOOL, Array, Spec
 from .lowerings.reductions import reduce
 from .lowerings.shapes import element
-from .scope import current, plain
+from .scope import current, is_open, plain
 from .tracer import Tracer
 
 # A saved program may come from another machine, so this is not where PyTorch is installed here.
@@ -64,6 +66,10 @@ class Interpreter(torch.fx.Interpreter):  # type: ignore[misc]
             owners = (tracer.cell(each).owner for each in given if isinstance(each, torch.Tensor))
             return x if tracer.cell(x).owner in owners else tracer.like(like, tracer.content(x))
 
+        if isinstance(expected, torch.SymFloat) and is_open(plain(result)) and node.target == "item":
+            # torch.compile passes a float as a tensor. Its own symbol knows the example's value.
+            current().bind(plain(expected), current().number(plain(result)))
+            return expected
         if type(result) in (tuple, list) and isinstance(expected, tuple | list):
             return [fitted(x, like) for x, like in zip(result, expected)]
         return fitted(result, expected)
@@ -97,7 +103,7 @@ class Interpreter(torch.fx.Interpreter):  # type: ignore[misc]
             raise PayloadError("torch.while_loop can carry only tensors")
         state = [*carried, torch.zeros((), dtype=torch.bool)]
         starts = [tracer.array(each) for each in state]
-        values = [each.value for each in starts]
+        values = [handed_over(each.value) for each in starts]
         loop, memo, first = scf.WhileOp([each.type for each in values], values), scope.memo, len(scope.checks)
         messages: list[str] = []
 
@@ -115,9 +121,11 @@ class Interpreter(torch.fx.Interpreter):  # type: ignore[misc]
                     failed, messages = failed | self._any(failures), [message, *messages]
                 if function is test:
                     goes_on = tracer.array(tree_leaves(given)[0].reshape(()).bool() & ~failed).written_out()
-                    scf.ConditionOp(element(goes_on, []), [tracer.array(x).value for x in (*now, failed)])
+                    scf.ConditionOp(
+                        element(goes_on, []), [handed_over(tracer.array(x).value) for x in (*now, failed)]
+                    )
                 else:
-                    scf.YieldOp([tracer.array(x).value for x in (*given, failed)])
+                    scf.YieldOp([handed_over(tracer.array(x).value) for x in (*given, failed)])
         scope.memo = memo
         *results, failed = held(list(loop.results))
         if messages:
@@ -142,12 +150,14 @@ def _scan(function: Any, carried: Sequence[Any], stacks: Sequence[Any], others: 
 def _at(node: Any) -> Iterator[None]:
     """The ops written here get the node's line and module path, and so does whatever goes wrong."""
     scope, target = current(), getattr(node.target, "overloadpacket", node.target)
+    given = node.meta.get("location")
     if node.target is not operator.getitem:
-        scope.op, scope.line = getattr(target, "__name__", str(target)), _users_line(node) or scope.line
+        scope.op = getattr(target, "__name__", str(target))
+        scope.line = (read_line(given) if given else _users_line(node)) or scope.line
     modules = list((node.meta.get("nn_module_stack") or {}).values())
     place = ir.Location.file(scope.line.file, scope.line.line, 0) if scope.line else ir.Location.unknown()
     try:
-        with named(paths_to(_module_path(modules[-1][0]) if modules else ""), place):
+        with given or named(paths_to(_module_path(modules[-1][0]) if modules else ""), place):
             yield
     except Error as refusal:
         refusal.at = refusal.at or scope.line

@@ -182,6 +182,9 @@ def run(
     device: Device = None,
     tt_python: TtPython = None,
     time_limit: TimeLimit = None,
+    profile: Annotated[
+        bool, typer.Option("--profile", help="Time each group, and compare it with the machine's limits.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Compile, check against the unscheduled program, and time both."""
@@ -200,6 +203,7 @@ def run(
             target=target,
             knobs=options.knobs(settings),
             threads=threads,
+            profile=profile,
             device=device,
             tt_python=tt_python,
             time_limit=time_limit,

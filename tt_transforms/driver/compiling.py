@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Sequence
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any, Unpack
 
@@ -17,7 +18,9 @@ from ..toolchain import stage, write_atomically
 from . import checking
 from .applying import explaining
 from .preparing import Options, Prepared, check_list, prepare
+from .profiling import Profile, profile_kernel
 from .unchecked import build_unchecked
+from .workloads import workloads
 
 
 class Compiled:
@@ -64,6 +67,10 @@ class Compiled:
     def to_device(self, array: Any) -> runtime.DeviceArray:
         """Copy an array to the device once, for any number of calls."""
         return self.kernel.to_device(array)
+
+    def profile(self, *arguments: Any) -> Profile:
+        """Time each group in repeated calls on these arguments."""
+        return profile_kernel(self.kernel, arguments, 1 if self._driver == "local-sync" else self._threads)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(path, self.binary)
@@ -114,7 +121,8 @@ def build_job(prepared: Prepared) -> Build:
     if not prepared.is_checked:
         return build_unchecked(prepared)
     with stage("compiling"), explaining(prepared, "cannot be compiled"):
-        return targets.build(prepared.target_name, prepared.job)
+        notes = {"workloads": list(map(asdict, workloads(prepared.trace)))}
+        return targets.build(prepared.target_name, prepared.with_job(notes=notes).job)
 
 
 def verify_job(prepared: Prepared, build: Build, inputs: Sequence[Any] | None = None) -> None:

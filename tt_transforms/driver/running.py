@@ -20,6 +20,7 @@ from . import checking
 from .arrays import load_array, save_array
 from .compiling import build_job, public_function, verify_job
 from .preparing import Options, Prepared, check_count, check_list, prepare
+from .profiling import Profile, profile_kernel
 
 FEWEST_RUNS = 20
 _MOST_RUNS = 1000
@@ -60,6 +61,7 @@ class RunReport:
     details: Mapping[str, Any] = field(default_factory=dict)
     """What the target adds."""
     notes: tuple[str, ...] = ()
+    profile: Profile | None = None
 
     @property
     def speedup(self) -> float | None:
@@ -76,6 +78,7 @@ class RunReport:
             **vars(self.scheduled),
             **{f"stock_{name}": getattr(self.stock, name, None) for name in vars(self.scheduled)},
             **self.details,
+            **({"profile": self.profile.fields()} if self.profile else {}),
         }
 
     def __str__(self) -> str:
@@ -89,7 +92,8 @@ class RunReport:
             "stock IREE": self.stock,
             "speed-up": self.speedup and f"{self.speedup:.2f}x",
         }
-        return "\n".join([*(f"{label:<15}{text}" for label, text in rows.items() if text), *self.notes])
+        lines = [*(f"{label:<15}{text}" for label, text in rows.items() if text), *self.notes]
+        return "\n".join([*lines, "", str(self.profile)] if self.profile else lines)
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -105,6 +109,7 @@ def run(
     seed: int = 0,
     threads: int | None = None,
     driver: str | None = None,
+    profile: bool = False,
     **options: Unpack[Options],
 ) -> RunReport:
     """Compile, check and time a program. A mismatch raises `MismatchError`.
@@ -164,6 +169,9 @@ def run(
         outputs=results,
         details=details,
         notes=tuple(notes),
+        profile=profile_kernel(kernel, case.inputs, 1 if driver == "local-sync" else threads)
+        if profile
+        else None,
     )
 
 

@@ -37,6 +37,8 @@ class Job:
     """Whether the compile cache may be used."""
     out: bool = False
     """Whether the entry should write its results straight into arrays that the caller gives."""
+    notes: Mapping[str, Any] = field(default_factory=dict)
+    """What else the module's manifest should hold."""
 
     def scheduled(self) -> Program:
         """The program as iree-compile has it right after the script, with its locations."""

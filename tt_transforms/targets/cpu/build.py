@@ -45,7 +45,7 @@ def compile_module(source: bytes | Path, job: Job, script: str | None = None, **
     if isinstance(source, Path) and source.stat().st_size > _MANY_WEIGHTS:
         # The compiler would hold a packed copy of them. This way the module packs them as it loads.
         flags.insert(0, "--iree-opt-const-eval=false")
-    manifest = _manifest(job) | notes
+    manifest = {**_manifest(job), **job.notes, **notes}
     key = None
     if job.cache and not job.iree_compile and only_shape_code(job.flags) and cache.size_limit():
         key = cache.key_of([source, script or "", json.dumps([flags, manifest]), _ANY_ALIGNMENT, _READ_ONLY])

@@ -1,5 +1,6 @@
 """Calling a compiled module on NumPy arrays, through IREE's runtime."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -17,7 +18,7 @@ from .buffers import to_device as to_device
 from .buffers import to_host as to_host
 from .context import Context, Modules, status
 from .devices import SpareMemory, choose_driver
-from .threads import MOST_THREADS
+from .threads import MOST_THREADS, Usage
 
 __all__ = ["MOST_THREADS", "DeviceArray", "Kernel", "choose_driver", "load", "run_on_used_memory"]
 
@@ -99,11 +100,28 @@ class Kernel:
 
     def results(self, *arguments: Any) -> list[Any]:
         """The results as a list, the new values of updated arguments among them. No argument is changed."""
+        arrays = self.with_own_updates(arguments)
+        homes = [self._new_home(number, arrays) for number in self._stored]
+        return self.signature.passed(self.execute([*arrays, *homes]))
+
+    def with_own_updates(self, arguments: Sequence[Any]) -> list[Any]:
+        """The arguments, with a copy of each that a call would change."""
         arrays = list(self._checked(arguments))
         for _, number in self.signature.updates:
             arrays[number] = self._copy(arrays[number])
-        homes = [self._new_home(number, arrays) for number in self._stored]
-        return self.signature.passed(self.execute([*arrays, *homes]))
+        return arrays
+
+    @property
+    def times_dispatches(self) -> bool:
+        return self.context.libraries is not None
+
+    def timed(self, arguments: Sequence[Any]) -> tuple[float, dict[str, Usage]]:
+        """The seconds of one call and, where it `times_dispatches`, what each function did in it."""
+        usage = self.context.libraries.usage if self.context.libraries else dict
+        usage()
+        start = time.perf_counter()
+        self.call(arguments)
+        return time.perf_counter() - start, usage()
 
     def execute(self, arguments: Sequence[Any]) -> list[Any]:
         """All that the module returns for checked arguments, the verdicts of its own checks included."""

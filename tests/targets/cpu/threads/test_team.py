@@ -22,8 +22,8 @@ def layers(x):
 
 
 def threads_per_dispatch(kernel):
-    exports = [export for _, export in kernel.context.libraries.exports]
-    return sum(each.threads for each in exports) / sum(each.dispatches for each in exports)
+    _, usage = kernel.timed([X])
+    return sum(each.threads for each in usage.values()) / sum(each.dispatches for each in usage.values())
 
 
 @pytest.fixture(scope="module", params=["auto", tt.schedule(lambda s: None)], ids=["ours", "stock"])

@@ -10,6 +10,7 @@ import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from ctypes import c_int64, c_void_p
+from typing import NamedTuple
 
 from ....errors import ToolError
 from ....toolchain import new_memory
@@ -30,8 +31,17 @@ class Export(ctypes.Structure):
     _fields_ = (
         *((name, c_void_p) for name in ("function", "team", "local_memory")),
         *((name, c_int64) for name in ("local_bytes", "most_threads", "pace")),
-        *((name, c_int64) for name in ("nanoseconds", "dispatches", "workgroups", "threads")),
+        *((name, c_int64) for name in ("nanoseconds", "dispatches", "threads")),
     )
+
+
+class Usage(NamedTuple):
+    """What a dispatch function has done."""
+
+    seconds: float
+    dispatches: int
+    threads: int
+    """Summed over the dispatches."""
 
 
 class Libraries:
@@ -45,9 +55,15 @@ class Libraries:
             if name.endswith(_CODE_SUFFIX)
         }
 
-    @property
-    def exports(self) -> list[tuple[str, Export]]:
-        return [pair for table in self._tables.values() for pair in zip(table.names, table.exports)]
+    def usage(self) -> dict[str, Usage]:
+        """Of each function that has run since the last time of asking."""
+        found = {}
+        for table in self._tables.values():
+            for name, export in zip(table.names, table.exports):
+                if export.dispatches:
+                    found[name] = Usage(export.nanoseconds / 1e9, export.dispatches, export.threads)
+                    export.nanoseconds = export.dispatches = export.threads = 0
+        return found
 
     @contextmanager
     def in_place(self) -> Iterator[None]:
@@ -69,7 +85,7 @@ class _Table:
         self._code = SharedObject(content)
         own, count = self._code.library, self._code.library.count
         self.query_offset = content.index(ctypes.string_at(self._code.query, _QUERY_BYTES))
-        self.names = [own.names[number].decode() if own.names else "" for number in range(count)]
+        self.names = [own.names[number].decode() if own.names else str(number) for number in range(count)]
 
         # IREE would allocate and clear local memory anew for each dispatch. Our threads keep their own.
         self._attributes = (Attributes * count)(*own.attributes[:count])

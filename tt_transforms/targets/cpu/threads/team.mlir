@@ -10,8 +10,8 @@
 // workgroup. Seat 0 is the caller's. The padding keeps each on cache lines of its own.
 !seat = !llvm.struct<(i32, i32, i64, ptr, ptr, i64, i64, array<80 x i8>)>
 // A dispatch function, its team, the local memory and its bytes for each thread, and the most threads. Then what
-// was measured: nanoseconds for a workgroup, and the totals of nanoseconds, dispatches, workgroups and threads.
-!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64, i64)>
+// was measured: nanoseconds for a workgroup, and the totals of nanoseconds, dispatches and threads.
+!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64)>
 // The export, IREE's environment and dispatch state, the number of seats in use, and whether a workgroup failed.
 !job = !llvm.struct<(ptr, ptr, ptr, i64, i32)>
 // IREE's own: the workgroup size, the number of constants, and the workgroup count.
@@ -72,14 +72,12 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %pace_at = llvm.getelementptr %export[0, 5] : (!llvm.ptr) -> !llvm.ptr, !export
       %time_at = llvm.getelementptr %export[0, 6] : (!llvm.ptr) -> !llvm.ptr, !export
       %dispatches_at = llvm.getelementptr %export[0, 7] : (!llvm.ptr) -> !llvm.ptr, !export
-      %workgroups_at = llvm.getelementptr %export[0, 8] : (!llvm.ptr) -> !llvm.ptr, !export
-      %threads_at = llvm.getelementptr %export[0, 9] : (!llvm.ptr) -> !llvm.ptr, !export
+      %threads_at = llvm.getelementptr %export[0, 8] : (!llvm.ptr) -> !llvm.ptr, !export
       %elapsed = arith.subi %paced#1, %start : i64
       %seats = llvm.load %seats_at : !llvm.ptr -> i64
       llvm.store %paced#0, %pace_at : i64, !llvm.ptr
       func.call @add(%time_at, %elapsed) : (!llvm.ptr, i64) -> ()
       func.call @add(%dispatches_at, %one) : (!llvm.ptr, i64) -> ()
-      func.call @add(%workgroups_at, %total) : (!llvm.ptr, i64) -> ()
       func.call @add(%threads_at, %seats) : (!llvm.ptr, i64) -> ()
       %failed = llvm.load %failed_at : !llvm.ptr -> i32
       llvm.return %failed : i32

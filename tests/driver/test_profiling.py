@@ -1,0 +1,43 @@
+import json
+
+import numpy as np
+import pytest
+
+import tt_transforms as tt
+from tt_transforms.targets.cpu.threads import IS_SUPPORTED
+
+pytestmark = pytest.mark.skipif(not IS_SUPPORTED, reason="only the team times dispatches")
+
+X = np.ones((128, 128), np.float32) / 128
+
+
+def layers(x, w):
+    return np.tanh(np.tanh(x @ w) @ w)
+
+
+def test_each_group_has_its_time_and_its_work():
+    compiled = tt.compile(layers, examples=[X, X])
+    profile = compiled.profile(X, X)
+    assert sum(group.dispatches for group in profile.groups) == compiled.dispatches
+    assert sum(group.share for group in profile.groups) + profile.outside_ms / profile.ms == pytest.approx(1)
+    flops = sum(group.gflops * group.ms * 1e6 for group in profile.groups)
+    assert flops == pytest.approx(2 * (2 * 128**3 + 128**2), rel=0.01)
+    assert sum(group.gb_per_second * group.ms * 1e6 for group in profile.groups) == pytest.approx(
+        6 * X.nbytes
+    )
+    for group in profile.groups:
+        assert group.of_arithmetic_limit == pytest.approx(group.gflops / profile.peak_gflops)
+        assert group.summary in str(profile)
+
+
+def test_the_command_names_what_is_left_to_iree(tt_schedule, tmp_path):
+    (tmp_path / "p.mlir").write_text(str(tt.trace(layers, X, X)))
+    (tmp_path / "none.py").write_text("import tt_transforms as tt\nnone = tt.schedule(lambda s: None)")
+    finished = tt_schedule("run", tmp_path / "p.mlir", "-s", tmp_path / "none.py", "--profile", "--json")
+    groups = json.loads(finished.out)["profile"]["groups"]
+    assert groups and all(group["summary"].startswith("left to IREE") and group["ms"] > 0 for group in groups)
+
+
+def test_irees_workers_cannot_be_profiled():
+    with pytest.raises(tt.UsageError, match="a profile needs"):
+        tt.compile(layers, examples=[X, X], driver="local-task").profile(X, X)

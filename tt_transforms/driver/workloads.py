@@ -1,0 +1,66 @@
+"""How much work each of a schedule's groups has, and how much is left to IREE."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..program import Kind, Op, Value
+from ..program.work import flops, inputs_of, outputs_of
+from ..scheduling import Trace
+from ..scheduling.substitution import Substitution
+
+
+@dataclass(frozen=True)
+class Workload:
+    """The groups that run the same functions, as equal layers do. Dynamic sizes leave the counts open."""
+
+    summary: str
+    groups: list[list[int]]
+    """The positions of each group's ops."""
+    functions: list[str]
+    flops: int | None = None
+    weight_bytes: int | None = None
+    other_bytes: int | None = None
+    """What the groups must read and write, besides constants."""
+
+
+def workloads(trace: Trace | None) -> list[Workload]:
+    alike: dict[tuple[str, ...], list[Sequence[Op]]] = {}
+    for ops, functions in _generated(trace) if trace else ():
+        alike.setdefault(tuple(functions), []).append(ops)
+    return [_workload(groups, functions) for functions, groups in alike.items()]
+
+
+def _generated(trace: Trace) -> Iterator[tuple[Sequence[Op], list[str]]]:
+    for each in (each for step in trace.steps for each in step.arguments if isinstance(each, Substitution)):
+        yield each.ops, list(each.kernel.symbols())
+    for each in getattr(trace, "generated", ()):
+        yield each.ops, list(each.symbols())
+
+
+def _workload(groups: Sequence[Sequence[Op]], functions: Sequence[str]) -> Workload:
+    summary, positions = _summary(groups[0]), [[op.position or 0 for op in ops] for ops in groups]
+    moved = [(value, ops) for ops in groups for value in (*inputs_of(ops), *outputs_of(ops))]
+    if not all(value.type.is_static for value, _ in moved):
+        return Workload(summary, positions, list(functions))
+    weights = sum(_bytes_used(value, ops) for value, ops in moved if _is_weight(value))
+    others = sum(_bytes_used(value, ops) for value, ops in moved if not _is_weight(value))
+    arithmetic = sum(flops(op) for ops in groups for op in ops)
+    return Workload(summary, positions, list(functions), arithmetic, weights, others)
+
+
+def _is_weight(value: Value) -> bool:
+    return value.producer is not None and value.producer.name in ("arith.constant", "util.global.load")
+
+
+def _bytes_used(value: Value, ops: Sequence[Op]) -> int:
+    """A slice reads only its part."""
+    users = [op for op in value.users if op in ops]
+    if users and all(op.name == "tensor.extract_slice" for op in users):
+        return min(value.type.nbytes, sum(op.results[0].type.nbytes for op in users))
+    return value.type.nbytes
+
+
+def _summary(ops: Sequence[Op]) -> str:
+    kinds = [str(op.kind) for op in ops if op.kind not in (Kind.FILL, Kind.OTHER)] or ["copy"]
+    return f"{', '.join(kind for kind, _ in itertools.groupby(kinds))} -> {ops[-1].results[0].type}"

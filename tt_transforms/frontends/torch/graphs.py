@@ -124,7 +124,7 @@ def _fake_mode(graph: Graph) -> Any:
 
 def _arguments(function: Function, inputs: Sequence[Input], shape_env: Any) -> dict[int, Array]:
     """Add the function's arguments, and find each open size in them."""
-    arguments, sizes = {}, []
+    arguments, sizes, numbers = {}, [], []
     for number, each in enumerate(inputs):
         is_tensor = isinstance(each.example, torch.Tensor)
         if not is_argument(each):
@@ -137,8 +137,8 @@ def _arguments(function: Function, inputs: Sequence[Input], shape_env: Any) -> d
                 sizes.append((spec.shape[axis], size_of(value, axis), f"axis {axis} of {each.name}"))
             if not is_tensor:
                 whole = arith.index_cast(ir.IndexType.get(), tensor.extract(value, []))
-                sizes.append((plain(each.example), whole, each.name))
-    for size in sorted(sizes, key=lambda size: (not size[0].is_Symbol, size[1].owner.name != "tensor.dim")):
+                numbers.append((plain(each.example), whole, each.name))
+    for size in sorted([*sizes, *numbers], key=lambda size: not size[0].is_Symbol):
         _bind(*size, shape_env)
     return arguments
 

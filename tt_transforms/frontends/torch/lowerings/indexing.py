@@ -1,7 +1,7 @@
 """Reads and writes at indices that are data. One out of range fails the call, and touches no other memory."""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from iree.compiler import ir
 from iree.compiler.dialects import arith, tensor
 
 from ...building.scalars import ScalarOp, scalar_op
-from ..arrays import BOOL, INT64, Array, Spec, empty, generic, sliced
+from ..arrays import BOOL, INT64, Array, Spec, elementwise, empty, generic, sliced
 from ..scope import Size, current, is_open
 from .pointwise import apply, astype, filled, iota
 from .reductions import linalg_ext
@@ -41,6 +41,7 @@ def within(index: Array, size: Size, *, wraps: bool, checked: bool = True) -> Ar
         if checked:
             legal = "" if is_open(size) else f": it must be from {-size if wraps else 0} to {size - 1}"
             failures = apply(is_outside, [core, size, 0], INT64, Spec(core.shape, BOOL), BOOL)
+            scope.memo["outside", scope.memo[key].value] = failures
             scope.check(failures, f"an index of {scope.op} is out of range{legal}")
     return Array(index.shape, INT64, scope.memo[key].value, index.axes)
 
@@ -129,10 +130,19 @@ def _scatter(x: Array, updates: Array, places: Sequence[Array | int], combine: s
 
     columns = [column(each) for each in places[:depth]]
     starts = tensor.concat(Spec((count, depth), INT64).type, 1, columns) if depth > 1 else columns[0]
+    # A call that fails leaves a cache as it was, and does not overwrite its last row.
+    failures = [
+        Array(rows, BOOL, current().memo["outside", each.stored].value, each.axes)
+        for each in places
+        if isinstance(each, Array) and ("outside", each.stored) in current().memo
+    ]
+    is_inside = elementwise(
+        lambda *outside: scalar_op("invert", BOOL)(reduce(arith.ori, outside)), failures, Spec(rows, BOOL)
+    )
     body: ScalarOp = scalar_op(combine, x.dtype) if combine else lambda new, old: new
     value = linalg_ext(
         "scatter",
-        [updates.reshaped([count, *x.shape[depth:]]).value, starts],
+        [updates.reshaped([count, *x.shape[depth:]]).value, starts, is_inside.reshaped([count]).value],
         [x.value],
         body,
         dimension_map=ir.DenseI64ArrayAttr.get(list(range(depth))),

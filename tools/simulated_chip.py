@@ -25,7 +25,7 @@ def is_tensix(request, place):
 
 
 def mend_multicast():
-    """A multicast must reach each Tensix core of its rectangle and nothing else, be it a write or a signal."""
+    """A multicast must reach each Tensix core of its rectangle and nothing else, even a signal."""
     rectangle = tt_noc.rectangle_destinations
     write, increment = Request.handle_multicast_write_transfer, Request.handle_atomic_transfer
 

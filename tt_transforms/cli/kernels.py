@@ -20,6 +20,10 @@ def kernels(
             "-o", metavar="DIR", help="Write the kernels and their host module here. By default, print."
         ),
     ] = None,
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Option("--input", metavar="FILE.npy", help="An example of each argument, to fix open sizes."),
+    ] = None,
     tt_python: Annotated[
         Path | None,
         typer.Option("--tt-python", metavar="PATH", help="Compile each kernel with this Python's TT-Lang."),
@@ -27,17 +31,23 @@ def kernels(
     time_limit: options.TimeLimit = None,
 ) -> None:
     """Generate the TT-Lang kernels of a scheduled program."""
+    from ..driver.arrays import examples_of
     from ..driver.kernels import kernels as generate
 
     if folder and folder.exists() and not folder.is_dir():
         raise UsageError(f"-o names a folder, and {folder} is a file")
     generation = generate(
-        options.source(payload), schedule, target=target, knobs=options.knobs(settings), time_limit=time_limit
+        options.source(payload),
+        schedule,
+        target=target,
+        examples=examples_of(inputs or ()),
+        knobs=options.knobs(settings),
+        time_limit=time_limit,
     )
     if tt_python:
         generation.check(tt_python)
     if folder is None:
-        options.deliver("\n\n".join(each.source for each in generation.kernels) or "# No op became a kernel.")
+        options.deliver("\n\n".join(each.source for each in generation.kernels))
         return
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -45,7 +55,7 @@ def kernels(
         raise Error(f"cannot make the folder {folder}: {problem.strerror}") from None
     files = {folder / name: text for name, text in generation.files().items()}
     for path in files:
-        options.check_output(path, payload, schedule)
+        options.check_output(path, payload, schedule, *inputs or ())
     for path, text in files.items():
         options.deliver(text, path)
     options.deliver("\n".join(generation.summary(folder)))

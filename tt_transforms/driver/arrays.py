@@ -2,6 +2,7 @@
 
 import io
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import ml_dtypes
@@ -24,6 +25,11 @@ def load_array(path: str | os.PathLike[str], type_: Type | None) -> np.ndarray:
         if array.dtype == np.float32:
             return array.astype(type_.dtype)
     return array
+
+
+def examples_of(inputs: Sequence[Any]) -> list[Any]:
+    """Arrays, and the arrays in files, to fix a payload's open sizes with."""
+    return [load_array(each, None) if isinstance(each, str | os.PathLike) else each for each in inputs]
 
 
 def save_array(path: str | os.PathLike[str], array: Any) -> None:

@@ -109,7 +109,7 @@ def _mismatch(
 def _run_apart(prepared: Prepared, build: Build, seconds: float, cases: Sequence[Case]) -> list[Results]:
     """Unchecked code may write out of bounds, so it runs in a child unless it calls back into Python."""
     signature, calls = Signature.of(cases[0].function), [case.inputs for case in cases]
-    if build.modules:
+    if build.load:
         return [runtime.load(build, signature, threads=1).results(*arguments) for arguments in calls]
     with explaining(prepared, "gives code that does not run", cases[0]):
         work = (runtime.run_on_used_memory, build.archive, signature, calls)

@@ -18,4 +18,6 @@ def kernels(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> G
     if target not in DEVICES:
         raise UsageError(f"kernels are made for a Tensix target, not for {target!r}", choices=DEVICES)
     prepared = prepare(payload, schedule, **options)
-    return prepared.job.target.generate(scheduled_program(prepared))
+    generation: Generation = prepared.job.target.generate(scheduled_program(prepared))
+    generation.require_kernels()
+    return generation

@@ -11,6 +11,7 @@ from typing import Any, TypedDict, Unpack
 
 from .. import frontends, targets
 from ..errors import UsageError
+from ..frontends.specialisation import specialise
 from ..program import Program
 from ..scheduling import Schedule, Target, Trace
 from ..targets.cpu.flags import flag_value
@@ -78,6 +79,8 @@ def prepare(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> P
     # A mistake in a named schedule should not wait for a large model to load.
     found = None if schedule is None else resolve_schedule(schedule, options.get("knobs"))
     program = frontends.load(payload, *options.get("examples", ()))
+    if target.kind == "tensix":
+        program = specialise(program, options.get("examples", ()))
     found = found or resolve_schedule(None, options.get("knobs"), program)
     trace, script = trace_script(found, schedule, program, target)
     seconds, tt_python, compiler = (options.get(key) for key in ("time_limit", "tt_python", "iree_compile"))

@@ -14,10 +14,11 @@ from ..targets.cpu import runtime
 from ..targets.cpu.build import compile_module
 from ..targets.cpu.flags import MULTI_USE_FUSION
 from ..targets.signature import Signature
+from ..targets.tensix.devices import DEVICES
 from ..toolchain import stage
 from ..verification import Case, Difference
 from . import checking
-from .arrays import load_array, save_array
+from .arrays import examples_of, load_array, save_array
 from .compiling import build_job, public_function, verify_job
 from .preparing import Options, Prepared, check_count, check_list, prepare
 from .profiling import Profile, profile_kernel
@@ -123,6 +124,8 @@ def run(
     check_count("seed", seed)
     if callable(payload) and inputs is not None:
         options.setdefault("examples", inputs)
+    elif inputs is not None and options.get("target") in DEVICES:  # kernels need static shapes
+        options.setdefault("examples", examples_of(inputs))
     start = time.perf_counter()
     prepared = prepare(payload, schedule, **options).with_job(to_run=True)
     entry = public_function(prepared.job.program, function)

@@ -1,5 +1,6 @@
 """Bytes on their way between the tools: in memory if few, and in files if they hold a model's weights."""
 
+import io
 import tempfile
 import weakref
 from collections.abc import Iterator
@@ -46,3 +47,9 @@ def keep_for(owner: object, file: Path) -> bytes | Path:
     folder = tempfile.TemporaryDirectory(prefix="tt-program-")
     weakref.finalize(owner, folder.cleanup)
     return file.rename(Path(folder.name, file.name))
+
+
+def bytecode(module: ir.Module) -> bytes:
+    buffer = io.BytesIO()
+    module.operation.write_bytecode(buffer)
+    return buffer.getvalue()

@@ -20,7 +20,7 @@ from ..toolchain import ChildError, stage
 from . import history, reasons
 from .facts import Change, Line, Match, Node, Roof
 from .groups import find_groups
-from .marking import apply_marked
+from .marking import apply_marked, origin
 from .report import Report
 from .traffic import Traffic, dispatched
 from .words import place
@@ -61,6 +61,7 @@ def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> R
     )
     if after and (kernels := [group for group in groups if group.kernel]):
         after = Traffic(after.dispatches + len(kernels), after.bytes + sum(each.bytes for each in kernels))
+    on_host = set(map(origin, generation.host_ops)) if generation else None
     lines = tuple(auto.lines) if auto else history.lines_of(trace.steps if trace else ())
     return Report(
         program=program.name,
@@ -75,13 +76,16 @@ def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> R
             sorted({*(n for group in groups for n in group.ops), *(op.position or 0 for op in changed)})
         ),
         groups=groups,
-        unfused=tuple(reasons.unfused(program, groups, changed, auto.plan.left if auto else {})),
+        unfused=tuple(reasons.unfused(program, groups, changed, auto.plan.left if auto else {}, on_host)),
         dispatches=Change(before.dispatches if before else None, after.dispatches if after else None),
         bytes_moved=Change(before.bytes if before else None, after.bytes if after else None),
         notes=tuple(notes),
         starter=auto.plan.python() if auto else None,
         device_grid=generation.device.grid if generation else None,
         roof=_roof(target, generation),
+        estimated_us=round(sum(generation.estimate().values()), 1)
+        if generation and generation.kernels
+        else None,
         _take_snapshots=functools.partial(history.snapshots, prepared, lines),
     )
 

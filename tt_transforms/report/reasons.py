@@ -1,7 +1,7 @@
 """Why ops are in no group, and why neighbouring groups are apart."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..program import Kind, Op, Program, Value
 from .facts import Group, Unfused
@@ -28,9 +28,13 @@ def rewrites(program: Program, scheduled: Program) -> dict[Op, str]:
 
 
 def unfused(
-    program: Program, groups: Sequence[Group], changed: Mapping[Op, str], left: Mapping[int, str]
+    program: Program,
+    groups: Sequence[Group],
+    changed: Mapping[Op, str],
+    left: Mapping[int, str],
+    on_host: Collection[int | None] | None = None,
 ) -> Iterator[Unfused]:
-    """`left` has the reasons that `auto` gave."""
+    """`left` has the reasons that `auto` gave. On Tensix, `on_host` has the ops that the device leaves."""
     homes: dict[int | None, set[int]] = {}
     for number, group in enumerate(groups):
         for position in group.ops:
@@ -40,7 +44,10 @@ def unfused(
             continue
         if position not in homes:
             reason = changed.get(op) or left.get(position) or "no step puts it in a loop"
-            yield Unfused(position, None, f"{reason}; IREE schedules it")
+            is_ours = on_host is not None and position not in on_host
+            yield Unfused(
+                position, None, f"{reason}; {'it needs no host op' if is_ours else 'IREE schedules it'}"
+            )
             continue
         for value in op.results:
             for user in value.users:

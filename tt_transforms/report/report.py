@@ -35,6 +35,8 @@ class Report:
     """With no schedule of the user's, `auto`'s choices as Python."""
     device_grid: tuple[int, int] | None
     roof: Roof | None
+    estimated_us: float | None
+    """The cost model's time for a whole call on Tensix. It is not a measurement."""
     _take_snapshots: Callable[[], Sequence[Snapshot]] = field(compare=False)
 
     @property
@@ -45,12 +47,6 @@ class Report:
             for tag in op.tags:
                 found.setdefault(tag, []).append(op.position)
         return found
-
-    @property
-    def estimated_us(self) -> float | None:
-        """The cost model's time for all the Tensix kernels. It is not a measurement."""
-        times = [group.kernel.estimated_us for group in self.groups if group.kernel]
-        return round(sum(times), 1) if times else None
 
     @cached_property
     def snapshots(self) -> Sequence[Snapshot]:

@@ -41,7 +41,7 @@ def totals(report: "Report") -> dict[str, str]:
         "bytes moved": _change(report.bytes_moved, amount),
     }
     if report.estimated_us is not None:
-        rows["estimate"] = f"{report.estimated_us:,} us for the Tensix kernels (not measured)"
+        rows["estimate"] = f"{report.estimated_us:,} us for a whole call (not measured)"
     return rows
 
 

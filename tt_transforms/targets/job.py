@@ -67,8 +67,8 @@ class Build:
     archive: Archive = field(repr=False)
     dispatches: int
     """How many dispatches IREE made."""
-    modules: Callable[[Any, Any], Sequence[Any]] | None = None
-    """Given a VM instance and a HAL device, the VM modules that the binary imports."""
+    load: Callable[[Any, int | None, str | None], Any] | None = None
+    """Loads a function, given its signature, threads and driver, if the binary alone is not the program."""
     runs_on: str = "this CPU"
     timed: bool = True
     """False on a simulator, where the time of a call means nothing."""
@@ -78,8 +78,6 @@ class Build:
     """More fields for the report of `run`, about the latest call."""
     summary: Callable[[], Sequence[str]] = tuple
     """The same, as lines to print."""
-    redo: Callable[[], bytes | None] | None = None
-    """Asked after every call, even a failed one. It may raise, or give a module that repeats the call."""
     unrunnable: str | None = None
     """Why the binary cannot run on this machine, if so."""
     cache_key: str | None = None

@@ -86,10 +86,10 @@ def race_in_child(track: Track, binaries: Sequence[bytes], rounds: int) -> list[
 
 
 def estimate(payload: Payload, script: str) -> tuple[float, int]:
-    """The cost model's seconds for the Tensix kernels, and the arithmetic that is left to the host."""
+    """The cost model's seconds for a call on Tensix, and the arithmetic that is left to the host."""
     job = payload.job(script)
     generation = job.target.generate(job.scheduled())
-    seconds = sum(each.kernel.estimate.us for each in generation.kernels) / 1e6
+    seconds = sum(generation.estimate().values()) / 1e6
     return seconds, sum(map(flops, generation.host_ops))
 
 

@@ -7,13 +7,13 @@ import tt_transforms as tt
 from tests.targets.tensix.support import dense, first, normal, run_in_kernels, softmax
 from tt_transforms import targets
 from tt_transforms.driver.kernels import kernels
-from tt_transforms.recipes.tensix import plan, tensix
+from tt_transforms.recipes.tensix import fused_kernel, plan, tensix
 from workloads.programs import attention, layernorm
 
 STATIC = [path for path in sorted(Path("workloads").glob("*.mlir")) if not path.stem.startswith("dyn")]
 MOST_TRAFFIC = {
-    **dict.fromkeys(["matmul", "dense_gelu", "bf16_dense", "softmax", "layernorm"], 1.5),
-    **dict.fromkeys(["blur", "attention", "torch_attention"], 2),
+    **dict.fromkeys(["matmul", "dense_gelu", "bf16_dense", "softmax", "layernorm"], 1.25),
+    **{"blur": 1.5, "attention": 2, "torch_attention": 2, "resnet_block": 2.25, "onnx_resnet_block": 2.25},
 }
 
 
@@ -21,7 +21,8 @@ MOST_TRAFFIC = {
 def test_workloads_match_with_their_arithmetic_in_kernels(payload):
     fields = tt.run(payload, target="n150").fields()
     assert fields["matches"]
-    assert fields["host_flop_share"] <= 0.05
+    assert (fields["host_ops"], fields["host_rearranged_bytes"], fields["redone_on_cpu"]) == ([], 0, False)
+    assert 1 <= fields["host_device_bytes"] / fields["compulsory_dram_bytes"] <= 1.5
     for name, most in MOST_TRAFFIC.items():
         if payload.stem.startswith(name):
             assert 1 <= fields["dram_bytes"] / fields["compulsory_dram_bytes"] <= most
@@ -32,13 +33,13 @@ def test_other_grids(target):
     run_in_kernels(dense, normal((500, 70), (70, 700), (700,)), target=target)
 
 
-def test_op_by_op_moves_more():
+def test_op_by_op_takes_longer():
     inputs = normal((64, 96))
     fused, apart = (
         run_in_kernels(softmax, inputs, lambda s, on=on: tensix(s, fuse=on)) for on in (True, False)
     )
     assert (len(fused["kernels"]), len(apart["kernels"])) == (1, 4)
-    assert apart["dram_bytes"] > 3 * fused["dram_bytes"]
+    assert apart["estimated_us"] > fused["estimated_us"]
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,10 @@ def test_rows_too_long_for_l1_are_taken_in_steps(function, shapes):
 
 
 def test_inputs_take_turns_in_a_buffer_when_l1_is_tight():
-    fields = run_in_kernels(layernorm, normal((512, 2048), (2048,), (2048,)))
+    def whole_rows(s):
+        fused_kernel(s, s.program.ops, (32, 2048), dst=2)
+
+    fields = run_in_kernels(lambda a, b, c, d, e: (a * b + c * d) * e, normal(*[(32, 2048)] * 5), whole_rows)
     (kernel,) = fields["kernels"]
     assert sum(name.startswith("in") for name in kernel["buffers"]) < len(kernel["inputs"])
     assert fields["dram_bytes"] == fields["compulsory_dram_bytes"]

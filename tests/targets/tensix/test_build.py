@@ -16,8 +16,9 @@ def test_the_report_says_what_ran_and_what_is_estimated():
     fields = report.fields()
     assert fields["ran_on"] == "Tenstorrent's functional simulator (p100)"
     assert fields["compulsory_dram_bytes"] == fields["dram_bytes"] == (4 + 2 + 2) * 4096
-    assert fields["host_rearranged_bytes"] == (4 + 2) * 4096  # the right operand is whole tiles already
-    assert fields["estimated_us"] > 0
+    assert (fields["host_device_bytes"], fields["host_rearranged_bytes"]) == (fields["dram_bytes"], 0)
+    assert fields["estimated_us"] == pytest.approx(sum(fields["estimated_us_parts"].values()), abs=0.2)
+    assert min(fields["estimated_us_parts"][part] for part in ("kernels", "transfers", "host")) > 0
     assert "estimate" in fields["estimated_us_note"]
     assert "(not measured)" in str(report)
 
@@ -41,10 +42,28 @@ def test_the_data_format_is_the_payloads_own():
     assert kernel["data_format"] == "bf16"
 
 
-def test_dynamic_shapes_stay_on_the_cpu_and_the_report_says_so():
-    fields = tt.run("workloads/dyn_dense_relu.mlir", target="n150").fields()
-    assert (fields["host_flop_share"], fields["kernels"]) == (1, [])
-    assert fields["ran_on"].startswith("this CPU")
+def test_open_sizes_are_fixed_by_the_inputs():
+    payload, (x, w, b) = "workloads/dyn_dense_relu.mlir", normal((5, 256), (256, 512), (512,))
+    report = tt.run(payload, inputs=[x, w, b], target="n150")
+    np.testing.assert_allclose(report.outputs[0], np.maximum(x @ w + b, 0), atol=1e-4)
+    assert report.fields()["host_ops"] == []
+    with pytest.raises(tt.UsageError, match=r"argument 0 .* has shape \(5, 9\)"):
+        tt.kernels(payload, examples=[x[:, :9], w, b])
+    with pytest.raises(tt.ScheduleError, match=r"(?s)some sizes are open.*--input"):
+        tt.run(payload, target="n150")
+
+
+@pytest.mark.parametrize(
+    ("function", "dtype", "schedule", "words"),
+    [
+        (lambda x: x * x, np.int32, None, "do not compute in i32"),
+        (lambda x: x.T, np.float32, None, "only moves data"),
+        (lambda x: x * x, np.float32, tt.schedule(lambda s: None), "gives it no loop"),
+    ],
+)
+def test_a_program_with_no_kernel_is_an_error(function, dtype, schedule, words):
+    with pytest.raises(tt.ScheduleError, match=f"no op of .* becomes a kernel for n150: .*{words}"):
+        tt.compile(function, schedule, examples=[np.ones((4, 5), dtype)], target="n150")
 
 
 def test_a_python_for_the_card_needs_a_card():
@@ -59,6 +78,7 @@ def test_compulsory_tiles(shape, count):
     assert tiled_bytes(shape, "bf16") == count * 2048
 
 
-def test_a_sum_of_no_terms_is_its_init(traps):
-    report = tt.run(traps / "zero_k_matmul" / "payload.mlir", target="n150")
-    np.testing.assert_array_equal(report.outputs, np.zeros((1, 4, 4)))
+def test_a_sum_of_no_terms_is_its_init():
+    a, b, c = normal((4, 0), (0, 4), (4, 4))
+    compiled = tt.compile(lambda a, b, c: (a @ b, c * c), examples=[a, b, c], target="n150")
+    np.testing.assert_allclose(compiled(a, b, c), [np.zeros((4, 4)), c * c])

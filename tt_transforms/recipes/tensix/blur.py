@@ -33,5 +33,5 @@ def separable_pairs(s: Builder, pairs: Iterable[Sequence[OpHandle]], tile: Seque
             kernels[-1] = merged
         else:
             kernels.append(kernel)
-    for kernel in kernels:
-        fused_kernel(s, kernel.ops, kernel.block, kernel.depth)
+    for kernel in grouping.settled(kernels):
+        fused_kernel(s, kernel.ops, kernel.block, kernel.depth, stage=kernel.stage)

@@ -1,7 +1,8 @@
 """Which ops share a kernel: epilogues join their anchors, then groups merge while the cost model gains."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from ...errors import ScheduleError
 from ...program import Kind, Op, Program
@@ -10,6 +11,7 @@ from ...program.work import flops
 from ...scheduling import Builder, Target
 from ...targets.tensix.lowering.tensors import is_uniform
 from ...targets.tensix.options import Options
+from ...targets.tensix.placement.addressing import Residents
 from ...targets.tensix.ttlang.kernel import expense
 from .kernels import device_of, fused_kernel
 from .sizing import Sizing, size
@@ -19,6 +21,9 @@ MOST_OPS = 40
 
 _MOST_RECOMPUTATION = 2.5
 """Of tile products, in one merge. Attention over long rows takes 2: it computes its scores three times."""
+
+_WORTH_RESIZING = 1.05
+"""How much slower a kernel may be for reading its tensors as they lie."""
 
 _VIEWS = (*RESHAPES, "tensor.extract_slice", "tensor.pad")
 _ROW_KINDS = (Kind.ELEMENTWISE, Kind.REDUCTION, Kind.FILL, Kind.OTHER)
@@ -46,7 +51,21 @@ class Grouping:
         for root in list(groups) if fuse else ():
             if root in groups:
                 self._grow(root, groups)
-        return list(reversed(groups.values()))
+        return self.settled(list(reversed(groups.values())))
+
+    def settled(self, groups: Sequence[Sizing]) -> list[Sizing]:
+        """The groups, each sized again if the storages that earlier ones leave do not suit it."""
+        residents: dict[Op | None, Residents] = defaultdict(Residents)
+        settled = []
+        for group in groups:
+            here = residents[group.ops[-1].parent]
+            placed = group.among(here)
+            if placed.kernel.merit > (0, _WORTH_RESIZING * group.kernel.merit[1]):
+                resized = size(group.ops, device_of(self.target), self.options, here).among(here)
+                placed = min(placed, resized, key=lambda each: each.kernel.merit)
+            settled.append(replace(placed, stage=bool(placed.kernel.worth_staging(here.storages))))
+            placed.kernel.leave(here)
+        return settled
 
     def _grow(self, root: Op, groups: dict[Op, Sizing]) -> None:
         """Merge into one group those that feed only it."""

@@ -30,7 +30,8 @@ def options_for(target: Target, **given: Any) -> Options:
 
 
 def place(s: Builder, blocks: LoopHandle, **options: Any) -> LoopHandle:
-    """Say how a kernel's blocks use the chip: `grid`, `buffers`, `multicast`, `data_format` and `dst`.
+    """Say how a kernel's blocks use the chip: `grid`, `buffers`, `multicast`, `stage`, `data_format`,
+    `formats` and `dst`.
 
     Example:
         place(s, mm.tile({"m": 128, "n": 128}, parallel=True), grid=(4, 4), data_format="bf16")

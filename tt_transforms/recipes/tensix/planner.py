@@ -22,10 +22,14 @@ def tensix(
     multicast: bool = True,
     buffers: int = 2,
     grid: Sequence[int] | None = None,
+    weights: str | None = None,
 ) -> None:
-    """`auto` for a Tensix target, with knobs. With `fuse` off, each op is a kernel of its own."""
+    """`auto` for a Tensix target, with knobs. With `fuse` off, each op is a kernel of its own.
+
+    `weights` is the format in memory of the second input of each contraction and convolution, such as bfp8_b.
+    """
     options = {"data_format": data_format, "multicast": multicast, "buffers": buffers, "grid": grid}
-    plan(s.program, s.target, s.taken, fuse=fuse, **options).apply(s)
+    plan(s.program, s.target, s.taken, fuse=fuse, formats=weights and {1: weights}, **options).apply(s)
 
 
 def plan(
@@ -43,8 +47,7 @@ def plan(
         for number, op in enumerate(program.ops)
         if op not in placed and number not in taken and op.kind != Kind.FILL
     }
-    chosen = {name.removeprefix("tensix."): value for name, value in options.attributes().items()}
-    return Plan(tuple(choice(kernel, chosen) for kernel in kernels), left)
+    return Plan(tuple(choice(kernel, options.changed()) for kernel in kernels), left)
 
 
 def choice(sizing: Sizing, options: dict[str, Any]) -> Choice:
@@ -61,7 +64,7 @@ def choice(sizing: Sizing, options: dict[str, Any]) -> Choice:
     return Choice(
         tuple(op.position or 0 for op in sizing.ops),
         fused_kernel,
-        {"block": block, "depth": sizing.depth, **options},
+        {"block": block, "depth": sizing.depth, **({"stage": True} if sizing.stage else {}), **options},
         {"block": [block, *blocks], "depth": DEPTHS if reduces else [0]},
         f"{' + '.join(kinds)} on {x}x{y} cores",
     )

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 from ...program import Kind, Op
 from ...targets.tensix.devices import TILE, Device, tiles
 from ...targets.tensix.lowering.tiling import Split, propose, splits, steps
 from ...targets.tensix.options import Options
+from ...targets.tensix.placement.addressing import Residents
 from ...targets.tensix.ttlang.kernel import Kernel, lay_out
 
 DEPTHS = (32, 64, 128, 256, 512, 1024, 4096, 32768, 0)
@@ -26,23 +27,30 @@ class Sizing:
     ops: tuple[Op, ...]
     depth: int
     kernel: Kernel
+    stage: bool = False
 
     @property
     def block(self) -> tuple[int, ...]:
         return self.kernel.block
 
+    def among(self, residents: Residents) -> "Sizing":
+        """The same sizes, with the kernel that they give when these tensors are on the device."""
+        kernel = self.kernel
+        tiling = propose(self.ops, self.block, self.depth, kernel.options.formats)
+        return replace(self, kernel=lay_out(tiling, kernel.device, kernel.options, residents))
 
-def size(ops: Collection[Op], device: Device, options: Options) -> Sizing:
+
+def size(ops: Collection[Op], device: Device, options: Options, residents: Residents | None = None) -> Sizing:
     """The best sizes that a short search finds; if none fits, those that overflow least."""
-    return _Search(tuple(sorted(ops, key=lambda op: op.position or 0)), device, options).run()
+    return _Search(
+        tuple(sorted(ops, key=lambda op: op.position or 0)), device, options, residents or Residents()
+    ).run()
 
 
 class _Search:
-    def __init__(self, ops: tuple[Op, ...], device: Device, options: Options) -> None:
-        self.ops, self.device, self.options = ops, device, options
+    def __init__(self, ops: tuple[Op, ...], device: Device, options: Options, residents: Residents) -> None:
+        self.ops, self.device, self.options, self.residents = ops, device, options, residents
         self.shape = [size or 1 for size in ops[-1].results[0].type.shape]
-        # A block and its halo should fill whole tiles, which the block alone then does not.
-        self.has_halo = any(op.kind in (Kind.CONVOLUTION, Kind.POOLING) for op in ops)
         distinct = {tuple(tuple(steps(op, depth)) for op in ops): depth for depth in DEPTHS}
         self.depths = list(distinct.values())
         self.tried: dict[object, Sizing] = {}
@@ -73,9 +81,6 @@ class _Search:
     def _neighbours(self, point: _Point, ladders: Sequence[list[tuple[int, ...]]]) -> Iterator[_Point]:
         rows, columns, depth = point
         moves = [*product((-1, 0, 1), repeat=2), (2, 0), (-2, 0), (0, 2), (0, -2)]
-        if self.has_halo and len(ladders[0][0]) == len(ladders[1][0]) == 1:  # padding makes the cost jagged
-            moves += [(n - rows, 0) for n in range(len(ladders[0]))]
-            moves += [(0, n - columns) for n in range(len(ladders[1]))]
         for down, across in moves:
             if 0 <= rows + down < len(ladders[0]) and 0 <= columns + across < len(ladders[1]):
                 yield rows + down, columns + across, depth
@@ -86,17 +91,17 @@ class _Search:
         block, depth = tuple(sizes.get(d, 1) for d in range(len(self.shape))), self.depths[point[2]]
         key = block, depth, *(tuple(d for d in side if block[d] > 1) for side in split)
         if key not in self.tried:
-            kernel = lay_out(propose(self.ops, block, depth), self.device, self.options, split)
+            tiling = propose(self.ops, block, depth, self.options.formats)
+            kernel = lay_out(tiling, self.device, self.options, self.residents, split)
             self.tried[key] = Sizing(self.ops, depth, kernel)
         return self.tried[key]
 
     def _ladder(self, dimensions: Sequence[int], along: int, cores: int) -> list[tuple[int, ...]]:
         """The sizes worth trying for the dimensions of one side, from whole to about one tile."""
         extents = [self.shape[d] for d in dimensions]
-        few = range(1, along) if self.has_halo and len(extents) == 1 else (1, 2, 4)
         many = [base << n for base in (along, 3 * along, cores) for n in range(_MOST_DOUBLINGS)]
         most = max(tiles(math.prod(extents)), 1)
-        counts = sorted({min(count, most + self.has_halo * most // 2) for count in (*few, *many)})
+        counts = sorted({min(count, most) for count in (1, 2, 4, *many)})
         return list(dict.fromkeys(self._cut(extents, count) for count in counts))
 
     def _cut(self, extents: Sequence[int], count: int) -> tuple[int, ...]:
@@ -104,7 +109,7 @@ class _Search:
         sizes = []
         for number, extent in enumerate(extents):
             size = -(-extent // count)
-            if number == len(extents) - 1 and not (self.has_halo and len(extents) == 1):
+            if number == len(extents) - 1:
                 size = min(tiles(size) * TILE, extent)
             sizes.append(size)
             count = max(count // extent, 1)

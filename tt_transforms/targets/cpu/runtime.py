@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -43,12 +43,11 @@ class Kernel:
         threads: int | None = None,
         driver: str | None = None,
         modules: Modules | None = None,
-        redo: Callable[[], bytes | None] | None = None,
     ) -> None:
         self.archive = binary if isinstance(binary, Archive) else Archive(binary)
         self.signature = signature
         self.driver = choose_driver(threads, driver)
-        self._threads, self._modules, self._redo = threads, modules, redo
+        self._threads, self._modules = threads, modules
         self._load()
         facts = self.archive.manifest
         # Stock IREE's code assumes aligned arguments and may write them. A module with state may keep one.
@@ -145,10 +144,6 @@ class Kernel:
                 context.invoke(context.function, given, returned)
             except (RuntimeError, ValueError, IndexError) as problem:
                 raise ToolError(f"@{self.signature.name} failed: {status(problem)}") from None
-            finally:
-                other = self._redo() if self._redo else None
-        if other:
-            return Kernel(other, self.signature, threads=self._threads, driver=self.driver).execute(arguments)
         results: list[Any] = []
         for number, shape, dtype in self._returned:
             if shape is _SCALAR:
@@ -268,9 +263,9 @@ def load(
     """One function of a build."""
     if build.unrunnable:
         raise UsageError(f"the module cannot run here: {build.unrunnable}")
-    return Kernel(
-        build.archive, signature, threads=threads, driver=driver, modules=build.modules, redo=build.redo
-    )
+    if build.load:
+        return build.load(signature, threads, driver)
+    return Kernel(build.archive, signature, threads=threads, driver=driver)
 
 
 def run_on_used_memory(

@@ -1,22 +1,27 @@
 """Compiling for a Tensix target: kernels, an IREE host module, and the report of a run."""
 
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 from typing import Any
 
 from ...errors import UsageError
 from ...program.work import flops, moved_bytes
+from ..archive import Archive
 from ..cpu.build import compile_module
 from ..cpu.numerics.corrections import correcting_script
 from ..job import Build, Job
+from ..signature import Signature
 from .accounting import describe_op, tiled_bytes
 from .generation import Generation
 from .runtime.card import Card
-from .runtime.executor import Runtime, Tally
+from .runtime.executor import Executor
+from .runtime.function import Function
+from .runtime.simulator import Simulator
 
 # The error allowed, over the largest value. A chip's matrix unit keeps 10 bits of an f32 operand.
 _BF16_TOLERANCE = 2e-2
 _CHIP_TOLERANCES = {"f32": 1e-2, "bf16": 5e-2}
+_BFP8_TOLERANCE = 5e-2
 _OPS_SHOWN = 8
 
 
@@ -26,69 +31,62 @@ def build(job: Job) -> Build:
             "a Python with the real TT-Lang runs kernels on a card: name that too, as in --device 0"
         )
     generation: Generation = job.target.generate(job.scheduled())
+    generation.require_kernels()
     host = compile_module(generation.host_bytecode(), job, correcting_script(job.program))
     card = None
     if job.device is not None:
         card = Card(job.tt_python, job.device, job.limits)
         card.require(generation.device)
-    session = _Session(job, Runtime(generation, card))
+    executor = Executor(generation, card or Simulator())
+
+    @cache
+    def for_cpu() -> Archive:
+        return compile_module(job.program.source, job, correcting_script(job.program)).archive
+
+    def load(signature: Signature, threads: int | None, driver: str | None) -> Function:
+        return Function(host.archive, executor, for_cpu, signature, threads=threads, driver=driver)
+
+    report = _Report(job, executor, card)
     return replace(
         host,
-        modules=lambda _, device: [session.runtime.module(device)],
-        runs_on=session.runs_on,
+        load=load,
+        runs_on=card.description
+        if card
+        else f"Tenstorrent's functional simulator ({generation.device.name})",
         timed=card is not None and not card.simulated,
-        tolerance=session.tolerance,
-        report=session.report,
-        summary=session.summary,
-        redo=session.finish_call,
+        tolerance=report.tolerance,
+        report=report.fields,
+        summary=report.summary,
     )
 
 
-class _Session:
-    """A compiled program's runtime, and the figures of its latest call."""
+class _Report:
+    """The figures of a compiled program's latest call."""
 
-    def __init__(self, job: Job, runtime: Runtime) -> None:
-        self.job, self.runtime, self.generation = job, runtime, runtime.generation
-        self.latest = Tally()
+    def __init__(self, job: Job, executor: Executor, card: Card | None) -> None:
+        self.job, self.executor, self.card, self.generation = job, executor, card, executor.generation
         formats = {each.kernel.data_format for each in self.generation.kernels}
         self.data_format = "bf16" if "bf16" in formats else "f32"
 
     @property
-    def runs_on(self) -> str:
-        card, name = self.runtime.card, self.generation.device.name
-        if not self.generation.kernels:
-            return f"this CPU, since no op became a kernel for {name}"
-        if card is None:
-            return f"Tenstorrent's functional simulator ({name})"
-        return f"{card.description}{', without multicast' if card.simulated else ''}"
-
-    @property
     def tolerance(self) -> float | None:
-        if self.runtime.card and self.generation.kernels:
-            return _CHIP_TOLERANCES[self.data_format]
-        return _BF16_TOLERANCE if self.data_format == "bf16" else None
+        formats = {tensor.data_format for tensor in self.generation.tensors}
+        if "bfp8_b" in formats:
+            return _BFP8_TOLERANCE
+        if self.card:
+            return _CHIP_TOLERANCES["bf16" if "bf16" in formats else "f32"]
+        return _BF16_TOLERANCE if "bf16" in formats else None
 
-    @cached_property
-    def _for_cpu(self) -> bytes:
-        return compile_module(self.job.program.source, self.job, correcting_script(self.job.program)).binary
-
-    def finish_call(self) -> bytes | None:
-        """If a kernel may have spread a NaN, the module with which to repeat the call on the CPU."""
-        self.latest, self.runtime.tally = self.runtime.tally, Tally()
-        if self.latest.failure:
-            raise self.latest.failure
-        return self._for_cpu if self.latest.nan_source else None
-
-    def report(self) -> dict[str, Any]:
-        program, tally, host_ops = self.job.program, self.latest, self.generation.host_ops
-        counted = self.runtime.card is None
+    def fields(self) -> dict[str, Any]:
+        program, generation, tally = self.job.program, self.generation, self.executor.tally
+        counted, host_ops = self.card is None, generation.host_ops
         kernels = [
             each.describe()
             | {
-                "launches": tally.launches[each.name],
+                "launches": tally.calls[each.name],
                 "dram_bytes": tally.dram_bytes[each.name] if counted else None,
             }
-            for each in self.generation.kernels
+            for each in generation.kernels
         ]
         ends = [value.type for value in (*program.inputs, *program.outputs) if value.type.is_tensor]
         compulsory = sum(
@@ -96,31 +94,37 @@ class _Session:
             for end in ends
         )
         share = sum(map(flops, host_ops)) / max(sum(map(flops, program.ops)), 1)
-        estimate = sum(
-            each.kernel.estimate.us * tally.launches[each.name] for each in self.generation.kernels
-        )
+        parts = generation.estimate(tally.calls)
         return {
             "dram_bytes": tally.dram_bytes.total() if counted else None,
+            "layout_dram_bytes": tally.dram_bytes["layout"] if counted else None,
             "compulsory_dram_bytes": compulsory,
-            "host_flop_share": 1.0 if tally.nan_source else min(share, 1.0),
-            "host_rearranged_bytes": tally.rearranged_bytes + sum(map(moved_bytes, host_ops)),
+            "host_device_bytes": tally.uploaded + tally.downloaded,
+            "constant_bytes": self.executor.constant_bytes,
+            "l1_tensor_bytes": sum(each.bytes for each in generation.tensors if each.memory == "L1"),
+            "host_flop_share": 1.0 if tally.was_redone else min(share, 1.0),
+            "host_rearranged_bytes": tally.stacked_bytes + sum(map(moved_bytes, host_ops)),
             "host_ops": list(map(describe_op, host_ops)),
-            "redone_on_cpu": tally.nan_source is not None,
-            "estimated_us": round(estimate, 1),
-            "estimated_us_note": "an estimate from the cost model, for the kernels alone; not a measurement",
+            "host_ops_between_kernels": list(map(describe_op, generation.ops_between_kernels)),
+            "redone_on_cpu": tally.was_redone,
+            "estimated_us": round(sum(parts.values()), 1),
+            "estimated_us_parts": {name: round(us, 1) for name, us in parts.items()},
+            "estimated_us_note": "an estimate from the cost model, for a whole warm call; not a measurement",
             "kernels": kernels,
         }
 
     def summary(self) -> list[str]:
-        fields = self.report()
+        fields = self.fields()
         moved, least, host_ops = fields["dram_bytes"], fields["compulsory_dram_bytes"], fields["host_ops"]
+        parts = ", ".join(f"{name} {us:,}" for name, us in fields["estimated_us_parts"].items() if us)
         lines = [
-            f"kernels: {len(fields['kernels'])}, estimated at {fields['estimated_us']:,} us (not measured)"
+            f"kernels: {len(fields['kernels'])}",
+            f"a warm call: estimated at {fields['estimated_us']:,} us (not measured): {parts}",
+            f"between host and device: {fields['host_device_bytes']:,} bytes a call, "
+            f"and {fields['constant_bytes']:,} of constants once",
         ]
         if moved and least:
-            lines.append(
-                f"DRAM traffic: {moved:,} bytes traced, {moved / least:.2f}x the compulsory {least:,}"
-            )
+            lines.append(f"DRAM traffic: {moved:,} bytes, {moved / least:.2f}x the compulsory {least:,}")
         lines.append(
             f"host: {fields['host_flop_share']:.1%} of the arithmetic, "
             f"and {fields['host_rearranged_bytes']:,} bytes rearranged"
@@ -128,6 +132,6 @@ class _Session:
         lines += [f"  on the CPU: {op}" for op in host_ops[:_OPS_SHOWN]]
         if len(host_ops) > _OPS_SHOWN:
             lines.append(f"  and {len(host_ops) - _OPS_SHOWN} more ops, which --json lists")
-        if self.latest.nan_source:
-            lines.append(f"{self.latest.nan_source} could have spread a NaN, so the CPU redid the whole call")
+        if fields["redone_on_cpu"]:
+            lines.append("a kernel could have spread a NaN, so the CPU redid the whole call")
         return lines

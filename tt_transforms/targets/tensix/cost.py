@@ -5,6 +5,7 @@ docs/tensix-cost-model.md has the model, its fit to published timings and its li
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import UsageError
@@ -26,6 +27,15 @@ UNPACKED_TILES_PER_PRODUCT = 1.25
 
 TRANSCENDENTAL_CYCLES = 512
 """Assumed, not fitted: 32 passes of the 32-lane vector unit, at about 16 instructions each."""
+
+# These five are assumed too: no published timing covers them.
+LAYOUT_EFFICIENCY = 0.5
+"""The share of DRAM's bandwidth that a ttnn op reaches when it moves elements between tiles."""
+PCIE_GB_PER_S = 24
+"""Three quarters of PCIe 4.0 x16."""
+TRANSFER_LATENCY_US = 10
+HOST_GB_PER_S = 4
+HOST_GFLOPS = 20
 
 MATMUL_DEPTH = 8
 """Tiles of K that a multicast matmul holds at a time, for sizing its output block."""
@@ -108,6 +118,23 @@ def estimate(device: Device, work: Work, calibration: Calibration | None = None)
     transfer = max(dram, noc)
     steady = max(compute, transfer) if work.double_buffered else compute + transfer
     return Estimate(fitted.launch_us + steady + drain, fitted.launch_us, compute, dram, noc, drain)
+
+
+def rearranging_us(device: Device, passes: Sequence[int], by_host: int = 0) -> float:
+    """The time of ttnn's layout ops, each moving so many bytes, and of a tensor that the host lays out."""
+    launch_us = CALIBRATIONS[device.architecture.name].launch_us
+    on_device = sum(launch_us + moved / (device.dram_gb_per_s * 1e3 * LAYOUT_EFFICIENCY) for moved in passes)
+    return on_device + (transfer_us(by_host) + host_us(by_host) if by_host else 0)
+
+
+def transfer_us(size: int) -> float:
+    """The time to copy so many bytes between host and card."""
+    return TRANSFER_LATENCY_US + size / (PCIE_GB_PER_S * 1e3)
+
+
+def host_us(moved: int, flops: int = 0) -> float:
+    """The host's time to put so many bytes into tile order or out of it, and to compute."""
+    return moved / (HOST_GB_PER_S * 1e3) + flops / (HOST_GFLOPS * 1e3)
 
 
 def peak_flops(device: Device, data_format: str = "bf16", fidelity: str = "HiFi4") -> float:

@@ -1,29 +1,35 @@
 """From a scheduled program to its kernels, and to the host module that calls them."""
 
-import io
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from iree.compiler import ir
-from iree.compiler.passmanager import PassManager
 
-from ...errors import Error, Location
-from ...program import Op, Program
+from ...errors import Error, Location, ScheduleError
+from ...frontends.sources import bytecode
+from ...program import Op, Program, Value
 from ...program.work import flops, moved_bytes
 from .accounting import describe_op
+from .cost import host_us, rearranging_us, transfer_us
 from .devices import Device
-from .lowering.tiling import read
+from .host import host_module
+from .lowering.layout import Layout
+from .lowering.tiling import propose, read
 from .options import Options
-from .runtime.card import Card, Launch
-from .ttlang.kernel import Kernel, fit
+from .placement.addressing import Residents, Stored
+from .placement.commands import Call, Command, Download, Launch, Rearrange, Tensor, Upload
+from .placement.memory import allocate
+from .placement.partition import Partition
+from .placement.residence import Needs, Residence
+from .runtime.card import Card
+from .ttlang.kernel import REREAD, Kernel, fit
 from .ttlang.source import buffer_names, source
-
-MODULE = "tensix"
-"""The runtime module from which the host module imports each kernel."""
 
 FORMAT_VERSION = 1
 """Of kernels.json."""
@@ -35,17 +41,11 @@ class Generated:
     kernel: Kernel
     loop: Op
     """The `scf.forall` that it stands for."""
+    launch: Launch
 
-    @property
+    @cached_property
     def source(self) -> str:
         return source(self.kernel, self.name)
-
-    def launch(self, *, multicast: bool = True) -> Launch:
-        kernel = self.kernel
-        if not multicast:
-            kernel = replace(kernel, options=replace(kernel.options, multicast=False))
-        inputs, outputs = ([each.shape for each in group] for group in (kernel.inputs, kernel.results))
-        return Launch(self.name, source(kernel, self.name), inputs, outputs, kernel.data_format)
 
     def describe(self) -> dict[str, Any]:
         kernel = self.kernel
@@ -57,9 +57,9 @@ class Generated:
             "data_format": kernel.data_format,
             "grid": list(kernel.distribution.grid),
             "block": list(kernel.block),
-            "blocks_per_core": kernel.distribution.rounds,
-            "inputs": [list(layout.shape) for layout in kernel.inputs],
-            "outputs": [list(layout.shape) for layout in kernel.results],
+            "blocks_per_core": kernel.blocks_per_core,
+            "inputs": [list(tensor.shape) for tensor in self.launch.inputs],
+            "outputs": [list(tensor.shape) for tensor in self.launch.outputs],
             "buffers": {name: kernel.bytes_of(buffer) for buffer, name in buffer_names(kernel).items()},
             "l1_bytes": kernel.l1_bytes,
             "estimated_us": round(kernel.estimate.us, 1),
@@ -69,56 +69,104 @@ class Generated:
 
 @dataclass(frozen=True)
 class Generation:
-    """The kernels of a scheduled program, in the order of their loops."""
+    """The kernels of a scheduled program in the order of their loops, and all that running them takes."""
 
     scheduled: Program
     device: Device
     kernels: tuple[Generated, ...]
+    partition: Partition
+    tensors: Sequence[Tensor]
+    """What is allocated when the program loads."""
+    constants: Sequence[Upload]
+    """What is uploaded then."""
+    calls: Sequence[Call]
+
+    @property
+    def commands(self) -> list[Command]:
+        return [command for call in self.calls for command in call.commands]
 
     @property
     def host_ops(self) -> list[Op]:
-        """The ops outside every kernel that compute or rearrange something, and so become IREE dispatches."""
-        live: set[Op] = set()
-        reads = {each.loop: each.kernel.operands for each in self.kernels}
-        inside = {op for each in self.kernels for op in each.loop.walk()}
-        for op in reversed(self.scheduled.ops):
-            if op not in inside and any(
-                any(result in reads[loop] for loop in reads)
-                or any(
-                    user in live or (user not in inside and user.position is None) for user in result.users
-                )
-                for result in op.results
-            ):
-                live.add(op)
+        """The ops that compute or rearrange something on the host, and so become IREE dispatches."""
+        live = self.partition.host_ops
         return [op for op in self.scheduled.ops if op in live and (flops(op) or moved_bytes(op))]
+
+    @property
+    def ops_between_kernels(self) -> list[Op]:
+        """The host's ops that wait for one kernel, and that another waits for."""
+        after, before = set(self.partition.downloads), {each for call in self.calls for each in call.operands}
+        live = [op for op in self.partition.ops if op in self.partition.host_ops]
+        waits = set()
+        for op in live:
+            if any(op in value.users for value in after):
+                waits.add(op)
+                after.update(op.results)
+        needed: set[Op] = set()
+        for op in reversed(live):
+            if any(each in before or not needed.isdisjoint(each.users) for each in op.results):
+                needed.add(op)
+        return [op for op in self.host_ops if op in waits and op in needed]
+
+    def require_kernels(self) -> None:
+        """Refuse a program of which nothing would run on the device."""
+        if self.kernels:
+            return
+        nothing = f"no op of {self.scheduled.name} becomes a kernel for {self.device.name}"
+        ops = sorted(filter(flops, self.scheduled.ops), key=flops, reverse=True)
+        if not ops:
+            raise ScheduleError(
+                f"{nothing}: it computes nothing, and only moves data", choices=["--target cpu"]
+            )
+        if not all(value.type.is_static for op in ops for value in op.results):
+            raise ScheduleError(
+                f"{nothing}: some sizes are open, and kernels need static shapes",
+                choices=["fix them with --input FILE.npy for each argument, or with examples=[...]"],
+            )
+        try:
+            tiling = propose(ops[:1], [1] * len(ops[0].results[0].type.shape), 0)
+            tiling.lower(((), ()))
+            reason, choices = (
+                "the schedule gives it no loop",
+                ["tile it, with parallel=True", "--schedule auto"],
+            )
+        except Error as refusal:
+            reason, choices = refusal.reason, ["--target cpu"]
+        raise ScheduleError(
+            f"{nothing}: {reason}", at=ops[0].location, op=describe_op(ops[0]), choices=choices
+        )
+
+    def estimate(self, runs: Mapping[str, int] | None = None) -> dict[str, float]:
+        """The parts of a warm call's time in microseconds, if each of `calls` runs so often, or once."""
+        parts = dict.fromkeys(("kernels", "layout", "transfers", "host"), 0.0)
+        kernels = {each.name: each.kernel for each in self.kernels}
+        for call in self.calls:
+            times = 1 if runs is None else runs.get(call.name, 0)
+            for command in call.commands:
+                if isinstance(command, Launch):
+                    parts["kernels"] += times * kernels[command.kernel].estimate.us
+                elif isinstance(command, Rearrange):
+                    parts["layout"] += times * rearranging_us(self.device, command.passes)
+                elif isinstance(command, Download) or not command.once:
+                    parts["transfers"] += times * transfer_us(command.tensor.bytes)
+                    parts["host"] += times * host_us(command.tensor.bytes)
+        varying = [op for op in self.host_ops if not all(map(self.partition.is_constant, op.results))]
+        parts["host"] += sum(
+            host_us(sum(each.type.nbytes for each in op.results), flops(op)) for op in varying
+        )
+        return parts
 
     def host(self) -> ir.Module:
         """The scheduled program, with a call of `@tensix.NAME` in place of each kernel's loop."""
-        copy = Program(ir.Module.parse(_bytecode(self.scheduled.module), ir.Context()))
-        twins = dict(zip(self.scheduled.root.walk(), copy.root.walk()))
-        values = {
-            value: twin.ir
-            for op, other in twins.items()
-            for value, twin in zip((*op.results, *op.arguments), (*other.results, *other.arguments))
-        }
-        with copy.module.context:
-            for op in copy.ops:  # IREE crashes on a sum of no terms, which leaves its init as it is
-                if op.structured and 0 in op.structured.extents:
-                    for result, init in zip(op.results, op.structured.inits):
-                        result.ir.replace_all_uses_with(init.ir)
-            for each in reversed(self.kernels):  # so that a call exists before its operands are replaced
-                _call(f"{MODULE}.{each.name}", twins[each.loop], [values[v] for v in each.kernel.operands])
-            PassManager.parse("builtin.module(canonicalize)").run(copy.module.operation)
-        return copy.module
+        return host_module(self.scheduled, self.partition, self.calls)
 
     def host_bytecode(self) -> bytes:
-        return _bytecode(self.host())
+        return bytecode(self.host())
 
     def check(self, tt_python: str | os.PathLike[str]) -> None:
         """Compile each kernel with the real TT-Lang compiler, in the Python that has it."""
         with Card(tt_python, device=None) as compiler:
             for each in self.kernels:
-                compiler.check(each.launch())
+                compiler.check(each.launch, each.source)
 
     def summary(self, folder: Path) -> list[str]:
         """A line for each kernel's file, and for each op that stays on the host."""
@@ -142,44 +190,62 @@ class Generation:
 
 def generate(scheduled: Program, device: Device, lines: Mapping[int, Location | None]) -> Generation:
     """Make a kernel of each outermost `scf.forall`. `lines` has each step's Python line."""
-    kernels: list[Generated] = []
+    fitted = _fit_kernels(scheduled, device, lines)
+    partition = Partition(scheduled, {loop: _sources(kernel) for loop, kernel in fitted.items()})
+    needs = {
+        loop: Needs(f"kernel{n}", kernel.reads, list(kernel.results), kernel.data_format, kernel.leaks_nan)
+        for n, (loop, kernel) in enumerate(fitted.items())
+    }
+    residence = Residence(partition, needs)
+    launches = [each for call in residence.calls for each in call.commands if isinstance(each, Launch)]
+    moved: Counter[Tensor] = Counter()
+    staged: set[Tensor] = set()
+    for kernel, launch in zip(fitted.values(), launches):
+        tensors = dict(zip((*kernel.inputs, *kernel.outputs), (*launch.inputs, *launch.outputs)))
+        for operand, size in kernel.moved().items():
+            moved[tensors[operand]] += size
+        staged.update(launch.inputs if kernel.options.stage else ())
+    reread = {tensor for tensor in staged if moved[tensor] > REREAD * tensor.bytes}
+    buffers = max((kernel.l1_bytes for kernel in fitted.values()), default=0)
+    owners = allocate(device, residence.constants, residence.calls, moved, reread, buffers)
+    if (needed := sum(each.bytes for each in owners if each.memory == "DRAM")) > device.dram_bytes:
+        raise ScheduleError(
+            f"the tensors take {needed:,} bytes of DRAM, and {device.name} has {device.dram_bytes:,}"
+        )
+    kernels = []
+    for (loop, kernel), launch in zip(fitted.items(), launches):
+        pairs = zip((*kernel.inputs, *kernel.outputs), (*launch.inputs, *launch.outputs))
+        in_l1 = frozenset(operand for operand, tensor in pairs if tensor.owner.memory == "L1")
+        kernels.append(Generated(launch.kernel, replace(kernel, in_l1=in_l1), loop, launch))
+    return Generation(
+        scheduled, device, tuple(kernels), partition, owners, residence.constants, residence.calls
+    )
+
+
+def _fit_kernels(
+    scheduled: Program, device: Device, lines: Mapping[int, Location | None]
+) -> dict[Op, Kernel]:
+    """In order, so that each kernel reads its tensors as the ones before it left them, where that pays."""
+    kernels: dict[Op, Kernel] = {}
+    residents: dict[ir.Block, Residents] = defaultdict(Residents)
     for loop in _outermost_loops(scheduled.root):
         try:
             options = Options.of(loop)
             options.check(device)
-            kernels.append(Generated(f"kernel{len(kernels)}", fit(read(loop), device, options), loop))
+            kernels[loop] = fit(read(loop, options.formats), device, options, residents[loop.ir.block])
         except Error as refusal:
             refusal.at = lines.get(loop.tags.get("tt.step", -1)) or loop.location
             raise
-    return Generation(scheduled, device, tuple(kernels))
+        kernels[loop].leave(residents[loop.ir.block])
+    return kernels
+
+
+def _sources(kernel: Kernel) -> tuple[list[Value], list[Value]]:
+    stacked = [each.source for each in kernel.inputs if isinstance(each, Layout) and not each.is_constant]
+    stored = [each.source for each in kernel.inputs if isinstance(each, Stored)]
+    return stored, [each for each in stacked if isinstance(each, Value)]
 
 
 def _outermost_loops(parent: Op) -> Iterator[Op]:
     for op in parent.children:
         yield from [op] if op.name == "scf.forall" else _outermost_loops(op)
-
-
-def _call(symbol: str, loop: Op, operands: list[ir.Value]) -> None:
-    results, (dialect, _) = [result.type for result in loop.ir.results], loop.function.name.split(".")
-    signature = ir.FunctionType.get([operand.type for operand in operands], results)
-    attributes = {
-        "sym_name": ir.StringAttr.get(symbol),
-        "function_type": ir.TypeAttr.get(signature),
-        "sym_visibility": ir.StringAttr.get("private"),
-    }
-    with loop.ir.location:
-        ir.Operation.create(
-            loop.function.name, attributes=attributes, regions=1, ip=ir.InsertionPoint(loop.function.ir)
-        )
-        callee = {"callee": ir.FlatSymbolRefAttr.get(symbol)}
-        call = ir.Operation.create(
-            f"{dialect}.call", results, operands, callee, ip=ir.InsertionPoint(loop.ir)
-        )
-    for old, new in zip(loop.ir.results, call.results):
-        old.replace_all_uses_with(new)
-
-
-def _bytecode(module: ir.Module) -> bytes:
-    buffer = io.BytesIO()
-    module.operation.write_bytecode(buffer)
-    return buffer.getvalue()

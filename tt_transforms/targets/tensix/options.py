@@ -1,6 +1,6 @@
 """What a schedule says about a kernel besides its loops. It travels as attributes of those loops."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import Any, Self
 
@@ -9,6 +9,8 @@ from ...program import Op
 from .devices import DST_BYTES, TILE_BYTES, Device, dst_tiles
 
 DATA_FORMATS = ("f32", "bf16")
+STORED_FORMATS = (*DATA_FORMATS, "bfp8_b")
+"""A kernel computes in one of DATA_FORMATS, and converts other blocks in L1."""
 _PREFIX = "tensix."
 
 
@@ -22,6 +24,10 @@ class Options:
     """Whether one core reads a block that a row or column of the grid shares, and sends it to the others."""
     data_format: str | None = None
     """By default the payload's own."""
+    formats: Mapping[int, str] | None = None
+    """For an input's number, the format in memory of that input of each contraction and convolution."""
+    stage: bool = False
+    """Whether an input in DRAM gets a copy in L1, if the program reads it more than once."""
     dst: int = dst_tiles("f32")
     """Tiles of DST that one fused expression may take. With more than half of DST, packing cannot overlap."""
 
@@ -39,10 +45,18 @@ class Options:
             )
         if not is_count(self.buffers):
             raise ScheduleError(f"buffers is a positive number, not {self.buffers!r}")
-        if not isinstance(self.multicast, bool):
-            raise ScheduleError(f"multicast is True or False, not {self.multicast!r}")
+        for name, switch in ("multicast", self.multicast), ("stage", self.stage):
+            if not isinstance(switch, bool):
+                raise ScheduleError(f"{name} is True or False, not {switch!r}")
         if self.data_format is not None and self.data_format not in DATA_FORMATS:
             raise ScheduleError(f"there is no data format {self.data_format!r}", choices=DATA_FORMATS)
+        if self.formats is not None and not isinstance(self.formats, Mapping):
+            raise ScheduleError(f'formats is like {{1: "bfp8_b"}}, not {self.formats!r}')
+        for number, name in (self.formats or {}).items():
+            if number not in (0, 1):
+                raise ScheduleError(f"formats names input 0 or 1 of a contraction, not {number!r}")
+            if name not in STORED_FORMATS:
+                raise ScheduleError(f"there is no data format {name!r}", choices=STORED_FORMATS)
         if not is_count(self.dst) or self.dst < 2:
             raise ScheduleError(f"dst is a number of tiles, at least 2, not {self.dst!r}")
         # The compiler keeps DST in f32 for matmuls and reductions in any format.
@@ -53,13 +67,17 @@ class Options:
             )
 
     def attributes(self) -> dict[str, Any]:
-        """The options that differ from the defaults."""
+        """The options that differ from the defaults, as a loop's attributes."""
+        given = {name: value for name, value in self.changed().items() if value != {}}
+        if self.grid:
+            given["grid"] = list(self.grid)
+        if self.formats:
+            given["formats"] = {f"input{number}": name for number, name in self.formats.items()}
+        return {_PREFIX + name: value for name, value in given.items()}
+
+    def changed(self) -> dict[str, Any]:
         defaults = asdict(Options())
-        return {
-            _PREFIX + name: list(value) if name == "grid" else value
-            for name, value in asdict(self).items()
-            if value != defaults[name]
-        }
+        return {name: value for name, value in asdict(self).items() if value != defaults[name]}
 
     @classmethod
     def of(cls, loop: Op) -> Self:
@@ -71,4 +89,8 @@ class Options:
         known = [field.name for field in fields(cls)]
         for name in given.keys() - known:
             raise ScheduleError(f"there is no Tensix option {name!r}", choices=known)
+        if isinstance(formats := given.get("formats"), dict):
+            given["formats"] = {
+                {"input0": 0, "input1": 1}.get(key, key): name for key, name in formats.items()
+            }
         return cls(**given)

@@ -1,7 +1,7 @@
 import jax.numpy as jnp
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from jax import lax
 
@@ -86,7 +86,7 @@ def test_a_matmul_keeps_its_own_nans_on_the_chip():
     run_in_kernels(matmul, [a, b])
 
 
-@settings(max_examples=15, derandomize=True, deadline=None, database=None)
+@settings(max_examples=15, derandomize=True, deadline=None, database=None, phases=[Phase.generate])
 @given(
     st.sampled_from(["two products", "softmax of columns", "attention", "run-time taps", "convolution"]),
     st.lists(st.sampled_from([1, 5, 32, 33, 64]), min_size=4, max_size=4),

@@ -49,7 +49,7 @@ def test_the_loops_decide_the_blocks(schedule, block):
     assert kernel["block"] == block
 
 
-def test_fusing_keeps_the_product_out_of_dram():
+def test_fusing_keeps_the_product_in_a_buffer():
     def apart(s):
         first(s).tile({"m": 32, "n": 32}, parallel=True)
         first(s).consumer().tile({"y": 32, "x": 32}, parallel=True)
@@ -57,8 +57,8 @@ def test_fusing_keeps_the_product_out_of_dram():
     def together(s):
         first(s).compute_at(first(s).consumer().tile({"y": 32, "x": 32}, parallel=True))
 
-    slow, fast = (run_in_kernels(dense, LAYER, schedule)["dram_bytes"] for schedule in (apart, together))
-    assert slow - fast == 2 * 128 * 160 * 4
+    slow, fast = (run_in_kernels(dense, LAYER, schedule) for schedule in (apart, together))
+    assert slow["l1_tensor_bytes"] - fast["l1_tensor_bytes"] == 128 * 160 * 4
 
 
 def test_a_kernel_with_two_results():

@@ -2,7 +2,6 @@
 
 import shlex
 import sys
-from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -10,18 +9,20 @@ import pytest
 
 from tt_transforms.errors import ToolError, UsageError
 from tt_transforms.targets.tensix.devices import DEVICES
-from tt_transforms.targets.tensix.runtime.card import Card, Launch
+from tt_transforms.targets.tensix.placement.commands import Launch, Tensor
+from tt_transforms.targets.tensix.runtime.card import Card
 from tt_transforms.toolchain import Limits
 
 FAKE_TTNN = """
 from types import SimpleNamespace as Fake
-float32 = bfloat16 = TILE_LAYOUT = None
+float32 = bfloat16 = TILE_LAYOUT = DRAM_MEMORY_CONFIG = None
 def open_device(device_id):
     if device_id:
         raise RuntimeError("no such chip\\nbacktrace:\\n --- frame")
     return Fake(arch=lambda: Fake(name="WORMHOLE_B0"), compute_with_storage_grid_size=lambda: Fake(x=8, y=7))
 def close_device(device): pass
 def from_torch(tensor, **options): return tensor
+def copy_host_to_device_tensor(source, tensor): tensor[:] = source
 def to_torch(tensor): return Fake(float=lambda: Fake(numpy=lambda: tensor))
 """
 FAKE_TORCH = """
@@ -73,18 +74,24 @@ def python(tmp_path):
     return launcher
 
 
-def kernel(body):
-    return Launch("kernel", f"import os, subprocess, time\ndef kernel(x, y):\n    {body}\n", [SHAPE], [SHAPE])
+def run(card, body, x=X):
+    source = f"import os, subprocess, time\ndef kernel(x, y):\n    {body}\n"
+    launch = Launch("kernel", [Tensor("x", SHAPE, "f32")], [Tensor("y", SHAPE, "f32")])
+    for tensor in (*launch.inputs, *launch.outputs):
+        card.allocate(tensor)
+    card.write(*launch.inputs, x)
+    card.launch(launch, source)
+    return card.read(*launch.outputs)
 
 
 def test_one_child_serves_kernels_of_the_same_name(python):
     with Card(python) as card:
-        np.testing.assert_array_equal(card.run(kernel("y += x + 1"), [np.asfortranarray(X)])[0], X + 1)
-        first, second = (card.run(kernel(f"y[:] = os.getpid() + {n}"), [X])[0] for n in (0, 1))
+        np.testing.assert_array_equal(run(card, "y += x + 1", np.asfortranarray(X)), X + 1)
+        first, second = (run(card, f"y[:] = os.getpid() + {n}") for n in (0, 1))
         np.testing.assert_array_equal(first + 1, second)
         assert card.description == "ttnn device 0, a Wormhole card"
     with pytest.raises(ToolError, match="the card is closed"):
-        card.run(kernel("pass"), [X])
+        run(card, "pass")
 
 
 def test_a_card_takes_only_targets_that_fit_it(python):
@@ -99,10 +106,8 @@ def test_a_card_takes_only_targets_that_fit_it(python):
 def test_a_failed_kernel_leaves_the_card_usable(python):
     with Card(python) as card:
         with pytest.raises(ToolError, match=r"cannot run kernel: ValueError: kernel\.py"):
-            card.run(kernel("raise ValueError(__file__)"), [X])
-        with pytest.raises(UsageError, match="shapes"):
-            card.run(kernel("pass"), [X.T])
-        np.testing.assert_array_equal(card.run(kernel("y -= x"), [X])[0], -X)
+            run(card, "raise ValueError(__file__)")
+        np.testing.assert_array_equal(run(card, "y -= x"), -X)
 
 
 @pytest.mark.parametrize(
@@ -115,18 +120,16 @@ def test_a_failed_kernel_leaves_the_card_usable(python):
 def test_a_crash_or_a_hang_is_an_error(python, body, words):
     with Card(python) as card, pytest.raises(ToolError, match=words):
         card.limits = Limits(seconds=1)
-        card.run(kernel(body), [X])
+        run(card, body)
 
 
 def test_a_hang_ends_what_the_worker_started(python):
     with Card(python) as card:
-        (pids,) = card.run(
-            kernel("y[:] = subprocess.Popen(['sleep', '60'], start_new_session=True).pid"), [X]
-        )
+        pids = run(card, "y[:] = subprocess.Popen(['sleep', '60'], start_new_session=True).pid")
         chip = psutil.Process(int(pids[0, 0]))
         card.limits = Limits(seconds=0.1)
         with pytest.raises(ToolError, match="no answer"):
-            card.run(kernel("time.sleep(60)"), [X])
+            run(card, "time.sleep(60)")
     _, alive = psutil.wait_procs([chip], timeout=2)
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in alive)
 
@@ -143,19 +146,11 @@ def test_what_cannot_be_opened_is_named(python, tmp_path):
 
 @pytest.mark.chip
 def test_the_real_compiler_accepts_a_kernel_and_refuses_one_too_big_for_l1(tt_python):
-    launch = Launch("double", DOUBLE, [SHAPE], [SHAPE])
+    def launch(shape):
+        return Launch("double", [Tensor("x", shape, "f32")], [Tensor("y", shape, "f32")])
+
     with Card(tt_python, device=None) as compiler:
-        compiler.check(launch)
+        compiler.check(launch(SHAPE), DOUBLE)
         huge = DOUBLE.replace("(1, 2)", "(1, 200)").replace("0:2]", "0:200]")
         with pytest.raises(ToolError, match="L1"):
-            compiler.check(Launch("double", huge, [(32, 6400)], [(32, 6400)]))
-
-
-@pytest.mark.chip
-def test_the_simulated_chip_runs_both_formats(tt_python_chip):
-    launch = Launch("double", DOUBLE, [SHAPE], [SHAPE])
-    with Card(tt_python_chip) as card:
-        assert card.description == "ttnn device 0, a simulated Blackhole"
-        card.require(DEVICES["p150"])
-        for data_format in ("f32", "bf16"):
-            np.testing.assert_array_equal(card.run(replace(launch, data_format=data_format), [X])[0], 2 * X)
+            compiler.check(launch((32, 6400)), huge)

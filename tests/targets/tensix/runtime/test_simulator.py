@@ -1,13 +1,12 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from tests.targets.tensix.support import matmul, normal, only_kernel
 from tt_transforms.errors import ToolError
-from tt_transforms.targets.tensix.runtime.simulator import simulate
+from tt_transforms.targets.tensix.runtime.simulator import Simulator
 
 MATRICES = normal((32, 32), (32, 32))
 
@@ -20,12 +19,16 @@ MATRICES = normal((32, 32), (32, 32))
     ],
 )
 def test_a_broken_kernel_is_an_error_and_spoils_no_later_run(old, new, words, capsys):
-    launch = only_kernel(matmul, MATRICES).launch()
+    kernel, simulator = only_kernel(matmul, MATRICES), Simulator()
+    launch = kernel.launch
+    for tensor, array in zip([*launch.inputs, *launch.outputs], [*MATRICES, np.zeros((32, 32))]):
+        simulator.allocate(tensor)
+        simulator.write(tensor, array)
     with pytest.raises(ToolError, match=f"kernel0 failed on the simulator: .*({words})"):
-        simulate(replace(launch, source=launch.source.replace(old, new)), MATRICES)
-    (product,), moved = simulate(launch, MATRICES)
-    np.testing.assert_allclose(product, matmul(*MATRICES), atol=1e-5)
-    assert (moved, capsys.readouterr().out) == (3 * 4096, "")
+        simulator.launch(launch, kernel.source.replace(old, new))
+    simulator.launch(launch, kernel.source)
+    np.testing.assert_allclose(simulator.read(*launch.outputs), matmul(*MATRICES), atol=1e-5)
+    assert (simulator.dram_bytes.total(), capsys.readouterr().out) == (3 * 4096, "")
 
 
 def test_the_users_torch_and_environment_are_left_alone():

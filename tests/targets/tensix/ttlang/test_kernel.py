@@ -46,7 +46,7 @@ def test_options_reach_the_kernel():
 
 def test_overflowing_l1_names_the_bytes_and_sizes_that_do_fit():
     large = [np.empty((1024, 2048), np.float32), np.empty((2048, 1024), np.float32)]
-    with pytest.raises(tt.ScheduleError, match=r"need 9,437,184 bytes of L1, .* has 1,466,368") as refusal:
+    with pytest.raises(tt.ScheduleError, match=r"need 9,437,184 bytes of L1, .* has 1,393,600") as refusal:
         only_kernel(matmul, large, placed(512, 512, 0))
     assert refusal.value.at.file == __file__
     *sizes, needed = re.fullmatch(

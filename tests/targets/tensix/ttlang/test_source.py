@@ -51,7 +51,7 @@ def test_the_real_compiler_takes_every_kernel(compiler, payload, data_format):
     generated = kernels(payload, tensix(data_format=data_format)).kernels
     assert generated
     for kernel in {each.source.replace(each.name, ""): each for each in generated}.values():
-        compiler.check(kernel.launch())
+        compiler.check(kernel.launch, kernel.source)
 
 
 @pytest.mark.chip
@@ -60,7 +60,7 @@ def test_the_real_compiler_takes_every_kernel(compiler, payload, data_format):
 )
 def test_the_real_compiler_takes_kernels_that_fill_l1(compiler, function, shapes):
     for kernel in kernels(function, examples=uniform(*shapes)).kernels:
-        compiler.check(kernel.launch())
+        compiler.check(kernel.launch, kernel.source)
 
 
 @pytest.fixture(scope="module")

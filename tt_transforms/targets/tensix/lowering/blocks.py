@@ -45,9 +45,10 @@ class Unsupported(ScheduleError):
 class Node:
     """A block of values.
 
-    `kind` is one of FUNCTIONS, or "constant" (`detail` is the number), "load" (a Layout), "broadcast",
-    "matmul", "reduce_sum" or "reduce_max" (the side), "fold" (its loops; the arguments are the first value,
-    the carry and the next value) and "carry" (a fold's value so far).
+    `kind` is one of FUNCTIONS, or "constant" (`detail` is the number), "load" (a Layout, then an
+    Access), "broadcast", "transpose", "typecast", "matmul", "reduce_sum" or "reduce_max" (the side), "fold"
+    (its loops; the arguments are the first value, the carry and the next value) and "carry" (a fold's value
+    so far).
     """
 
     kind: str
@@ -89,6 +90,17 @@ class Graph:
         loops = [variable for variable in layout.variables if isinstance(variable, Loop)]
         return self._node("load", (), replace(layout, frame=layout.used), layout.used.extent, loops=loops)
 
+    def read(self, access: Any, extent: Extent, loops: Iterable[Loop], leaks_nan: bool) -> Node:
+        return self._node("load", (), access, extent, leaks_nan, loops)
+
+    def unary(self, kind: str, node: Node) -> Node:
+        rows, columns = node.extent
+        return self._node(kind, [node], None, (columns, rows) if kind == "transpose" else node.extent)
+
+    def copy(self, node: Node, args: Sequence[Node]) -> Node:
+        """A node of another graph, with new arguments."""
+        return self._node(node.kind, args, node.detail, node.extent, loops=() if args else node.loops)
+
     def apply(self, function: str, *operands: Node | float, leaks_nan: bool = False) -> Node:
         args = [each if isinstance(each, Node) else self.constant(each) for each in operands]
         if all(arg.number is not None for arg in args):
@@ -122,8 +134,8 @@ class Graph:
             return node
         if node.number is not None:
             return self.constant(node.number, extent)
-        if node.kind == "load" and node.shape == (extent[0] or 1, extent[1] or 1):
-            return self._node("load", (), node.detail, extent, loops=node.loops)  # its lanes repeat already
+        if node.kind == "load" and node.detail.repeats and node.shape == (extent[0] or 1, extent[1] or 1):
+            return self._node("load", (), node.detail, extent, node.leaks_nan, node.loops)
         return self._node("broadcast", node.args if node.kind == "broadcast" else [node], None, extent)
 
     def matmul(self, left: Node, right: Node, leaks_nan: bool = False) -> Node:
@@ -185,7 +197,7 @@ class Graph:
     ) -> Node:
         """`node` with `fill` where a guard fails, and in the spare lanes of the sides in `close`.
 
-        With `on_host`, a block that comes straight from DRAM gets there already filled.
+        With `on_host`, the mask becomes part of a load, for which the tensor may be padded beforehand.
         """
         guards = tuple(guard for guard in guards if not guard.always)
         closed = frozenset(side for side in close if frame.length(side) % TILE)

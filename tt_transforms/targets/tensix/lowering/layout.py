@@ -1,6 +1,6 @@
-"""How a tensor lies in DRAM for one kernel: as a matrix of blocks, each padded to whole tiles.
+"""Which element of a tensor each lane of a block holds, and how the host stacks such blocks for a constant.
 
-One description serves plain matrices, transposes, image planes with halos, im2col, banded matrices and masks.
+One description serves plain matrices, transposes, windows, banded matrices and masks.
 """
 
 import math
@@ -19,7 +19,7 @@ from .coordinates import COLUMNS, ROWS, SIDES, Frame, Guard, Loop, evaluate, sid
 
 @dataclass(frozen=True)
 class Table:
-    """A small constant tensor, which a kernel brings along."""
+    """A small constant tensor, which a kernel brings along. A single number stands for all its elements."""
 
     shape: tuple[int, ...]
     numbers: tuple[float, ...]
@@ -30,7 +30,7 @@ class Table:
 
     @property
     def array(self) -> np.ndarray:
-        return np.array(self.numbers, np.float32).reshape(self.shape)
+        return np.resize(np.array(self.numbers, np.float32), self.shape)
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,18 @@ class Layout:
     closed: frozenset[int] = frozenset()
     role: str = "in"
     """Names the tensor in the kernel's source."""
+    data_format: str | None = None
+    """By default the kernel's."""
+    kept: frozenset[Loop] | None = None
+    """After `copy_to_local`, the loops around the copy: within them, each block is read only once."""
+
+    repeats = True
+    """Along a side with no lanes, every lane of a tile has the value."""
+
+    @property
+    def is_constant(self) -> bool:
+        producer = None if isinstance(self.source, Table) else self.source.producer
+        return isinstance(self.source, Table) or (producer is not None and producer.name == "arith.constant")
 
     @cached_property
     def _coordinates(self) -> list[Affine]:
@@ -111,21 +123,10 @@ class Layout:
         array = np.asarray(array, np.float32)
         if self.is_plain:
             return array.reshape(self.shape)
-        indices, valid = self._places(self.closed)
+        indices, valid = self._places()
         return np.broadcast_to(np.where(valid, array[indices], np.float32(self.fill)), self.shape)
 
-    def scatter(self, matrix: np.ndarray) -> np.ndarray:
-        """The value of the source that a matrix holds, in f32."""
-        if self.is_plain:
-            return matrix.reshape(self.source_shape)
-        indices, valid = self._places(frozenset(SIDES))
-        valid = np.broadcast_to(valid, self.shape)
-        array = np.empty(self.source_shape, np.float32)
-        places = sum(index * (stride // array.itemsize) for index, stride in zip(indices, array.strides))
-        array.reshape(-1)[np.broadcast_to(places, self.shape)[valid]] = matrix[valid]
-        return array
-
-    def _places(self, closed: frozenset[int]) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    def _places(self) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
         """For each element of the matrix, its index in the source and whether it is valid."""
         point: dict[Var, np.ndarray] = {}
         valid = np.ones((1, 1), bool)
@@ -133,7 +134,7 @@ class Layout:
             positions = np.expand_dims(np.arange(self.shape[side]), 1 - side)
             block, lane = np.divmod(positions, self.block[side] * TILE)
             length = self.used.length(side)
-            if side in closed:
+            if side in self.closed:
                 valid = valid & (lane < length)
             point |= _digits(block, self.loops[side]) | _digits(np.minimum(lane, length - 1), self.used[side])
         for position, limit in self.guards:

@@ -51,11 +51,20 @@ def reduction(
     so_far: Node,
 ) -> Node:
     """`so_far`, combined with the op's terms over `ranges`; `point` gives its parallel loops."""
-    name, term = op.accumulation or ("", op.body[0])
+    name, term = op.accumulation or _subtraction(op) or ("", op.body[0])
     if name not in _COMBINERS:
         raise Unsupported("Tensix kernels reduce only one float by sum, product, max or min")
     total = _Reduction(lowering, op, point, ranges, frame, _COMBINERS[name], term).total(so_far)
     return total if name in COMBINERS else lowering.graph.mark_leaky(total)
+
+
+def _subtraction(op: Structured) -> tuple[str, Scalar] | None:
+    """`init - term`, which is what the sum of a negation is simplified to."""
+    top, init = op.body[0], len(op.inputs)
+    if len(op.body) > 1 or top.op != "arith.subf" or top.args[1].reads(init):
+        return None
+    is_init = (top.args[0].op, top.args[0].value) == ("operand", init)
+    return ("arith.addf", Scalar("arith.negf", top.element, top.args[1:])) if is_init else None
 
 
 @dataclass(frozen=True)
@@ -69,12 +78,21 @@ class _Reduction:
     term: Scalar
 
     def total(self, so_far: Node) -> Node:
-        adds = self.combine == "add"
-        if any(each.size > 1 for each in self.ranges.values()):
-            if banded := adds and self.banded(so_far):
-                return banded
-            if whole := (adds and self.matmul()) or (self.combine != "mul" and self.along_side()):
-                return self.lowering.graph.apply(self.combine, so_far, whole)
+        adds, graph = self.combine == "add", self.lowering.graph
+        wide = [d for d, each in self.ranges.items() if each.size > 1]
+        if wide and (banded := adds and self.banded(so_far)):
+            return banded
+        if taps := {
+            d: Loop(self.ranges[d].name, self.ranges[d].size) for d in wide if d in window_loops(self.op)
+        }:
+            # One tap at a time, which is a shifted block of the image. All at once they would be its im2col.
+            tap = {
+                d: self.ranges[d]._replace(start=self.ranges[d].start + taps[d].index, size=1) for d in taps
+            }
+            inner = replace(self, ranges={**self.ranges, **tap})
+            return graph.fold(list(taps.values()), so_far, self.frame.extent, inner.total)
+        if wide and (whole := (adds and self.matmul()) or (self.combine != "mul" and self.along_side())):
+            return graph.apply(self.combine, so_far, whole)
         return self.stepwise(so_far)
 
     def matmul(self) -> Node | None:
@@ -82,14 +100,17 @@ class _Reduction:
         factors = {factor: self._sides(factor) for factor in _factors(self.term)}
         if set(factors.values()) - {frozenset()} != {frozenset([ROWS]), frozenset([COLUMNS])}:
             return None
-        graph, operands = self.lowering.graph, []
+        graph, blocks, masked = self.lowering.graph, [], []
         for summed in (COLUMNS, ROWS):
             frame, point, guards = self._along(summed)
             mine = [each for each in _factors(self.term) if (COLUMNS in factors[each]) == (summed == ROWS)]
-            block = self._product(mine, point, frame)
-            block = graph.mask(block, frame, guards, 0.0, close=[summed])
-            operands.append(graph.spread(block, frame.only([summed]).extent))
-        return graph.matmul(operands[0], operands[1])
+            block, extent = self._product(mine, point, frame), frame.only([summed]).extent
+            blocks.append(graph.spread(block, extent))
+            masked.append(graph.spread(graph.mask(block, frame, guards, 0.0, close=[summed]), extent))
+        # A constant is padded with zeros beforehand, and these cancel the other operand's spare lanes.
+        if _is_constant(masked[1]) and masked[0] is not blocks[0] and not _is_constant(masked[0]):
+            return graph.matmul(blocks[0], masked[1], leaks_nan=True)
+        return graph.matmul(masked[0], masked[1])
 
     def along_side(self) -> Node | None:
         """The sides along which the result does not change are free to hold the terms."""
@@ -105,7 +126,7 @@ class _Reduction:
             steps |= dict(zip(loops, lanes))
         point, guards = self._at(steps)
         block = self.lowering.body(self.op, point, frame).block(self.term)
-        # Masked here, not by the host, so that other readers of the same block share one copy from DRAM.
+        # Masked here, not as it is loaded, so that other readers of the same block share one copy from DRAM.
         block = graph.mask(block, frame, guards, NEUTRAL[self.combine], close=spans, on_host=False)
         block = graph.spread(block, frame.only(spans).extent)
         return reduce(lambda terms, side: graph.reduce(self.combine, terms, side), spans, block)
@@ -143,6 +164,9 @@ class _Reduction:
             elif window.loop in banding:
                 point, inside = self._at(steps | {window.loop: tap})
                 band, guards = self._product(weights, point, frame), guards + inside
+                if band.number is None and not _is_constant(band):
+                    bands[side] = self._band_of_taps(weights, steps, window.loop, frame, tap, guards)
+                    continue
             else:
                 band, guards = graph.constant(1), [*guards, Guard(tap - steps[window.loop], _ONE)]
             band = graph.spread(graph.mask(band, frame, guards, 0.0), frame.extent)
@@ -155,6 +179,22 @@ class _Reduction:
             product = graph.matmul(bands[ROWS], product, leaks_nan=True)
         serial = [loop for d, loop in loops.items() if d not in banding]
         return graph.fold(serial, so_far, self.frame.extent, lambda x: graph.apply("add", x, product))
+
+    def _band_of_taps(
+        self,
+        weights: Sequence[Scalar],
+        steps: dict[int, Affine],
+        loop: int,
+        frame: Frame,
+        tap: Affine,
+        guards: list[Guard],
+    ) -> Node:
+        """A band whose taps are only known at run time, as the sum of each tap times its diagonal."""
+        graph, each = self.lowering.graph, Loop("tap", self.ranges[loop].size)
+        weight = self._product(weights, self._at(steps | {loop: each.index})[0], Frame())
+        diagonal = graph.mask(graph.constant(1), frame, [*guards, Guard(tap - each.index, _ONE)], 0.0)
+        term = graph.apply("mul", diagonal, weight, leaks_nan=True)
+        return graph.fold([each], graph.constant(0), frame.extent, lambda x: graph.apply("add", x, term))
 
     def _window(self, operand: int, side: int) -> _Window | None:
         """How the operand slides along a side, if that is all that the side does."""
@@ -243,6 +283,16 @@ class _Reduction:
             if each.op in ("operand", "index")
         ]
         return sides_of(self.point[d] for used in loops for d in used)
+
+
+def window_loops(op: Structured) -> set[int]:
+    """The reduction loops that are added to another loop, such as a convolution's taps."""
+    sums = (index.dims for indices in op.maps for index in indices if len(index.dims) > 1)
+    return {d for loops in sums for d in loops} & set(op.reductions)
+
+
+def _is_constant(block: Node) -> bool:
+    return block.kind == "load" and block.detail.is_constant
 
 
 def _factors(term: Scalar) -> list[Scalar]:

@@ -1,15 +1,18 @@
 """From tensors to blocks: asked for a value at some coordinates, follow its producers back to DRAM."""
 
+import contextlib
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from iree.compiler import ir
 
-from ....formula.indices import Affine, affine, flatten
+from ....formula.indices import Affine, Var, affine, flatten
 from ....program import Kind, Op, Structured, Value
 from ....program.names import INSERTS, RESHAPES
+from ....program.work import flops
 from ..accounting import describe_op
 from .blocks import Graph, Node, Unsupported
 from .coordinates import ZERO, Frame, Guard, Loop, sides_of, variables_of
@@ -22,6 +25,7 @@ Place = tuple[Affine, ...]
 MOST_TABLE = 1024
 """Constants of up to this many elements are looked into; larger ones are operands like any other."""
 
+_VIEWS = (*RESHAPES, "tensor.cast", "tensor.extract_slice", "tensor.pad", "linalg.pack", "linalg.unpack")
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
 
 
@@ -32,10 +36,17 @@ class Lowering:
     schedules; `steps` then stands for the tiling of reductions: for an op, one size a loop, 0 for whole.
     """
 
-    def __init__(self, inside: Callable[[Op], bool], steps: Mapping[Op, Sequence[int]] | None = None) -> None:
+    def __init__(
+        self,
+        inside: Callable[[Op], bool],
+        steps: Mapping[Op, Sequence[int]] | None = None,
+        formats: Mapping[int, str] | None = None,
+    ) -> None:
         self.graph = Graph()
         self.inside = inside
         self.steps = steps or {}
+        self.formats = formats or {}
+        """For an input's number, the format in which ops with a reduction read it."""
         self.counters: dict[Value, Affine] = {}
         """The induction variables of the loops entered so far."""
         self.carried: dict[Value, Value | Node] = {}
@@ -143,7 +154,13 @@ class Lowering:
         value = op.operands[number]
         if not value.type.is_tensor:
             return self.scalar(value)
-        return self.block(value, tuple(affine(index(point)) for index in op.maps[number]), frame)
+        block = self.block(value, tuple(affine(index(point)) for index in op.maps[number]), frame)
+        if number in self.formats and op.reductions and len(op.inputs) > max(number, 1):
+            return self._retagged(block, data_format=self.formats[number])
+        return block
+
+    def _retagged(self, block: Node, **changes: Any) -> Node:
+        return self.graph.load(replace(block.detail, **changes)) if block.kind == "load" else block
 
     def body(self, op: Structured, point: Sequence[Affine], frame: Frame) -> Body:
         return Body(self, point, frame, lambda number: self.operand(op, number, point, frame))
@@ -155,10 +172,20 @@ class Lowering:
         if value in self.carried:
             known = self.carried[value]
             return known if isinstance(known, Node) else self.block(known, place, frame)
-        if op is None or op.name == "arith.constant" or not (self.inside(op) or is_uniform(op)):
+        if op is None or op.name == "arith.constant":
             return self._load(value, place, frame)
+        if self.inside(op) or is_uniform(op):
+            return self._made_by(op, value, place, frame)
+        if is_view(op):  # between kernels, it only changes which tiles the next one reads
+            with contextlib.suppress(Unsupported):
+                return self._made_by(op, value, place, frame)
+        return self._load(value, place, frame)
+
+    def _made_by(self, op: Op, value: Value, place: Place, frame: Frame) -> Node:
         if op.structured:
-            return self._structured(op, op.structured, value.number, place, frame)
+            block = self._structured(op, op.structured, value.number, place, frame)
+            is_local = op.name == "linalg.copy" and op.parent is not None and self.inside(op.parent)
+            return self._retagged(block, kept=self._loops_around(op)) if is_local else block
         if op.name == "tensor.empty":
             return self.graph.constant(0)
         if op.name == "tensor.cast":
@@ -169,11 +196,19 @@ class Lowering:
             "tensor.extract_slice": self._extract,
             "tensor.insert_slice": self._insert,
             "tensor.pad": self._pad,
+            "linalg.pack": self._pack,
+            "linalg.unpack": self._unpack,
             "scf.for": self._loop,
         }
         if op.name not in readers or len(op.results) > 1:
             raise Unsupported(f"a Tensix kernel cannot hold this {op.name}")
         return readers[op.name](op, place, frame)
+
+    def _loops_around(self, op: Op) -> frozenset[Loop]:
+        loops: set[Var] = set()
+        while op.parent is not None and self.inside(op := op.parent):
+            loops |= variables_of(self.counters[each] for each in op.arguments if each in self.counters)
+        return frozenset(each for each in loops if isinstance(each, Loop))
 
     def _load(self, value: Value, place: Place, frame: Frame) -> Node:
         if not value.type.is_static or not value.type.size:
@@ -266,6 +301,28 @@ class Lowering:
         guards = [Guard(inner[d], self.sizes(source)[d]) for d in padded]
         return self.graph.mask(self.block(source, inner, frame), frame, guards, float(op.pad_value.value))
 
+    def _pack(self, op: Op, place: Place, frame: Frame) -> Node:
+        source, (order, inner) = op.operands[0], _packing(op)
+        whole = [place[order.index(d)] for d in range(len(order))]
+        for (d, size), lane in zip(inner.items(), place[len(order) :]):
+            whole[d] = whole[d] * size + lane
+        block = self.block(source, tuple(whole), frame)
+        if len(op.operands) < 3:
+            return block
+        if (fill := op.operands[2].constant) is None:
+            raise Unsupported("the padding is not one constant")
+        return self.graph.mask(
+            block, frame, [Guard(whole[d], self.sizes(source)[d]) for d in inner], float(fill)
+        )
+
+    def _unpack(self, op: Op, place: Place, frame: Frame) -> Node:
+        order, inner = _packing(op)
+        packed = (
+            *(place[d] // inner.get(d, 1) for d in order),
+            *(place[d] % size for d, size in inner.items()),
+        )
+        return self.block(op.operands[0], packed, frame)
+
     def _loop(self, op: Op, place: Place, frame: Frame) -> Node:
         first, carried, following = op.operands[3], op.arguments[1], op.children[-1].operands[0]
         if op in self.block_loops:
@@ -286,6 +343,22 @@ class Lowering:
         if variables_of(map(self.index, op.operands[:2])):
             raise _no_inner_blocks()
         return self.graph.fold([self.enter(op, "k")], self.block(first, place, frame), frame.extent, step)
+
+
+def _packing(op: Op) -> tuple[list[int], dict[int, int]]:
+    """The order of a pack's outer dimensions, and the size of a tile along each dimension that it cuts."""
+    inner = dict(zip(op.attributes["inner_dims_pos"], op.attributes["static_inner_tiles"]))
+    if _DYNAMIC in inner.values():
+        raise Unsupported("Tensix kernels need static shapes")
+    rank = min(len(op.operands[0].type.shape), len(op.results[0].type.shape))
+    return list(op.attributes.get("outer_dims_perm", ())) or list(range(rank)), inner
+
+
+def is_view(op: Op) -> bool:
+    """Whether each element of an op's result is an element of its operand, or a constant."""
+    if op.structured:
+        return not op.structured.reductions and len(op.results) == 1 and not flops(op)
+    return op.name in _VIEWS
 
 
 def _no_inner_blocks() -> Unsupported:

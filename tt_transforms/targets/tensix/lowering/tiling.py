@@ -1,7 +1,7 @@
 """The blocks into which a kernel cuts its results: read from scheduled loops, or proposed by a recipe."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -13,6 +13,7 @@ from ..devices import TILE, tiles
 from .blocks import Node, Unsupported
 from .coordinates import COLUMNS, ROWS, ZERO, Frame, Guard, Loop, evaluate
 from .layout import Layout
+from .reductions import window_loops
 from .tensors import Lowering, Place
 
 Split = tuple[Sequence[int], Sequence[int]]
@@ -42,13 +43,16 @@ class Part:
 @dataclass(frozen=True)
 class Tiling:
     lowering: Lowering
-    loops: tuple[Loop, ...]
+    parallel: tuple[Loop, ...]
+    """The loops whose trips are spread over the cores."""
+    serial: tuple[Loop, ...]
+    """The loops over blocks within such a trip, outermost first."""
     parts: tuple[Part, ...]
     ops: tuple[Op, ...]
 
     def lower(self, split: Split) -> tuple[tuple[Loop, ...], dict[Layout, Node]]:
-        """The loops over blocks, and for each result its place in DRAM and its block."""
-        loops, blocks = list(self.loops), {}
+        """The serial loops over blocks, and for each result its elements and its block."""
+        loops, blocks = list(self.serial), {}
         outer = {d: Loop(f"b{d}", size) for d, size in enumerate(self.parts[0].shape)}
         for part in self.parts:
             alike = part.shape == self.parts[0].shape
@@ -76,10 +80,12 @@ class Tiling:
             for part in self.parts
             if len(part.shape) == len(shape)
         )
-        lowering = Lowering(self.lowering.inside, {op: steps(op, depth) for op in self.ops})
+        lowering = Lowering(
+            self.lowering.inside, {op: steps(op, depth) for op in self.ops}, self.lowering.formats
+        )
         lowering.counters, lowering.block_loops = self.lowering.counters, self.lowering.block_loops
         lowering.carried = self.lowering.carried
-        return Tiling(lowering, self.loops, parts, self.ops)
+        return Tiling(lowering, self.parallel, self.serial, parts, self.ops)
 
 
 def splits(shape: Sequence[int]) -> Iterator[Split]:
@@ -94,17 +100,19 @@ def splits(shape: Sequence[int]) -> Iterator[Split]:
         yield from ((wide[0::2], wide[1::2]), (wide[1::2], wide[0::2]))
 
 
-def propose(ops: Collection[Op], block: Sequence[int], depth: int) -> Tiling:
+def propose(
+    ops: Collection[Op], block: Sequence[int], depth: int, formats: Mapping[int, str] | None = None
+) -> Tiling:
     """What `read` would find with the last op's result tiled by `block`, and the others computed there."""
     ordered = tuple(sorted(ops, key=lambda op: op.position or 0))
     results = ordered[-1].results
-    lowering = Lowering(set(ops).__contains__, {op: steps(op, depth) for op in ops})
+    lowering = Lowering(set(ops).__contains__, {op: steps(op, depth) for op in ops}, formats)
     shape = [size.const for size in lowering.sizes(results[0])]
     loops = [Loop(f"i{d}", -(-whole // size)) for d, (whole, size) in enumerate(zip(shape, block))]
     offsets = tuple(loop.index * size for loop, size in zip(loops, block))
     sizes = tuple(minimum(n, whole - offset) for n, offset, whole in zip(block, offsets, shape))
     parts = tuple(Part(each, each, offsets, offsets, sizes, range(len(shape))) for each in results)
-    return Tiling(lowering, tuple(loops), parts, ordered)
+    return Tiling(lowering, tuple(loops), (), parts, ordered)
 
 
 def steps(op: Op, depth: int) -> list[int]:
@@ -112,7 +120,8 @@ def steps(op: Op, depth: int) -> list[int]:
     if op.structured is None:
         return []
     sizes, room = [0] * len(op.structured.extents), depth
-    for d in reversed(op.structured.reductions if depth else ()):
+    taps = window_loops(op.structured)  # these are taken one at a time anyway
+    for d in reversed([d for d in op.structured.reductions if depth and d not in taps]):
         extent = op.structured.extents[d] or 1
         if extent > max(room, 1):
             size = math.ceil(extent / math.ceil(extent / max(room, 1)))
@@ -121,10 +130,10 @@ def steps(op: Op, depth: int) -> list[int]:
     return sizes
 
 
-def read(forall: Op) -> Tiling:
+def read(forall: Op, formats: Mapping[int, str] | None = None) -> Tiling:
     """The tiling of a kernel's outermost loop."""
     ops = tuple(op for op in forall.walk() if op.position is not None)
-    lowering = Lowering(set(forall.walk()).__contains__)
+    lowering = Lowering(set(forall.walk()).__contains__, formats=formats)
     bounds = zip(
         *(lowering.mixed(forall, f"static{n}", s) for s, n in enumerate(("LowerBound", "UpperBound", "Step")))
     )
@@ -139,12 +148,12 @@ def read(forall: Op) -> Tiling:
     inserts = forall.children[-1].children
     if sorted(insert.operands[1].number for insert in inserts) != [each.number for each in shared]:
         raise Unsupported("each trip of a kernel's loop must write one block of each result")
-    parts = []
+    parts, parallel = [], len(loops)
     for insert in inserts:
         part = _part(lowering, forall.results[shared.index(insert.operands[1])], insert, loops)
         _check_cover(part)
         parts.append(part)
-    return Tiling(lowering, tuple(loops), tuple(parts), ops)
+    return Tiling(lowering, tuple(loops[:parallel]), tuple(loops[parallel:]), tuple(parts), ops)
 
 
 def _name(loops: Sequence[Loop]) -> str:

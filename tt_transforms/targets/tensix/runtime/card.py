@@ -6,6 +6,7 @@ environment. Opening a card takes seconds; one child process therefore serves ev
 
 import contextlib
 import hashlib
+import math
 import multiprocessing
 import os
 import shutil
@@ -15,7 +16,6 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Sequence
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any, Self
@@ -26,22 +26,11 @@ import psutil
 from ....errors import ToolError, UsageError
 from ....toolchain import Limits, stage
 from ..devices import DEVICES, Device
+from ..placement.commands import Launch, Tensor
+from ..placement.views import View
 
 _SECONDS_TO_CLOSE = 20
 _LINES_SHOWN = 20
-
-
-@dataclass(frozen=True)
-class Launch:
-    """A kernel and how to call it: `name(*inputs, *outputs)`, on 2-D tiled tensors in DRAM."""
-
-    name: str
-    source: str
-    """A Python file that defines the `ttl.operation` called `name`."""
-    inputs: Sequence[tuple[int, int]]
-    """Shapes, in elements."""
-    outputs: Sequence[tuple[int, int]]
-    data_format: str = "f32"
 
 
 class Card:
@@ -97,20 +86,40 @@ class Card:
                 choices=[f"--target {name}" for name in fitting],
             )
 
-    def run(self, launch: Launch, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Run a kernel. Outputs start as zeros, and come back as f32 whatever the data format."""
-        if self.device is None:
-            raise UsageError("running a kernel needs a device number")
-        given, wanted = [array.shape for array in inputs], list(map(tuple, launch.inputs))
-        if given != wanted:
-            raise UsageError(f"{launch.name} takes inputs of shapes {wanted}, not {given}")
-        data = [bytearray(np.ascontiguousarray(array, np.float32).data) for array in inputs]
-        outputs = self._call("run", launch, data, len(launch.outputs))
-        return [np.frombuffer(out, np.float32).reshape(s).copy() for out, s in zip(outputs, launch.outputs)]
+    def allocate(self, tensor: Tensor) -> None:
+        """Full of zeros."""
+        arguments = tensor.name, tensor.shape, tensor.data_format, tensor.memory
+        self._request(f"allocate {tensor.name}", "allocate", *arguments)
 
-    def check(self, launch: Launch) -> None:
+    def write(self, tensor: Tensor, array: np.ndarray) -> None:
+        data = bytearray(np.ascontiguousarray(array, np.float32).data)
+        self._request(f"upload {tensor.name}", "write", tensor.name, data)
+
+    def read(self, tensor: Tensor) -> np.ndarray:
+        """As f32, whatever the data format."""
+        data = self._request(f"download {tensor.name}", "read", tensor.name)
+        return np.frombuffer(data, np.float32).reshape(tensor.shape)
+
+    def rearrange(self, tensor: Tensor, view: View) -> None:
+        self._request(f"lay out {tensor.name}", "rearrange", tensor.name, _plain(view))
+
+    def clone(self, tensor: Tensor, original: Tensor) -> None:
+        self._request(f"copy {original.name}", "clone", tensor.name, original.name)
+
+    def free(self, tensor: Tensor) -> None:
+        self._request(f"free {tensor.name}", "free", tensor.name)
+
+    def is_finite(self, tensor: Tensor) -> bool:
+        return math.isfinite(self._request(f"check {tensor.name}", "total", tensor.name))
+
+    def launch(self, launch: Launch, source: str) -> None:
+        names = [tensor.name for tensor in (*launch.inputs, *launch.outputs)]
+        self._call("run", launch, source, names)
+
+    def check(self, launch: Launch, source: str) -> None:
         """Compile a kernel, or raise a `ToolError` with the compiler's words."""
-        self._call("compile", launch, [], 0)
+        types = [(tensor.shape, tensor.data_format) for tensor in (*launch.inputs, *launch.outputs)]
+        self._call("compile", launch, source, types)
 
     def close(self) -> None:
         self._finalizer()
@@ -148,17 +157,15 @@ class Card:
         self._processes = [child]
         self._finalizer = weakref.finalize(self, _shut_down, self._processes, self._connection, self._folder)
 
-    def _call(self, verb: str, launch: Launch, inputs: list[bytearray], results: int) -> list[bytes]:
+    def _call(self, verb: str, launch: Launch, source: str, tensors: list[Any]) -> None:
         # The compiler reads a kernel's source from its file. The digest tells kernels of one name apart.
-        file = self._folder / f"{hashlib.sha256(launch.source.encode()).hexdigest()[:16]}.py"
+        file = self._folder / f"{hashlib.sha256(source.encode()).hexdigest()[:16]}.py"
         if self._finalizer.alive and not file.exists():
-            file.write_text(launch.source, encoding="utf-8")
-        shapes = [(int(rows), int(columns)) for rows, columns in (*launch.inputs, *launch.outputs)]
-        arguments = str(file), launch.name, shapes, launch.data_format, inputs, results
+            file.write_text(source, encoding="utf-8")
         try:
-            return self._request(f"{verb} {launch.name}", "call", *arguments)
+            self._request(f"{verb} {launch.kernel}", verb, str(file), launch.kernel, tensors)
         except ToolError as problem:
-            raise ToolError(problem.reason.replace(str(file), f"{launch.name}.py")) from None
+            raise ToolError(problem.reason.replace(str(file), f"{launch.kernel}.py")) from None
 
     def _request(self, task: str, method: str, *arguments: object) -> Any:
         with self._lock, stage(f"TT-Lang: {task}"):
@@ -183,6 +190,13 @@ class Card:
             words = problem.partition("\nbacktrace:")[0].strip().splitlines()[:_LINES_SHOWN]
             raise ToolError(f"cannot {task}: " + "\n  ".join(words))
         return answer
+
+
+def _plain(view: View) -> Any:
+    """A tensor's name, or an op with its inputs and arguments, in built-in types."""
+    if view.op == "leaf":
+        return view.arguments[0].name
+    return view.op, [_plain(each) for each in view.inputs], view.arguments
 
 
 def _shut_down(processes: Sequence[psutil.Process], connection: Connection, folder: Path) -> None:

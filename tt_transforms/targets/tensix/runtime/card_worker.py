@@ -17,6 +17,7 @@ class Worker:
 
     def __init__(self) -> None:
         self.device: Any = None
+        self.tensors: dict[str, Any] = {}
         self.kernels: dict[str, Any] = {}
 
     def open(self, device: int | None) -> dict[str, Any]:
@@ -36,27 +37,76 @@ class Worker:
             "simulated": "TT_METAL_SIMULATOR" in os.environ,
         }
 
-    def call(
-        self,
-        file: str,
-        name: str,
-        shapes: list[tuple[int, int]],
-        data_format: str,
-        inputs: list[bytearray],
-        results: int,
-    ) -> list[bytes]:
-        """Call a kernel on f32 `inputs`, then zeros; return its last `results` arguments as f32."""
+    def allocate(self, name: str, shape: tuple[int, int], data_format: str, memory: str) -> None:
         import torch
         import ttnn
 
-        given = [torch.frombuffer(data, dtype=torch.float32).view(s) for data, s in zip(inputs, shapes)]
-        dtype = {"f32": ttnn.float32, "bf16": ttnn.bfloat16}[data_format]
-        tensors = [
-            ttnn.from_torch(array, dtype=dtype, layout=ttnn.TILE_LAYOUT, device=self.device)
-            for array in [*given, *map(torch.zeros, shapes[len(given) :])]
-        ]
-        self._kernel(file, name)(*tensors)
-        return [ttnn.to_torch(each).float().numpy().tobytes() for each in tensors[len(tensors) - results :]]
+        place = getattr(ttnn, f"{memory}_MEMORY_CONFIG")
+        self.tensors[name] = _tiled(
+            torch.zeros(shape), _dtype(data_format), device=self.device, memory_config=place
+        )
+
+    def write(self, name: str, data: bytearray) -> None:
+        import torch
+        import ttnn
+
+        tensor = self.tensors[name]
+        array = torch.frombuffer(data, dtype=torch.float32).view(tuple(tensor.shape))
+        ttnn.copy_host_to_device_tensor(_tiled(array, tensor.dtype), tensor)
+
+    def read(self, name: str) -> bytes:
+        import ttnn
+
+        return ttnn.to_torch(self.tensors[name]).float().numpy().tobytes()
+
+    def rearrange(self, name: str, view: Any) -> None:
+        import ttnn
+
+        ttnn.copy(self._evaluate(view), self.tensors[name])
+
+    def clone(self, name: str, original: str) -> None:
+        import ttnn
+
+        self.tensors[name] = ttnn.clone(self.tensors[original])
+
+    def free(self, name: str) -> None:
+        del self.tensors[name]
+
+    def total(self, name: str) -> float:
+        import ttnn
+
+        return float(ttnn.to_torch(ttnn.sum(self.tensors[name])).float().sum())
+
+    def run(self, file: str, name: str, tensors: list[str]) -> None:
+        self._kernel(file, name)(*(self.tensors[each] for each in tensors))
+
+    def compile(self, file: str, name: str, types: list[tuple[tuple[int, int], str]]) -> None:
+        """With no device, the compiler stops at C++. With one, the binaries are built, loaded and run."""
+        import torch
+        import ttnn
+
+        self._kernel(file, name)(
+            *(
+                _tiled(torch.zeros(shape), _dtype(data_format))
+                if self.device is None
+                else ttnn.empty(shape, _dtype(data_format), ttnn.TILE_LAYOUT, self.device)
+                for shape, data_format in types
+            )
+        )
+
+    def _evaluate(self, view: Any) -> Any:
+        import ttnn
+
+        if isinstance(view, str):
+            return self.tensors[view]
+        op, inputs, arguments = view
+        tensors = [self._evaluate(each) for each in inputs]
+        if op in ("pad", "extend"):
+            op, arguments = "pad", (list(arguments[0]), 0.0)
+        elif op == "typecast":
+            arguments = (_dtype(*arguments),)
+        first = tensors if op == "concat" else tensors[0]
+        return getattr(ttnn, op)(first, *arguments, memory_config=ttnn.DRAM_MEMORY_CONFIG)
 
     def close(self) -> None:
         if self.device is not None:
@@ -73,6 +123,18 @@ class Worker:
             spec.loader.exec_module(module)
             self.kernels[file] = getattr(module, name)
         return self.kernels[file]
+
+
+def _dtype(data_format: str) -> Any:
+    import ttnn
+
+    return getattr(ttnn, {"f32": "float32", "bf16": "bfloat16", "bfp8_b": "bfloat8_b"}[data_format])
+
+
+def _tiled(array: Any, dtype: Any, **placement: Any) -> Any:
+    import ttnn
+
+    return ttnn.from_torch(array, dtype=dtype, layout=ttnn.TILE_LAYOUT, **placement)
 
 
 def serve(descriptor: int) -> None:

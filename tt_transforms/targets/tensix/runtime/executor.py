@@ -1,94 +1,232 @@
-"""The `tensix` runtime module: IREE calls it for each kernel, and it runs that on the simulator or a card."""
+"""The `tensix` runtime module: the host module calls it, and it gives the device its commands."""
 
+import itertools
+import threading
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
 import iree.runtime as rt
 import numpy as np
 
+from ....errors import PayloadError
 from ....program import Value
 from ...cpu.runtime import to_device, to_host
-from ..devices import TILE, TILE_BYTES
-from ..generation import MODULE, Generated, Generation
+from ..generation import Generation
+from ..host import MODULE
+from ..lowering.layout import Layout, Table
+from ..placement.commands import Call, Download, Launch, Rearrange, Tensor, Upload
+from ..placement.movement import shape_of
+from ..placement.partition import argument_number
+from ..placement.views import View, leaf
+from .arrays import Contents, TensixArray, converted
 from .card import Card
-from .simulator import simulate
+from .simulator import Simulator
+
+
+class LeakedNaN(Exception):
+    """The device met a NaN or an infinity that it may not have kept in its place."""
 
 
 @dataclass
 class Tally:
     """What one call of the program did."""
 
-    launches: Counter[str] = field(default_factory=Counter)
+    calls: Counter[str] = field(default_factory=Counter)
     dram_bytes: Counter[str] = field(default_factory=Counter)
-    """By kernel, from the simulator's trace."""
-    rearranged_bytes: int = 0
-    nan_source: str | None = None
-    """The kernel that met a NaN or an infinity which it could not keep in its place."""
+    uploaded: int = 0
+    downloaded: int = 0
+    stacked_bytes: int = 0
+    """Of tensors that no storage could serve, so that the host gathered their blocks."""
+    was_redone: bool = False
+
+
+@dataclass
+class Frame:
+    """One call of the program."""
+
+    arguments: Sequence[Any]
+    keeps_results: bool
+    results: dict[int, Any] = field(default_factory=dict)
+    bound: dict[Tensor, Tensor] = field(default_factory=dict)
+    """The tensors of `to_device` arrays, which stand in for the program's own."""
     failure: BaseException | None = None
 
 
-class Runtime:
-    def __init__(self, generation: Generation, card: Card | None) -> None:
-        self.generation, self.card = generation, card
-        self.tally = Tally()
-        # The simulated chip lacks the multicast increment with which a pipe signals its receivers.
-        self._launches = {
-            each.name: each.launch(multicast=not (card and card.simulated)) for each in generation.kernels
+class Executor:
+    def __init__(self, generation: Generation, device: Card | Simulator) -> None:
+        self.generation, self.device = generation, device
+        self.lock = threading.RLock()
+        self.tally, self.frame = Tally(), Frame((), False)
+        self.constant_bytes = 0
+        """What has been uploaded once, for all calls."""
+        self._sources = {each.name: each.source for each in generation.kernels}
+        self._is_loaded = False
+        self._uploaded: set[Upload] = set()
+        self._released: list[Tensor] = []
+        self._numbers = itertools.count()
+        self._shifted = {
+            tensor
+            for each in generation.kernels
+            if any(operand.role in ("band", "shift") for operand in each.kernel.inputs)
+            for tensor in each.launch.inputs
         }
 
-    def module(self, device: rt.HalDevice) -> rt.VmModule:
+    def begin(self, frame: Frame) -> None:
+        if not self._is_loaded:
+            for tensor in self.generation.tensors:
+                self.device.allocate(tensor)
+            for upload in self.generation.constants:
+                self._upload_once(upload, constant_of(upload))
+            self._is_loaded = True
+        while self._released:
+            self.device.free(self._released.pop())
+        self.tally, self.frame = Tally(), frame
+        if isinstance(self.device, Simulator):
+            self.device.dram_bytes = self.tally.dram_bytes
+
+    def module(self, host: rt.HalDevice) -> rt.VmModule:
         interface = rt.PyModuleInterface(MODULE, lambda _: None)
-        for each in self.generation.kernels:
-            arguments, results = "r" * len(each.kernel.operands) or "v", "r" * len(each.loop.results)
-            interface.export(each.name, f"0{arguments}_{results}", partial(self._serve, each, device))
+        for call in self.generation.calls:
+            arguments = "".join("r" if each.type.is_tensor else "i" for each in call.operands) or "v"
+            interface.export(
+                call.name, f"0{arguments}_{'r' * len(call.results) or 'v'}", partial(self._serve, call, host)
+            )
         return interface.create()
 
-    def _serve(self, generated: Generated, device: rt.HalDevice, _state: None, *references: Any) -> Any:
+    def _serve(self, call: Call, host: rt.HalDevice, _state: None, *operands: Any) -> Any:
         try:
-            arrays = [to_host(reference.deref(rt.HalBufferView)) for reference in references]
-            results = self.run(generated, arrays)
+            given = {
+                value: to_host(each.deref(rt.HalBufferView), value.type.dtype)
+                if value.type.is_tensor
+                else each
+                for value, each in zip(call.operands, operands)
+            }
+            views = [to_device(host, result).ref for result in self._run(call, given)]
         except BaseException as failure:
-            self.tally.failure = failure  # the VM would keep only its text
+            self.frame.failure = failure  # the VM would keep only its text
             raise
-        views = [to_device(device, result).ref for result in results]
-        return views[0] if len(views) == 1 else tuple(views)
+        return None if not views else views[0] if len(views) == 1 else tuple(views)
 
-    def run(self, generated: Generated, arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Lay the operands out in tiles, run the kernel, and put its results back in order."""
-        kernel, tally, launch = generated.kernel, self.tally, self._launches[generated.name]
-        # A card's matrix unit need not pass a NaN on, so a stencil's operands are looked at as well.
-        if any(layout.role == "band" for layout in kernel.inputs) and not all(map(_is_finite, arrays)):
-            tally.nan_source = tally.nan_source or generated.name
-        if tally.nan_source:
-            return [
-                np.zeros([n or 0 for n in each.type.shape], each.type.dtype)
-                for each in generated.loop.results
-            ]
+    def _run(self, call: Call, given: Mapping[Value, Any]) -> list[np.ndarray]:
+        self.tally.calls[call.name] += 1
+        for_host = []
+        for command in call.commands:
+            match command:
+                case Upload(source=Value() as source):
+                    number = argument_number(source)
+                    self._upload(command, given[source] if number is None else self.frame.arguments[number])
+                case Rearrange():
+                    self.device.rearrange(self._at(command.tensor), self._placed(command.view.resolve(given)))
+                case Launch():
+                    inputs, outputs = (
+                        list(map(self._at, each)) for each in (command.inputs, command.outputs)
+                    )
+                    self.device.launch(Launch(command.kernel, inputs, outputs), self._sources[command.kernel])
+                case Download(result=None):
+                    for_host.append(self._download(command))
+                case Download(result=int() as number):
+                    fetch = self._keep if self.frame.keeps_results else self._download
+                    self.frame.results[number] = fetch(command)
+        return for_host
 
-        given = dict(zip(kernel.operands, arrays))
-        inputs = [
-            layout.gather(given[layout.source] if isinstance(layout.source, Value) else layout.source.array)
-            for layout in kernel.inputs
-        ]
-        if self.card:
-            outputs = self.card.run(launch, inputs)
+    def _at(self, tensor: Tensor) -> Tensor:
+        return self.frame.bound.get(tensor, tensor.owner)
+
+    def _placed(self, view: View) -> View:
+        return view.rebuilt(
+            lambda each: leaf(self._at(each.leaves[0]), each.shape) if each.op == "leaf" else None
+        )
+
+    def _upload(self, upload: Upload, array: Any) -> None:
+        tensor, order = upload.tensor, upload.order
+        contents = array.contents if isinstance(array, TensixArray) else None
+        if upload.once:
+            self._upload_once(upload, array)
+        elif contents and contents.host is not None:
+            if upload not in contents.copies:
+                self.device.allocate(copy := contents.hold(self._like(tensor), self._released.append))
+                self._write(upload, copy, contents.host)
+                contents.copies[upload] = copy
+            self.frame.bound[tensor] = contents.copies[upload]
+        elif contents and contents.view and contents.owner is self and not isinstance(order, Layout):
+            (held,) = contents.view.leaves
+            is_alike = (held.shape, held.data_format) == (
+                tensor.shape,
+                tensor.data_format,
+            ) and not order.zeros
+            if is_alike and contents.view == order.unpack(leaf(held, held.shape), array.shape):
+                self.frame.bound[tensor] = held
+            else:
+                view = order.pack(contents.view).pad(tensor.shape)
+                self.device.rearrange(
+                    tensor,
+                    view if held.data_format == tensor.data_format else view.typecast(tensor.data_format),
+                )
         else:
-            outputs, moved = simulate(launch, inputs)
-            tally.dram_bytes[generated.name] += moved
-        results = {layout.source: layout.scatter(output) for layout, output in zip(kernel.results, outputs)}
+            self._write(upload, tensor, np.asarray(array))
 
-        tally.launches[generated.name] += 1
-        rearranged = [layout for layout in (*kernel.inputs, *kernel.results) if not layout.is_plain]
-        elements = sum(rows * columns for rows, columns in (layout.shape for layout in rearranged))
-        tally.rearranged_bytes += elements * TILE_BYTES[kernel.data_format] // TILE**2
-        if kernel.leaks_nan and any(np.isnan(result).any() for result in results.values()):
-            tally.nan_source = generated.name
-        with np.errstate(all="ignore"):
-            return [results[value].astype(value.type.dtype) for value in generated.loop.results]
+    def _upload_once(self, upload: Upload, array: np.ndarray) -> None:
+        if upload not in self._uploaded:
+            self.device.write(upload.tensor, laid_out(upload, array))
+            self.constant_bytes += upload.tensor.bytes
+            self._uploaded.add(upload)
+
+    def _write(self, upload: Upload, tensor: Tensor, array: np.ndarray) -> None:
+        # A chip's matrix unit need not pass a NaN on, so what it shifts is looked at beforehand.
+        if isinstance(self.device, Card) and upload.tensor in self._shifted and not np.isfinite(array).all():
+            raise LeakedNaN
+        self.device.write(tensor, laid_out(upload, array))
+        self.tally.uploaded += tensor.bytes
+        self.tally.stacked_bytes += tensor.bytes if isinstance(upload.order, Layout) else 0
+
+    def _read(self, view: View) -> np.ndarray:
+        with self.lock:
+            return view.evaluate(self.device.read)
+
+    def _download(self, download: Download) -> np.ndarray:
+        array = self._read(self._placed(download.view))
+        self.tally.downloaded += download.tensor.bytes
+        if download.leaks_nan and np.isnan(array).any():
+            raise LeakedNaN
+        return converted(array, download.value.type.dtype)
+
+    def _keep(self, download: Download) -> TensixArray:
+        """A copy on the device, since the next call writes the program's own tensor again."""
+        tensor = self._at(download.tensor)
+        if download.leaks_nan and not self.device.is_finite(tensor):
+            self._download(download)
+        contents = Contents(owner=self, read=self._read)
+        self.device.clone(copy := self._like(tensor), tensor)
+        contents.hold(copy, self._released.append)
+        contents.view = download.view.rebuilt(
+            lambda each: leaf(copy, each.shape) if each.op == "leaf" else None
+        )
+        return TensixArray(contents, shape_of(download.value), download.value.type.dtype)
+
+    def _like(self, tensor: Tensor) -> Tensor:
+        return replace(tensor, name=f"array{next(self._numbers)}", shares=None)
 
 
-def _is_finite(array: np.ndarray) -> bool:
-    return bool(np.isfinite(array).all())
+def constant_of(upload: Upload) -> np.ndarray:
+    array = upload.source.array if isinstance(upload.source, Table) else upload.source.constant
+    if array is None:
+        raise PayloadError(
+            "the file leaves out the values of a constant", op=getattr(upload.source, "producer", None)
+        )
+    return array
+
+
+def laid_out(upload: Upload, array: np.ndarray) -> np.ndarray:
+    """The matrix that an upload sends, in f32."""
+    array = np.asarray(array, np.float32)
+    if isinstance(upload.order, Layout):
+        return upload.order.gather(array)
+    return packing(upload, array.shape).evaluate(lambda _: array)
+
+
+def packing(upload: Upload, shape: Sequence[int]) -> View:
+    assert not isinstance(upload.order, Layout)
+    return upload.order.pack(leaf(None, shape)).pad(upload.tensor.shape, zeros=False)

@@ -1,4 +1,7 @@
-"""Running a kernel's source on Tenstorrent's functional simulator, in this process."""
+"""A device that is Tenstorrent's functional simulator, in this process.
+
+The simulator runs the kernels. It lacks ttnn's layout ops, for which NumPy stands in.
+"""
 
 import builtins
 import contextlib
@@ -7,6 +10,7 @@ import io
 import tempfile
 import threading
 import warnings
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -17,39 +21,98 @@ import numpy as np
 
 from ....errors import ToolError, require_extra
 from ..devices import TILE, TILE_BYTES
-from .card import Launch
+from ..placement.commands import Launch, Rearrange, Tensor
+from ..placement.views import View
 
 _LOCK = threading.Lock()  # the simulator's state is global
 
 
-def simulate(launch: Launch, inputs: Sequence[np.ndarray]) -> tuple[list[np.ndarray], int]:
-    """The outputs, and the bytes that the simulator's trace saw move to and from DRAM."""
-    with _LOCK, tempfile.TemporaryDirectory() as folder:
-        sim, torch = _simulator(), require_extra("torch", "tensix")
-        dtype = torch.float32 if launch.data_format == "f32" else torch.bfloat16
-        # A block that the kernel failed to write would show as NaN.
-        arrays = [*inputs, *(np.full(shape, np.nan, np.float32) for shape in launch.outputs)]
-        tensors = [sim.ttnn.from_torch(torch.tensor(array), dtype=dtype) for array in arrays]
-        operation = _load(launch, Path(folder))
+class Simulator:
+    """It has the methods of `Card`, and counts the bytes that move to and from DRAM."""
+
+    def __init__(self) -> None:
+        self.dram_bytes: Counter[str] = Counter()
+        """By kernel, from the simulator's trace; and under "layout", every tile that a layout op touches."""
+        self._arrays: dict[str, Any] = {}
+        self._operations: dict[str, Any] = {}
+        self._folder = tempfile.TemporaryDirectory()
+
+    def allocate(self, tensor: Tensor) -> None:
+        torch = require_extra("torch", "tensix")
+        dtype = torch.float32 if tensor.data_format == "f32" else torch.bfloat16
+        self._arrays[tensor.name] = torch.zeros(tensor.shape, dtype=dtype)
+
+    def write(self, tensor: Tensor, array: np.ndarray) -> None:
+        array = _as_bfp8(array) if tensor.data_format == "bfp8_b" else array
+        self._arrays[tensor.name].copy_(require_extra("torch", "tensix").tensor(np.ascontiguousarray(array)))
+
+    def read(self, tensor: Tensor) -> np.ndarray:
+        return self._arrays[tensor.name].float().numpy().copy()
+
+    def rearrange(self, tensor: Tensor, view: View) -> None:
+        def on_device(each: View) -> View | None:
+            return each.inputs[0].pad(each.shape) if each.op == "extend" else None
+
+        self.write(tensor, view.rebuilt(on_device).evaluate(self.read))
+        self.dram_bytes["layout"] += sum(Rearrange(tensor, view).passes)
+
+    def clone(self, tensor: Tensor, original: Tensor) -> None:
+        self._arrays[tensor.name] = self._arrays[original.name].clone()
+        self.dram_bytes["layout"] += 2 * tensor.bytes
+
+    def free(self, tensor: Tensor) -> None:
+        del self._arrays[tensor.name]
+
+    def is_finite(self, tensor: Tensor) -> bool:
+        self.dram_bytes["layout"] += tensor.bytes
+        return bool(self._arrays[tensor.name].isfinite().all())
+
+    def launch(self, launch: Launch, source: str) -> None:
+        given = [*launch.inputs, *launch.outputs]
+        with _LOCK:
+            arguments = [_simulator().ttnn.Tensor(self._arrays[tensor.name]) for tensor in given]
+            if source not in self._operations:
+                path = Path(self._folder.name, f"{launch.kernel}_{len(self._operations)}.py")
+                self._operations[source] = _load(launch.kernel, source, path)
+            events = _trace(launch.kernel, self._operations[source], arguments)
+            tensors = {
+                getattr(each, "_name", None): tensor for each, tensor in zip(arguments, given)
+            }  # it names them
+            for event in events:
+                if event.event == "copy_end" and "tensor" in event.data:
+                    tensor = tensors[event.data["tensor"]]
+                    moved = event.data["tiles"] * TILE_BYTES[tensor.data_format]
+                    self.dram_bytes[launch.kernel] += moved if tensor.memory == "DRAM" else 0
+
+
+def _trace(name: str, operation: Any, arguments: Sequence[Any]) -> list[Any]:
+    """Run an operation, and return its copies."""
+    sim = _simulator()
+    sim.context.reset_context()
+    sim.trace.set_tracing(frozenset(["copy"]))
+    try:
+        # Budgets were checked against the device; the simulator's own limits are one architecture's.
+        with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+            operation(*arguments)
+        return sim.context.get_context().trace_events
+    except Exception as problem:
+        # The simulator fails while it formats an error, so the cause is the earlier exception.
+        cause = problem.__context__ if isinstance(problem, FileNotFoundError) else problem
+        raise ToolError(
+            f"{name} failed on the simulator: {cause or 'a deadlock, or a refused pattern'}"
+        ) from problem
+    finally:
+        sim.trace.set_tracing(frozenset())
         sim.context.reset_context()
-        sim.trace.set_tracing(frozenset(["copy"]))
-        try:
-            # Budgets were checked against the device; the simulator's own limits are one architecture's.
-            with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
-                operation(*tensors)
-        except Exception as problem:
-            # The simulator fails while it formats an error, so the cause is the earlier exception.
-            cause = problem.__context__ if isinstance(problem, FileNotFoundError) else problem
-            raise ToolError(
-                f"{launch.name} failed on the simulator: {cause or 'a deadlock, or a refused pattern'}"
-            ) from problem
-        finally:
-            sim.trace.set_tracing(frozenset())
-        events = sim.context.get_context().trace_events
-        moved = sum(event.data.get("tiles", 0) for event in events if event.event == "copy_end")
-        sim.context.reset_context()
-        outputs = [sim.ttnn.to_torch(tensor).float().numpy() for tensor in tensors[len(inputs) :]]
-        return outputs, moved * TILE_BYTES[launch.data_format]
+
+
+def _as_bfp8(array: np.ndarray) -> np.ndarray:
+    """Each 16 elements of a row share the largest exponent among them, and keep a sign and 7 bits."""
+    groups = np.asarray(array, np.float64).reshape(-1, 16)
+    with np.errstate(invalid="ignore"):
+        step = np.ldexp(1.0, np.frexp(np.abs(groups).max(axis=1, keepdims=True))[1] - 7)
+        rounded = np.where(np.isfinite(groups), np.clip(np.round(groups / step), -127, 127) * step, groups)
+    return rounded.astype(np.float32).reshape(array.shape)
 
 
 @cache
@@ -62,17 +125,16 @@ def _simulator() -> Any:
     return sim
 
 
-def _load(launch: Launch, folder: Path) -> Any:
+def _load(kernel: str, source: str, path: Path) -> Any:
     """The operation, with `import ttl` bound to the simulator. It reads the source, which must be a file."""
-    path = folder / f"{launch.name}.py"
-    path.write_text(launch.source, encoding="utf-8")
+    path.write_text(source, encoding="utf-8")
 
     def import_(name: str, *arguments: Any) -> Any:
         return _compiler_spelling() if name == "ttl" else builtins.__import__(name, *arguments)
 
-    module = {"__name__": launch.name, "__builtins__": vars(builtins) | {"__import__": import_}}
-    exec(compile(launch.source, path, "exec"), module)
-    return module[launch.name]
+    module = {"__name__": kernel, "__builtins__": vars(builtins) | {"__import__": import_}}
+    exec(compile(source, path, "exec"), module)
+    return module[kernel]
 
 
 @cache
@@ -94,6 +156,9 @@ def _compiler_spelling() -> Any:
     def scale(block: Any, factor: float) -> Any:
         return block * fill(factor, block.shape, block.to_tensor().to_torch().dtype)
 
+    def typecast(block: Any, dtype: Any) -> Any:
+        return block._unary_op(lambda tiles: sim.ttnn.Tensor(tiles.to_torch().to(dtype)))
+
     def buffer_like(tensor: Any, shape: Sequence[int], block_count: int) -> Any:
         """The compiler takes only the data format from `tensor`, which may be smaller than a block."""
         model = torch.empty(1, dtype=tensor.dtype).expand([size * TILE for size in shape])
@@ -104,6 +169,7 @@ def _compiler_spelling() -> Any:
         with_shape(ttl.math.reduce_max),
     )
     ttl.block.fill, ttl.make_dataflow_buffer_like = fill, buffer_like
+    ttl.math.transpose, ttl.math.typecast = ttl.block.transpose, typecast
     sim.dfb.Block.__rmul__ = scale
     ttl.operation = lambda options, **arguments: sim.ttl.operation(**arguments)
     return ttl

@@ -9,14 +9,17 @@ from functools import cached_property
 
 from ....errors import ScheduleError
 from ....program import Value
-from ..cost import Estimate, Work, estimate
+from ..cost import Estimate, Work, estimate, rearranging_us
 from ..devices import TILE, TILE_BYTES, Device, tiles
 from ..lowering.blocks import Node, Unsupported
 from ..lowering.coordinates import Loop
-from ..lowering.layout import Layout
+from ..lowering.layout import Layout, Table
 from ..lowering.tiling import Split, Tiling, splits
 from ..options import Options
+from ..placement.addressing import Access, Addressing, Operand, Residents, Stored
 from ..placement.distribution import Distribution, distributions
+from ..placement.storage import tightest
+from ..placement.views import leaf
 from .statements import (
     Buffer,
     Statement,
@@ -39,6 +42,19 @@ _TRANSCENDENTAL = frozenset(
 _WAIT_US = 0.05
 """Stands for the latency of one read, so that of two equal kernels the one with larger blocks wins."""
 
+_UNHIDDEN_DRAM = 0.5
+"""The estimate hides DRAM behind compute, which a chip never quite does; choices count this share again."""
+
+REREAD = 1.2
+"""A tensor of which so many times its size is read counts as read more than once."""
+
+# A copy into L1 costs a launch, so it must save this share of a kernel's traffic, and so many bytes.
+_WORTH_STAGING = 0.2
+_LEAST_STAGED = 2**17
+
+_SMALL_TABLE = 2**21
+"""Bytes of a mask, band or shift that are expected to find room in L1."""
+
 _SCALER_TILES = 2
 """The compiler adds a buffer of its own to each reduction."""
 
@@ -50,8 +66,13 @@ class Kernel:
     block: tuple[int, ...]
     """The shape of a block of the first result, in elements."""
     distribution: Distribution
-    results: dict[Layout, Node]
+    serial: tuple[Loop, ...]
+    results: dict[Access, Node]
     body: list[Statement]
+    rearranging_us: float = 0
+    """To bring its inputs into the storages that it reads, and returned results out of those it writes."""
+    in_l1: frozenset[Operand] | None = None
+    """Its tensors that are not in DRAM, once the whole program has been placed."""
 
     @property
     def data_format(self) -> str:
@@ -66,13 +87,20 @@ class Kernel:
         return list(dict.fromkeys(filter(None, (buffer_of(each) for each, _ in self.runs))))
 
     @cached_property
-    def inputs(self) -> list[Layout]:
+    def reads(self) -> list[Access]:
         return list(dict.fromkeys(filter(None, (fetched(each) for each, _ in self.runs))))
 
+    @cached_property
+    def inputs(self) -> list[Operand]:
+        return list(dict.fromkeys(access.tensor for access in self.reads))
+
     @property
-    def operands(self) -> list[Value]:
-        """The tensors of the program that it reads."""
-        return list(dict.fromkeys(each.source for each in self.inputs if isinstance(each.source, Value)))
+    def outputs(self) -> list[Operand]:
+        return [access.tensor for access in self.results]
+
+    @property
+    def blocks_per_core(self) -> int:
+        return self.distribution.rounds * math.prod(loop.size for loop in self.serial)
 
     @property
     def leaks_nan(self) -> bool:
@@ -82,16 +110,64 @@ class Kernel:
     def __str__(self) -> str:
         return (
             f"{_times(self.distribution.grid)} cores, blocks of {_times(self.block) or 1}, "
-            f"{self.distribution.rounds} to a core, {self.l1_bytes:,} bytes of L1"
+            f"{self.blocks_per_core} to a core, {self.l1_bytes:,} bytes of L1"
         )
 
-    def multicast(self, layout: Layout) -> str:
+    def multicast(self, access: Access) -> str:
         """The axes of the grid along which an input's blocks are multicast."""
-        loops = [variable for variable in layout.variables if isinstance(variable, Loop)]
-        return self.distribution.shared_along(loops) if self.options.multicast else ""
+        return self.distribution.shared_along(access.loops) if self.options.multicast else ""
+
+    def leave(self, residents: Residents) -> None:
+        """Note what is on the device once the kernel has run."""
+        for tensor in (*self.inputs, *self.outputs):
+            if isinstance(tensor, Stored):
+                storages = residents.storages.setdefault(tensor.source, [])
+                storages += [] if tensor.storage in storages else [tensor.storage]
+        if self.leaks_nan:
+            residents.leak(each.source for each in self.outputs if isinstance(each, Stored))
+
+    def format_of(self, held: Operand | Buffer) -> str:
+        return held.data_format or self.data_format
 
     def bytes_of(self, buffer: Buffer) -> int:
-        return math.prod(buffer.shape) * buffer.count * TILE_BYTES[self.data_format]
+        return math.prod(buffer.shape) * buffer.count * TILE_BYTES[self.format_of(buffer)]
+
+    def size_of(self, tensor: Operand) -> int:
+        return math.prod(tensor.shape) // TILE**2 * TILE_BYTES[self.format_of(tensor)]
+
+    def moved(self) -> Counter[Operand]:
+        """The bytes that all the cores together read from each tensor, or write to it."""
+        moved: Counter[Operand] = Counter()
+        grid = dict(zip("xy", self.distribution.grid))
+        for statement, trips in self.runs:
+            if access := fetched(statement) or (isinstance(statement, Store) and statement.buffer.tensor):
+                axes = "" if access in self.results else self.multicast(access)
+                cores = self.distribution.cores // math.prod(grid[axis] for axis in axes)
+                tile_bytes = TILE_BYTES[self.format_of(access.tensor)]
+                moved[access.tensor] += trips * cores * math.prod(access.block) * tile_bytes
+        return moved
+
+    def worth_staging(self, earlier: Collection[object] = ()) -> list[Operand]:
+        """The inputs that it reads too often from DRAM, if earlier kernels have read those sources."""
+        moved = self.moved()
+        sizes = {each: self.size_of(each) for each in moved if not isinstance(each.source, Table)}
+        again = {
+            each: moved[each] - sizes[each] * (each.source not in earlier)
+            for each in self.inputs
+            if each in sizes
+        }
+        again = {each: size for each, size in again.items() if size > (REREAD - 1) * sizes[each]}
+        again = {each: size for each, size in again.items() if isinstance(each, Layout) or _crosses(each)}
+        return (
+            list(again)
+            if sum(again.values()) > max(_WORTH_STAGING * sum(sizes.values()), _LEAST_STAGED)
+            else []
+        )
+
+    def _is_in_dram(self, tensor: Operand) -> bool:
+        if self.in_l1 is not None:
+            return tensor not in self.in_l1
+        return not isinstance(tensor.source, Table) or self.size_of(tensor) > _SMALL_TABLE
 
     @cached_property
     def _reductions(self) -> int:
@@ -106,8 +182,7 @@ class Kernel:
     @property
     def dram_bytes(self) -> int:
         """What its tensors occupy, as they are laid out."""
-        elements = sum(math.prod(layout.shape) for layout in (*self.inputs, *self.results))
-        return elements // TILE**2 * TILE_BYTES[self.data_format]
+        return sum(map(self.size_of, (*self.inputs, *self.outputs)))
 
     @property
     def buffer_count(self) -> int:
@@ -127,16 +202,13 @@ class Kernel:
     @cached_property
     def work(self) -> Work:
         counts: Counter[str] = Counter()
-        grid = dict(zip("xy", self.distribution.grid))
         for statement, trips in self.runs:
-            if isinstance(statement, Wait) and (layout := fetched(statement)):
-                moved, axes = trips * math.prod(layout.block), self.multicast(layout)
-                counts["read"] += moved * self.distribution.cores // math.prod(grid[axis] for axis in axes)
-                counts["noc"] += moved * (2 if axes else 1)
-                counts["overlapped"] += moved * (1 if statement.block.buffer.count > 1 else -1)
+            if isinstance(statement, Wait) and (access := fetched(statement)):
+                moved = trips * self.bytes_of(buffer := statement.block.buffer) // buffer.count
+                counts["noc"] += moved * (2 if self.multicast(access) else 1)
+                counts["overlapped"] += moved * (1 if buffer.count > 1 else -1)
             elif isinstance(statement, Store):
                 size = trips * math.prod(statement.buffer.shape)
-                counts["written"] += size * self.distribution.cores if statement.buffer.tensor else 0
                 counts["simple"] += size
                 for node in fused(statement, self.options):
                     read = trips * math.prod(node.args[0].shape if node.args else node.shape)
@@ -145,15 +217,19 @@ class Kernel:
                     else:
                         costly = node.kind in _TRANSCENDENTAL
                         counts["costly" if costly else "simple"] += max(read, trips * math.prod(node.shape))
-        tile_bytes = TILE_BYTES[self.data_format]
+        for tensor, moved in self.moved().items():
+            if self._is_in_dram(tensor):
+                counts["written" if tensor.role == "out" else "read"] += moved
+            elif tensor.role == "out":
+                counts["noc"] += moved // self.distribution.cores
         return Work(
             tile_products=counts["products"],
             elementwise_tiles=counts["simple"],
             transcendental_tiles=counts["costly"],
-            noc_bytes=counts["noc"] * tile_bytes,
-            blocks=self.distribution.rounds,
-            dram_read_bytes=counts["read"] * tile_bytes,
-            dram_write_bytes=counts["written"] * tile_bytes,
+            noc_bytes=counts["noc"],
+            blocks=self.blocks_per_core,
+            dram_read_bytes=counts["read"],
+            dram_write_bytes=counts["written"],
             data_format=self.data_format,
             double_buffered=counts["overlapped"] > 0,
         )
@@ -169,35 +245,72 @@ class Kernel:
 
 
 def expense(kernels: Collection[Kernel]) -> float:
-    """What kernels are chosen by: time, and traffic squared, as the host lays out and sends those tensors."""
-    waits = sum(trips for kernel in kernels for each, trips in kernel.runs if isinstance(each, Wait))
-    traffic = sum(kernel.work.dram_read_bytes + kernel.work.dram_write_bytes for kernel in kernels)
-    return (sum(kernel.estimate.us for kernel in kernels) + waits * _WAIT_US) * traffic**2
+    """What kernels are chosen by: their time, in microseconds."""
+    waits = sum(trips for kernel in kernels for each, trips in kernel.runs if fetched(each))
+    total = waits * _WAIT_US
+    for kernel in kernels:
+        copies = [kernel.size_of(each) for each in kernel.worth_staging() if isinstance(each, Stored)]
+        total += kernel.estimate.us + _UNHIDDEN_DRAM * kernel.estimate.dram_us
+        total += kernel.rearranging_us + rearranging_us(kernel.device, copies)
+    return total
 
 
-def lay_out(tiling: Tiling, device: Device, options: Options, split: Split | None = None) -> Kernel:
+def lay_out(
+    tiling: Tiling, device: Device, options: Options, residents: Residents, split: Split | None = None
+) -> Kernel:
     """The best kernel for a tiling, or the one for a given `split`. It may still overflow."""
     if options.data_format is None:
         values = [value for op in tiling.ops for value in (*op.operands, *op.results) if value.type.is_tensor]
         is_bf16 = {value.type.element for value in values} - {"i1"} == {"bf16"}
         options = replace(options, data_format="bf16" if is_bf16 else "f32")
-    kernels = []
+    kernels, parallel = [], [loop for loop in tiling.parallel if loop.size > 1]
     for each in [split] if split else splits(tiling.parts[0].shape):
-        loops, results = tiling.lower(each)
-        for distribution in distributions(loops, options.grid or device.grid):
-            body = statements(results, distribution, options)
-            kernel = Kernel(device, options, tiling.parts[0].shape, distribution, results, body)
-            if kernel.overflow:  # a last resort, as the reader then cannot run ahead
-                # The compiler gives each pipe into a buffer a slot of its own, so one may have only one.
-                share_buffers(body, of_inputs=True, kept=list(filter(kernel.multicast, kernel.inputs)))
-                kernel = replace(kernel)
-            kernels.append(kernel)
+        serial, blocks = tiling.lower(each)
+        for exact in False, True:
+            addressing = Addressing(residents, options.data_format or "f32", exact=exact)
+            results = addressing.results(blocks)
+            for distribution in distributions(parallel, options.grid or device.grid):
+                body = statements(results, distribution, serial, options)
+                kernel = Kernel(device, options, tiling.parts[0].shape, distribution, serial, results, body)
+                if kernel.overflow:  # a last resort, as the reader then cannot run ahead
+                    # The compiler gives each pipe into a buffer a slot of its own, so one may have only one.
+                    share_buffers(body, of_inputs=True, kept=list(filter(kernel.multicast, kernel.reads)))
+                kernels.append(replace(kernel, rearranging_us=_rearranging_us(kernel, residents)))
+            if not addressing.adapts:
+                break
     return min(kernels, key=lambda kernel: kernel.merit)
 
 
-def fit(tiling: Tiling, device: Device, options: Options) -> Kernel:
+def _rearranging_us(kernel: Kernel, residents: Residents) -> float:
+    total, held = 0.0, dict(residents.storages)
+    for tensor in (*kernel.inputs, *kernel.outputs):
+        value = tensor.source
+        if isinstance(tensor, Layout):
+            total += (
+                0 if tensor.is_constant else rearranging_us(kernel.device, [], by_host=kernel.size_of(tensor))
+            )
+        elif isinstance(value, Value) and tensor.storage not in held.get(value, ()):
+            shape = tuple(size or 0 for size in value.type.shape)
+            if value in held or (_crosses(tensor) and not tensor.storage.is_tight):
+                source = held.get(value, [tightest(shape)])[0]
+                view = tensor.storage.pack(source.unpack(leaf(None, source.matrix), shape))
+                total += rearranging_us(
+                    kernel.device, [*view.passes(kernel.data_format), 2 * kernel.size_of(tensor)]
+                )
+            held[value] = [*held.get(value, ()), tensor.storage]
+    return total
+
+
+def _crosses(tensor: Stored) -> bool:
+    """Whether it is an argument or a result of the program."""
+    if tensor.role == "out":
+        return any(user.name.endswith((".return", ".export")) for user in tensor.source.users)
+    return tensor.source.producer is None or tensor.source.producer.name.endswith(".import")
+
+
+def fit(tiling: Tiling, device: Device, options: Options, residents: Residents) -> Kernel:
     """The kernel for a tiling, or a refusal with sizes that would fit."""
-    kernel, chip = lay_out(tiling, device, options), device.architecture
+    kernel, chip = lay_out(tiling, device, options, residents), device.architecture
     if kernel.buffer_count > chip.circular_buffers:
         raise ScheduleError(
             f"the kernel needs {kernel.buffer_count} circular buffers ({kernel.l1_bytes:,} bytes), "
@@ -237,7 +350,9 @@ def _smaller(tiling: Tiling, kernel: Kernel) -> str:
                     *sizes[d + 1 :],
                 )
                 with contextlib.suppress(Unsupported):
-                    trials[trial] = lay_out(tiling.shrunk(block, depth), kernel.device, kernel.options)
+                    trials[trial] = lay_out(
+                        tiling.shrunk(block, depth), kernel.device, kernel.options, Residents()
+                    )
         if not trials:
             return "fuse fewer ops"
         sizes, kernel = min(trials.items(), key=lambda trial: trial[1].l1_bytes)

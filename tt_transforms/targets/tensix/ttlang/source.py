@@ -1,16 +1,16 @@
 """A kernel as TT-Lang source. Nothing in it is the payload's text: every name is made here."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 
 import numpy as np
 
+from ....formula.indices import Affine, Atom, Minimum, Quotient
 from ....program import Value
 from ..devices import dst_tiles
 from ..lowering.blocks import Node
 from ..lowering.coordinates import Loop
-from ..lowering.layout import Layout
+from ..placement.addressing import Access, Operand, Stored
 from ..placement.distribution import Cyclic
 from .kernel import Kernel
 from .registers import blocks_of, scales
@@ -44,11 +44,19 @@ def _sum(terms: Iterable[tuple[int, str]]) -> str:
     return " + ".join(name if factor == 1 else f"{factor} * {name}" for factor, name in terms)
 
 
+def _contents(tensor: Operand) -> str:
+    if isinstance(tensor, Stored):
+        return f"{tensor.source.type} {tensor.storage}"
+    rows, columns = tensor.shape
+    origin = tensor.source.type if isinstance(tensor.source, Value) else "constants"
+    return f"{rows}x{columns}, stacked block by block from {origin}"
+
+
 class _Source:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.dtype = _DTYPES[kernel.data_format]
-        self.tensors = [*kernel.inputs, *kernel.results]
+        self.tensors = [*kernel.inputs, *kernel.outputs]
         self._names: dict[Hashable, str] = {}
         self._counts: Counter[str] = Counter()
         self._constants: set[str] = set()
@@ -64,12 +72,12 @@ class _Source:
 
     def buffer(self, buffer: Buffer) -> str:
         if buffer.tensor:
-            return self._name(buffer, f"{self._names[buffer.tensor]}_buffer", bare=True)
+            return self._name(buffer, f"{self._names[buffer.tensor.tensor]}_buffer", bare=True)
         return self._name(buffer, "accumulator" if buffer.count > 1 else "scratch")
 
     def _block(self, block: Held) -> str:
         if block.node.kind == "load":
-            return self._name(block, f"{self._names[block.node.detail]}_block", bare=True)
+            return self._name(block, f"{self._names[block.node.detail.tensor]}_block", bare=True)
         return self._name(block, _NOUNS.get(block.node.kind, "value"))
 
     def _loop(self, loop: Loop) -> str:
@@ -119,30 +127,28 @@ class _Source:
             f"{kernel}. Slices count tiles.",
             "",
         ]
-        for layout in self.tensors:
-            origin = layout.source.type if isinstance(layout.source, Value) else "constants"
-            how = "" if layout.is_plain else f", laid out block by block from {origin}"
-            shared = {"": "", "x": "along rows", "y": "down columns", "xy": "to all cores"}
-            axes = kernel.multicast(layout) if layout in kernel.inputs else ""
-            rows, columns = layout.shape
-            lines.append(
-                f"{self._names[layout]}: {rows}x{columns}{how}{axes and f', multicast {shared[axes]}'}"
-            )
+        shared = {"x": "along rows", "y": "down columns", "xy": "to all cores"}
+        for tensor in self.tensors:
+            axes = {kernel.multicast(each) for each in kernel.reads if each.tensor == tensor} - {""}
+            notes = [_contents(tensor), *(f"multicast {shared[each]}" for each in sorted(axes))]
+            notes += [f"in {tensor.data_format}"] if tensor.data_format else []
+            lines.append(f"{self._names[tensor]}: {', '.join(notes)}")
         if kernel.leaks_nan:
             lines += [
                 "",
-                "A NaN in the result may come from a masked lane or a zero of a band: the host checks.",
+                "A NaN in the result may come from a masked lane, or a zero of a band or a shift.",
             ]
         return [*lines, '"""']
 
     def _declare(self, buffer: Buffer) -> str:
-        like = self._names[buffer.tensor or self.tensors[-1]]
+        alike = (each for each in reversed(self.tensors) if each.data_format == buffer.data_format)
+        like = self._names[buffer.tensor.tensor if buffer.tensor else next(alike)]
         arguments = f"{like}, shape={buffer.shape}, block_count={buffer.count}"
         return f"{self.buffer(buffer)} = ttl.make_dataflow_buffer_like({arguments})"
 
-    def _net(self, read: Statement, layout: Layout) -> str:
+    def _net(self, read: Statement, layout: Access) -> str:
         """One for each read: the compiler takes a second use of a net for a deadlock."""
-        return self._name(read, f"{self._names[layout]}_net", bare=True)
+        return self._name(read, f"{self._names[layout.tensor]}_net", bare=True)
 
     def _pipes(self, statement: Statement) -> Lines:
         if (layout := fetched(statement)) is None:
@@ -196,18 +202,47 @@ class _Source:
             )
         return lines
 
-    def _slice(self, layout: Layout) -> str:
+    def _slice(self, access: Access) -> tuple[Lines, str]:
+        """The lines that work out where a rectangle of tiles starts, and the rectangle."""
+        lines: Lines = []
         ranges = []
-        for size, loops in zip(layout.block, layout.loops):
-            strides = [size * math.prod(loop.size for loop in loops[n + 1 :]) for n in range(len(loops))]
-            start = _sum(zip(strides, map(self._loop, loops)))
-            ranges.append(f"{start} : {start} + {size}" if start else f"0:{size}")
-        return f"{self._names[layout]}[{', '.join(ranges)}]"
+        for side, start, size in zip(("row", "column"), access.origin, access.block):
+            text = self._index(start, lines)
+            if not start.is_constant and not text.isidentifier():
+                lines.append(f"{(name := self._name(object(), side))} = {text}")
+                text = name
+            ranges.append(
+                f"{text}:{start.const + size}" if start.is_constant else f"{text} : {text} + {size}"
+            )
+        return lines, f"{self._names[access.tensor]}[{', '.join(ranges)}]"
+
+    def _index(self, index: Affine, lines: Lines) -> str:
+        """TT-Lang's integers have no sign and no `min`, so only what is at least 0 is divided."""
+
+        def atom(term: Atom) -> str:
+            if isinstance(term, Quotient):
+                raised = max(0, -(term.dividend.low // term.divisor))
+                text = f"({self._index(term.dividend + raised * term.divisor, lines)}) // {term.divisor}"
+                return f"({text} - {raised})" if raised else f"({text})"
+            if isinstance(term, Minimum):
+                excess, name = term.left - term.right, self._name(object(), "excess")
+                lines.append(f"{name} = {self._index(excess, lines)}")
+                most = max(-excess.low, excess.high + 1)
+                return f"({self._index(term.left, lines)} - {name} * (({name} + {most}) // {most}))"
+            assert isinstance(term, Loop)
+            return self._loop(term)
+
+        terms = [(factor, atom(term)) for term, factor in index.terms]
+        parts = [(f > 0, text if abs(f) == 1 else f"{abs(f)} * {text}") for f, text in terms]
+        parts += [(index.const > 0, str(abs(index.const)))] if index.const else []
+        added = " + ".join(text for is_added, text in parts if is_added) or "0"
+        return " - ".join([added, *(text for is_added, text in parts if not is_added)])
 
     def _read(self, statement: Statement) -> Lines:
         if not isinstance(statement, Wait) or (layout := fetched(statement)) is None:
             return []
-        lines = [f"ttl.copy({self._slice(layout)}, block).wait()"]
+        lines, tiles = self._slice(layout)
+        lines.append(f"ttl.copy({tiles}, block).wait()")
         if self.kernel.multicast(layout):
             net = self._net(statement, layout)
             lines = [
@@ -222,8 +257,9 @@ class _Source:
     def _write(self, statement: Statement) -> Lines:
         if not isinstance(statement, Store) or (layout := statement.buffer.tensor) is None:
             return []
-        copy = f"ttl.copy(block, {self._slice(layout)}).wait()"
-        return [f"with {self.buffer(statement.buffer)}.wait() as block:", *_indent([copy])]
+        lines, tiles = self._slice(layout)
+        lines.append(f"ttl.copy(block, {tiles}).wait()")
+        return [f"with {self.buffer(statement.buffer)}.wait() as block:", *_indent(lines)]
 
     def _compute(self, statement: Statement) -> Lines:
         if isinstance(statement, Wait):
@@ -264,6 +300,7 @@ class _Source:
             return f"ttl.block.broadcast({args[0]}, dims={dims}, shape={node.shape})", False
         if node.kind.startswith("reduce_"):
             args.append(f"dims=[{node.detail}]")
+        args += [self.dtype] if node.kind == "typecast" else []
         return f"ttl.math.{node.kind}({', '.join(args)})", False
 
     def _number(self, number: float) -> str:

@@ -1,14 +1,15 @@
 """A graph of blocks as one core's statements: what is read, stored and freed, in which loop and buffer."""
 
+import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
 from ..lowering.blocks import FUNCTIONS, Extent, Node
 from ..lowering.coordinates import Loop
-from ..lowering.layout import Layout
 from ..options import Options
+from ..placement.addressing import Access
 from ..placement.distribution import Cyclic, Distribution
 from .registers import expression
 
@@ -27,8 +28,10 @@ class Buffer:
     shape: Extent
     count: int
     unit: Unit
-    tensor: Layout | None = None
-    """What it streams from or to DRAM, if anything; of several tensors, the first."""
+    tensor: Access | None = None
+    """What it streams from or to memory, if anything; of several tensors, the first."""
+    data_format: str | None = None
+    """By default the kernel's."""
 
 
 @dataclass(eq=False)
@@ -93,7 +96,7 @@ def buffer_of(statement: Statement) -> Buffer | None:
     return statement.buffer if isinstance(statement, Store) else statement.block.buffer
 
 
-def fetched(statement: Statement) -> Layout | None:
+def fetched(statement: Statement) -> Access | None:
     """The tensor of which a statement takes a block from DRAM."""
     if isinstance(statement, Wait) and statement.block.buffer.tensor:
         return statement.block.node.detail
@@ -106,17 +109,18 @@ def unit_of(node: Node, options: Options) -> Unit:
     The matrix unit can do `carry + a @ b` as one step, but would cut an f32 carry to 10 bits each time.
     """
     accumulates = node.kind == "add" and [arg.kind for arg in node.args] == ["carry", "matmul"]
-    is_matrix = node.kind not in FUNCTIONS or (accumulates and options.data_format != "f32")
+    is_matrix = node.kind not in (*FUNCTIONS, "typecast") or (accumulates and options.data_format != "f32")
     return Unit.MATRIX if is_matrix else Unit.VECTOR
 
 
 def statements(
-    results: Mapping[Layout, Node], distribution: Distribution, options: Options
+    results: Mapping[Access, Node], distribution: Distribution, serial: Sequence[Loop], options: Options
 ) -> list[Statement]:
     writer = _Writer(results, options)
     writer.scopes += [Repeat(cycle) for cycle in distribution.cycles if cycle.rounds > 1]
+    writer.scopes += [Repeat((loop,)) for loop in serial]
     # During a fold the next block grows in its accumulator, which leaves time to write the last one.
-    count = options.buffers if distribution.rounds > 1 and all(n.kind != "fold" for n in writer.uses) else 1
+    count = options.buffers if len(writer.scopes) > 1 and all(n.kind != "fold" for n in writer.uses) else 1
     for layout, node in results.items():
         writer.store(Buffer(layout.block, count, Unit.VECTOR, layout), node, writer.scopes[-1])
     while len(writer.scopes) > 1:
@@ -128,10 +132,11 @@ def statements(
 
 
 class _Writer:
-    def __init__(self, results: Mapping[Layout, Node], options: Options) -> None:
+    def __init__(self, results: Mapping[Access, Node], options: Options) -> None:
         self.options = options
         self.scopes = [Repeat(())]
         self.held: dict[Node, dict[Unit, Held]] = defaultdict(dict)
+        self.afterwards: dict[Repeat, list[Statement]] = defaultdict(list)
         self.uses = Counter(results.values())
         self.readers: dict[Node, set[Unit]] = defaultdict(set)
         pending = list(self.uses)
@@ -144,7 +149,7 @@ class _Writer:
 
     def close(self) -> None:
         loop = self.scopes.pop()
-        self.scopes[-1].body.append(loop)
+        self.scopes[-1].body += [loop, *self.afterwards.pop(loop, ())]
 
     def store(self, buffer: Buffer, node: Node, scope: Repeat) -> None:
         statement = Store(buffer, node, {})
@@ -162,6 +167,8 @@ class _Writer:
         """Whether a node can be computed by its reader, with no buffer of its own."""
         if node.kind in ("constant", "broadcast"):
             return True
+        if node.kind == "typecast":  # the compiler sets the unpacker for one format in an expression
+            return False
         return (
             node.kind not in ("load", "fold", "carry") and self.uses[node] == 1 and self._scope(node) is scope
         )
@@ -210,8 +217,7 @@ class _Writer:
     def _compute(self, node: Node) -> Held:
         scope = self._scope(node)
         if node.kind == "load":
-            count = 1 if scope is self.scopes[0] else self.options.buffers
-            buffer = Buffer(node.shape, count, self._unit(node), node.detail)
+            buffer = self._stream(node, scope)
         elif node.kind == "fold":
             buffer = self._fold(node, scope)
         else:
@@ -220,18 +226,55 @@ class _Writer:
             self._fuse(statement, scope)
             scope.body.append(statement)
         scope.body.append(Wait(block := Held(node, buffer)))
+        if node.kind == "load" and not buffer.tensor:  # to the back of its ring, for the next pass
+            scope.body.append(Store(buffer, node, {(node, None): block}))
         return block
+
+    def _stream(self, node: Node, scope: Repeat) -> Buffer:
+        """The buffer in which compute finds a load's blocks."""
+        access, end = node.detail, self.scopes.index(scope) + 1
+        count = 1 if end == 1 else self.options.buffers
+        stream = Buffer(node.shape, count, self._unit(node), access, access.tensor.data_format)
+        if access.kept is None:
+            return stream
+
+        def outermost(last: int, changes: bool) -> int:
+            """The start of the run of loops inside the copy that all change the block, or all do not."""
+            loops = self.scopes[last - 1].loops
+            is_inside = last > 1 and access.kept.isdisjoint(loops)
+            return (
+                outermost(last - 1, changes)
+                if is_inside and node.loops.isdisjoint(loops) != changes
+                else last
+            )
+
+        steps = outermost(end, changes=True)
+        passes = outermost(steps, changes=False)
+        blocks = math.prod(each.trips for each in self.scopes[steps:end])
+        if passes == steps:  # no block is used twice, so they are only read ahead
+            stream.count = max(count, blocks)
+            return stream
+        # A block cannot be sliced, so the copy is a ring of blocks that turns once on each pass.
+        ring, read = replace(stream, count=blocks + 1, tensor=None), Held(node, stream)
+        loops = tuple(loop for each in self.scopes[steps:end] for loop in each.loops)
+        self.scopes[passes - 1].body.append(
+            Repeat(loops, [Wait(read), Store(ring, node, {(node, None): read})])
+        )
+        self.afterwards[self.scopes[passes]].append(Repeat(loops, [Wait(Held(node, ring))]))
+        return ring
 
     def _fold(self, node: Node, scope: Repeat) -> Buffer:
         first, carry, following = node.args
         buffer = Buffer(node.shape, 2, self._unit(carry))
         self.store(buffer, first, scope)
         # Loops inside `scope` stay open, and the fold goes before them.
-        outer, self.scopes = self.scopes, [*self.scopes[: self.scopes.index(scope) + 1], Repeat(node.detail)]
+        outer, nest = self.scopes, [Repeat((loop,)) for loop in node.detail]
+        self.scopes = [*outer[: outer.index(scope) + 1], *nest]
         self.held[carry] = {buffer.unit: Held(carry, buffer)}
         self.scopes[-1].body.append(Wait(self.held[carry][buffer.unit]))
         self.store(buffer, following, self.scopes[-1])
-        self.close()
+        for _ in nest:
+            self.close()
         self.scopes = outer
         for inner in [each for each in self.held if not each.loops.isdisjoint(node.detail)]:
             del self.held[inner]
@@ -246,24 +289,26 @@ def _free(body: list[Statement]) -> None:
             last |= dict.fromkeys(inner.operands.values() if isinstance(inner, Store) else (), number)
         if isinstance(statement, Repeat):
             _free(statement.body)
+        elif isinstance(statement, Wait):
+            last[statement.block] = number
     waited = [statement.block for statement in body if isinstance(statement, Wait)]
     waited.sort(key=last.__getitem__)
     for block in reversed(waited):
         body.insert(last[block] + 1, Pop(block))
 
 
-def share_buffers(body: list[Statement], *, of_inputs: bool, kept: Collection[Layout] = ()) -> None:
+def share_buffers(body: list[Statement], *, of_inputs: bool, kept: Collection[Access] = ()) -> None:
     """Let each intermediate, or else each input, take over the buffer of one that is no longer needed.
 
     The inputs in `kept` pass theirs on to none.
     """
     flat = [statement for statement, _ in walk(body)]
     ends = {statement.block.buffer: statement for statement in flat if isinstance(statement, Pop)}
-    spare: dict[tuple[Extent, int, Unit], list[Buffer]] = defaultdict(list)
+    spare: dict[tuple[Extent, int, Unit, str | None], list[Buffer]] = defaultdict(list)
     taken: dict[Buffer, Buffer] = {}
     for statement in flat:
         if own := buffer_of(statement):
-            free = spare[own.shape, own.count, own.unit]
+            free = spare[own.shape, own.count, own.unit, own.data_format]
             if own in ends and own not in taken and bool(own.tensor) == of_inputs:
                 taken[own] = free.pop() if free else own
             elif own in taken and ends[own] is statement and own.tensor not in kept:

@@ -1,0 +1,79 @@
+"""The ops that ttnn's layout ops can carry out, so that their tensors need not leave the device."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from iree.compiler import ir
+
+from ....program import Op, Value
+from ....program.names import RESHAPES
+from ..lowering.scalars import ELEMENTS
+from .views import Shape, View, concat, fill
+
+_DYNAMIC = ir.ShapedType.get_dynamic_size()
+_SLICES = ("tensor.extract_slice", "tensor.insert_slice")
+
+
+def shape_of(value: Value) -> Shape:
+    return tuple(size or 0 for size in value.type.shape)
+
+
+def moved_by(op: Op) -> Sequence[Value] | None:
+    """The tensors whose elements an op's result consists of, or None if it is not such an op."""
+    tensors = [each for each in (*op.operands, *op.results) if each.type.is_tensor]
+    if len(op.results) != 1 or not op.results[0].type.is_tensor:
+        return None
+    if not all(each.type.is_static and each.type.size and each.type.element in ELEMENTS for each in tensors):
+        return None
+    if op.name in (*RESHAPES, "tensor.cast", "tensor.concat", "tensor.empty"):
+        return tensors[:-1]
+    if op.name in _SLICES:
+        is_plain = (
+            set(op.attributes["static_strides"]) <= {1} and _DYNAMIC not in op.attributes["static_sizes"]
+        )
+        return tensors[:-1] if is_plain else None
+    if op.name == "linalg.fill" and op.operands[0].constant is not None:
+        return ()
+    return op.operands[:1] if _permutation(op) is not None else None
+
+
+def offsets_of(op: Op) -> list[Value]:
+    """Those that are only known at run time."""
+    return [each for each in op.operands if not each.type.is_tensor] if op.name in _SLICES else []
+
+
+def view_of(op: Op, view: Callable[[Value], View]) -> View:
+    """The result of an op that `moved_by` takes, given the view of each tensor."""
+    inputs, shape = [view(each) for each in moved_by(op) or ()], shape_of(op.results[0])
+    if not inputs:
+        number = op.operands[0].constant if op.operands else None
+        return fill(0.0 if number is None else float(number), shape)
+    if op.name == "tensor.concat":
+        return concat(inputs, op.attributes["dim"].value)
+    if op.name in _SLICES:
+        moving = iter(offsets_of(op))
+        starts: list[Any] = [next(moving) if n == _DYNAMIC else n for n in op.attributes["static_offsets"]]
+        sizes = list(op.attributes["static_sizes"])
+        if op.name == "tensor.insert_slice":
+            return inputs[1].insert(inputs[0].reshape(sizes), starts)
+        return inputs[0].window(starts, sizes).reshape(shape)
+    order = _permutation(op)
+    return (inputs[0] if order is None else inputs[0].permute(order)).reshape(shape)
+
+
+def _permutation(op: Op) -> list[int] | None:
+    """For a linalg op that copies each element of its input once, the order of the input's dimensions."""
+    facts = op.structured
+    if facts is None or len(facts.inputs) != 1 or facts.reductions:
+        return None
+    (body,), (read, written) = facts.body, facts.maps
+    if (body.op, body.value) != ("operand", 0) or facts.inputs[0].type.size != op.results[0].type.size:
+        return None
+    shape, loops = shape_of(facts.inputs[0]), [index.dim for index in written]
+    wide = [d for d, size in enumerate(shape) if size > 1]
+    reads = [read[d].dim for d in wide]
+    if None in reads or len(set(reads)) < len(reads) or not set(reads) <= set(loops):
+        return None
+    return [d for d in range(len(shape)) if d not in wide] + sorted(
+        wide, key=lambda d: loops.index(read[d].dim)
+    )

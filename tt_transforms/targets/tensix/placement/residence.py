@@ -1,0 +1,207 @@
+"""The commands that bring each kernel's tensors into the storages that it reads, and results back."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from iree.compiler import ir
+
+from ....program import Op, Value
+from ..devices import TILE_BYTES
+from ..lowering.layout import Layout, Table
+from ..options import DATA_FORMATS
+from .addressing import Access, Operand
+from .commands import Call, Command, Download, Launch, Rearrange, Tensor, Upload
+from .movement import moved_by, shape_of, view_of
+from .partition import Partition, argument_number, is_literal
+from .storage import MOST_PADDING, Storage, tightest
+from .views import View, leaf
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What placing a kernel's tensors takes to know of it."""
+
+    name: str
+    reads: Sequence[Access]
+    writes: Sequence[Access]
+    data_format: str
+    leaks_nan: bool
+
+
+@dataclass
+class _Block:
+    """What is on the device at some point of one block of the program."""
+
+    held: dict[Value, list[tuple[Storage, Tensor]]] = field(default_factory=lambda: defaultdict(list))
+    leaky: set[Tensor] = field(default_factory=set)
+
+
+class Residence:
+    def __init__(self, partition: Partition, kernels: dict[Op, Needs]) -> None:
+        self.partition = partition
+        self.constants: list[Upload] = []
+        """What is uploaded when the program loads."""
+        self.calls: list[Call] = []
+        self._blocks: dict[ir.Block, _Block] = defaultdict(_Block)
+        self._stacked: dict[tuple[Layout, str], Tensor] = {}
+        self._names: Counter[str] = Counter()
+        for op in partition.ops:
+            if op in kernels:
+                self._launch(op, kernels[op])
+            if wanted := [each for each in op.results if each in partition.downloads]:
+                self.calls += [] if op in kernels else [Call(self._name("download"), op)]
+                for value in wanted:
+                    self._download(value)
+            if op in partition.returns:
+                self.calls.append(Call(self._name("results"), op))
+                for number, value in partition.returns[op].items():
+                    self._download(value, number)
+        for command in (command for call in self.calls for command in call.commands):
+            _finish(command)
+
+    @property
+    def _here(self) -> _Block:
+        return self._blocks[self.calls[-1].at.ir.block]
+
+    def _name(self, stem: str) -> str:
+        self._names[stem] += 1
+        return f"{stem}{self._names[stem] - 1}"
+
+    def _launch(self, loop: Op, kernel: Needs) -> None:
+        self.calls.append(Call(kernel.name, loop))
+        inputs: dict[Operand, Tensor] = {}
+        for access in kernel.reads:
+            operand, data_format = access.tensor, access.tensor.data_format or kernel.data_format
+            if operand in inputs:
+                tensor = inputs[operand]
+            elif isinstance(operand, Layout):
+                tensor = self._stack(operand, data_format)
+            else:
+                tensor = self._obtain(operand.source, operand.storage, data_format)
+            rows, columns = map(max, tensor.shape, access.reach)
+            inputs[operand], tensor.shape = tensor, (rows, columns)
+        outputs = [Tensor(self._name("t"), access.reach, kernel.data_format) for access in kernel.writes]
+        for access, tensor in zip(kernel.writes, outputs):
+            assert not isinstance(access.tensor, Layout)
+            self._here.held[access.tensor.source].append((access.tensor.storage, tensor))
+        if kernel.leaks_nan or not self._here.leaky.isdisjoint(inputs.values()):
+            self._here.leaky.update(outputs)
+        self.calls[-1].commands.append(Launch(kernel.name, list(inputs.values()), outputs))
+
+    def _stack(self, layout: Layout, data_format: str) -> Tensor:
+        if not layout.is_constant:
+            return self._upload(layout.source, layout, data_format)
+        if (layout, data_format) not in self._stacked:
+            self._stacked[layout, data_format] = self._upload(layout.source, layout, data_format)
+        return self._stacked[layout, data_format]
+
+    def _upload(self, source: Value | Table, order: Storage | Layout, data_format: str) -> Tensor:
+        is_known = isinstance(source, Table) or is_literal(source)
+        stem = "table" if isinstance(source, Table) else "weight" if is_known else "x"
+        tensor = Tensor(
+            self._name(stem), order.shape if isinstance(order, Layout) else order.matrix, data_format
+        )
+        if isinstance(source, Table) or is_known:
+            self.constants.append(Upload(tensor, source, order, once=True))
+        else:
+            self.calls[-1].commands.append(Upload(tensor, source, order, self.partition.is_constant(source)))
+            self._pass([source] if argument_number(source) is None else [])
+        return tensor
+
+    def _pass(self, values: Sequence[Value]) -> None:
+        self.calls[-1].operands += [
+            each for each in dict.fromkeys(values) if each not in self.calls[-1].operands
+        ]
+
+    def _is_from_host(self, value: Value) -> bool:
+        op, block = value.producer, self.calls[-1].at.ir.block
+        return not (
+            op
+            and op.ir.block == block
+            and (op in self.partition.kernels or self.partition.is_moved(op, block))
+        )
+
+    def _copies(self, value: Value, data_format: str) -> list[tuple[Storage, Tensor]]:
+        """The copies on the device that are as precise as the format, or as any copy can be."""
+        held = self._here.held[value]
+        enough = [each for each in held if TILE_BYTES[each[1].data_format] >= TILE_BYTES[data_format]]
+        return enough or (
+            held[:1] if value.producer in self.partition.kernels and not self._is_from_host(value) else []
+        )
+
+    def _obtain(self, value: Value, storage: Storage, data_format: str) -> Tensor:
+        copies = self._copies(value, data_format)
+        alike = [tensor for held, tensor in copies if held == storage]
+        if same := [tensor for tensor in alike if tensor.data_format == data_format]:
+            return same[0]
+        if (
+            not copies
+            and self._is_from_host(value)
+            and (storage.is_tight or self.partition.is_constant(value))
+        ):
+            tensor = self._upload(value, storage, data_format)
+        else:
+            view = leaf(alike[0], storage.matrix) if alike else storage.pack(self._view(value, data_format))
+            view = view.rebuilt(lambda each: self._filled(each, data_format))
+            tensor = Tensor(self._name("t"), storage.matrix, data_format)
+            self.calls[-1].commands.append(Rearrange(tensor, view))
+            self._pass(view.offsets)
+            self._here.leaky.update([] if self._here.leaky.isdisjoint(view.leaves) else [tensor])
+        self._here.held[value].append((storage, tensor))
+        return tensor
+
+    def _view(self, value: Value, data_format: str) -> View:
+        shape, data_format = shape_of(value), data_format if data_format in DATA_FORMATS else "bf16"
+        if copies := self._copies(value, data_format):
+            storage, tensor = copies[0]
+        elif self._is_from_host(value):
+            storage, tensor = tightest(shape), self._obtain(value, tightest(shape), data_format)
+        else:
+            assert value.producer and moved_by(value.producer) is not None
+            return view_of(value.producer, lambda each: self._view(each, data_format))
+        return storage.unpack(leaf(tensor, storage.matrix), shape)
+
+    def _filled(self, view: View, data_format: str) -> View | None:
+        """What is left of a fill, as a constant."""
+        if view.op != "fill":
+            return None
+        storage = tightest(view.shape)
+        table = Table(view.shape, view.arguments)
+        return storage.unpack(leaf(self._upload(table, storage, data_format), storage.matrix), view.shape)
+
+    def _download(self, value: Value, result: int | None = None) -> None:
+        """The host puts a tensor in order if it gets little more than its elements; else the device does."""
+        data_format, storage = "bf16" if value.type.element == "bf16" else "f32", tightest(shape_of(value))
+        held = [each for each in self._copies(value, data_format) if each[0].is_tight]
+        view = held[0][0].unpack(leaf(held[0][1], held[0][0].matrix), shape_of(value)) if held else None
+        view = view or self._view(value, data_format)
+        is_chain = all(len(each.inputs) < 2 and each.op not in ("window", "fill") for each in view.walk())
+        if not is_chain or view.leaves[0].tiles > MOST_PADDING * storage.tiles:
+            data_format = max(
+                (each.data_format for each in view.leaves), key=TILE_BYTES.__getitem__, default="f32"
+            )
+            view = storage.unpack(leaf(self._obtain(value, storage, data_format), storage.matrix), view.shape)
+        self.calls[-1].commands.append(Download(value, view, view.leaves[0] in self._here.leaky, result))
+
+
+def _finish(command: Command) -> None:
+    """A later kernel may have made a tensor larger than its storage. Formats are settled here too."""
+    if not isinstance(command, Rearrange | Download):
+        return
+    wanted = command.tensor.data_format
+    working = wanted if wanted in DATA_FORMATS else "bf16"
+
+    def whole(view: View) -> View | None:
+        if view.op != "leaf":
+            return None
+        (tensor,) = view.arguments
+        read = leaf(tensor, tensor.shape).crop(view.shape)
+        return (
+            read if tensor.data_format == working or isinstance(command, Download) else read.typecast(working)
+        )
+
+    command.view = command.view.rebuilt(whole)
+    if isinstance(command, Rearrange):
+        command.view = command.view.pad(command.tensor.shape)
+        command.view = command.view if working == wanted else command.view.typecast(wanted)

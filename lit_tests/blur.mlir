@@ -2,21 +2,23 @@
 // RUN: tt-schedule compile "%s" --schedule separable_blur --set tile=16,48 -o "%t.vmfb" --summary | FileCheck "%s" --check-prefix=COMPILED
 
 // Generated checks, format 1. `tt-schedule lit --update` rewrites them.
-// CHECK-LABEL:   util.func {{.*}}@main(
-// CHECK-NOT:       linalg.generic
-// CHECK:           scf.forall {{.*}} in (34, 20)
-// CHECK:             affine.apply {{.*}} * 16)>
-// CHECK:             affine.apply {{.*}} * 48)>
-// CHECK-COUNT-2:     linalg.generic
-// CHECK:             scf.forall.in_parallel
-// CHECK-NOT:       linalg.generic
-// CHECK:           scf.forall {{.*}} in (34, 20)
-// CHECK:             affine.apply {{.*}} * 16)>
-// CHECK:             affine.apply {{.*}} * 48)>
-// CHECK-COUNT-2:     linalg.generic
-// CHECK:             scf.forall.in_parallel
-// CHECK-NOT:       linalg.generic
-// CHECK:           util.return
+// CHECK-LABEL: util.func {{.*}}@main(
+// CHECK-NOT:     {{(linalg.generic)[ ]}}
+// CHECK:         scf.forall {{.*}} in (34, 20)
+// CHECK:           affine.apply {{.*}} * 16)>
+// CHECK:           affine.apply {{.*}} * 48)>
+// CHECK:           linalg.generic{{.*}}separable_blur = true
+// CHECK:           linalg.generic{{.*}}outs({{.*}}<1x?x?x1xf32>
+// CHECK:           scf.forall.in_parallel
+// CHECK-NOT:     {{(linalg.generic)[ ]}}
+// CHECK:         scf.forall {{.*}} in (34, 20)
+// CHECK:           affine.apply {{.*}} * 16)>
+// CHECK:           affine.apply {{.*}} * 48)>
+// CHECK:           linalg.generic{{.*}}separable_blur = true
+// CHECK:           linalg.generic{{.*}}outs({{.*}}<1x?x?x1xf32>
+// CHECK:           scf.forall.in_parallel
+// CHECK-NOT:     {{(linalg.generic)[ ]}}
+// CHECK:         util.return
 // COMPILED: dispatches: 2{{$}}
 // End of generated checks.
 

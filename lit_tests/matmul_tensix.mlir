@@ -3,14 +3,14 @@
 
 // Generated checks, format 1. `tt-schedule lit --update` rewrites them.
 // CHECK-LABEL: util.func {{.*}}@main(
-// CHECK-NOT:     linalg.matmul
+// CHECK-NOT:     {{(linalg.matmul)[ ]}}
 // CHECK:         scf.forall {{.*}} in (2, 4)
 // CHECK:           affine.apply {{.*}} * 64)>
 // CHECK:           affine.apply {{.*}} * 32)>
-// CHECK:           scf.for %{{.*}} step %c64{{[ _]}}
-// CHECK:             linalg.matmul
+// CHECK:           scf.for {{.*}} to %c128{{(_[0-9]+)?}} step %c64{{[ _]}}
+// CHECK:             linalg.matmul{{.*}}outs({{.*}}<64x32xf32>
 // CHECK:           scf.forall.in_parallel
-// CHECK-NOT:     linalg.matmul
+// CHECK-NOT:     {{(linalg.matmul)[ ]}}
 // CHECK:         util.return
 // COMPILED: dispatches: 0{{$}}
 // End of generated checks.

@@ -3,14 +3,14 @@
 
 // Generated checks, format 1. `tt-schedule lit --update` rewrites them.
 // CHECK-LABEL: util.func {{.*}}@main(
-// CHECK-NOT:     linalg.matmul
+// CHECK-NOT:     {{(linalg.matmul)[ ]}}
 // CHECK:         scf.forall {{.*}} in (3, 3)
 // CHECK:           affine.apply {{.*}} * 8)>
 // CHECK:           affine.apply {{.*}} * 16)>
-// CHECK:           scf.for %{{.*}} step %c4{{[ _]}}
-// CHECK:             linalg.matmul
+// CHECK:           scf.for {{.*}} to %c12{{(_[0-9]+)?}} step %c4{{[ _]}}
+// CHECK:             linalg.matmul{{.*}}outs({{.*}}<?x?xf32>
 // CHECK:           scf.forall.in_parallel
-// CHECK-NOT:     linalg.matmul
+// CHECK-NOT:     {{(linalg.matmul)[ ]}}
 // CHECK:         util.return
 // COMPILED: dispatches: 1{{$}}
 // End of generated checks.

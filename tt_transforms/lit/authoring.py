@@ -101,7 +101,7 @@ def _checks(run: _Run, program: Program) -> list[str]:
     if run.command == "apply" and not run.fails:
         prepared = driver.prepare(program, run.schedule, **options)
         scheduled = driver.scheduled_program(prepared.readable(plain=run.plain))
-        return render(structure(scheduled, inline_maps=run.plain), run.prefix)
+        return render(structure(scheduled, program, inline_maps=run.plain), run.prefix)
     try:
         compiled = driver.compile(program, run.schedule, verify=run.verify or None, **options)
     except Error as refusal:

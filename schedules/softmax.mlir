@@ -1,10 +1,57 @@
-#map = affine_map<(d0, d1) -> (d0, d1)>
-#map1 = affine_map<(d0, d1) -> (d0)>
-#translation = #iree_codegen.translation_info<pipeline = #iree_codegen.pass_pipeline<"iree-codegen-generic-vectorization{enable-vector-masking=true use-configured-vector-sizes=false max-vector-size=1025},canonicalize,cse,iree-codegen-optimize-tensor-insert-extract-slices,canonicalize,cse,iree-codegen-llvmcpu-bufferization-pipeline,iree-codegen-remove-single-iteration-loop,iree-codegen-llvmcpu-vector-lowering-pipeline,lower-affine,iree-codegen-pad-dynamic-alloc">>
-#translation1 = #iree_codegen.translation_info<pipeline = #iree_codegen.pass_pipeline<"iree-codegen-lowering-config-interpreter,canonicalize,cse,iree-codegen-llvmcpu-bufferization-pipeline,iree-codegen-remove-single-iteration-loop,iree-codegen-llvmcpu-vector-lowering-pipeline,lower-affine,iree-codegen-pad-dynamic-alloc">>
-#compilation = #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{}>, translation_info = #translation>
-#compilation1 = #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{lowering_strategy = "undo_reshapes"}>, translation_info = #translation1>
+// Written by tt-transforms. The schedule's steps come first; the checks and the glue follow them.
 module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
+  transform.named_sequence @__transform_main(%payload: !transform.any_op {transform.consumed}) {
+    %module = transform.include @normalise failures(propagate) (%payload) : (!transform.any_op) -> !transform.any_op
+    %fill0, %reduction1, %elementwise2, %fill3, %reduction4, %elementwise5 = transform.include @find_ops failures(propagate) (%module) : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+    // softmax.py:9: strips = last.tile({"y": rows}, parallel=True)
+    %init_copy = transform.iree.copy_tensor_operand %elementwise5[2] : (!transform.any_op) -> !transform.any_op
+    transform.annotate %init_copy "tt.glue" : !transform.any_op
+    %elementwise5_tile, %y_loop = transform.structured.tile_using_forall %elementwise5 tile_sizes [4](mapping = [#iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %init_copy_tile, %unused = transform.structured.fuse_into_containing_op %init_copy into %y_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    // The target's own choice of vectors.
+    %elementwise5_tile.2, %y_loop.2, %x_loop = transform.structured.fuse %elementwise5_tile tile_sizes [1, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+    // softmax.py:11: stage.compute_at(strips)
+    transform.apply_dce to %y_loop : !transform.any_op
+    %reduction4_tile, %unused.2 = transform.structured.fuse_into_containing_op %reduction4 into %y_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.apply_dce to %y_loop : !transform.any_op
+    %fill3_tile, %unused.3 = transform.structured.fuse_into_containing_op %fill3 into %y_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.annotate %fill3_tile "tt.small" : !transform.any_op
+    // The target's own choice of vectors.
+    %reduction4_tile.2, %x_loop.2 = transform.structured.fuse %reduction4_tile tile_sizes [1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %reduction4_tile.3, %k_loop = transform.structured.tile_using_for %reduction4_tile.2 tile_sizes [0, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    // softmax.py:11: stage.compute_at(strips)
+    transform.apply_dce to %y_loop : !transform.any_op
+    transform.apply_cse to %y_loop : !transform.any_op
+    transform.apply_dce to %y_loop : !transform.any_op
+    %elementwise2_tile, %unused.4 = transform.structured.fuse_into_containing_op %elementwise2 into %y_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.include @write_into_buffer failures(propagate) (%elementwise2_tile) : (!transform.any_op) -> ()
+    // The target's own choice of vectors.
+    %elementwise2_tile.2, %y_loop.3, %x_loop.3 = transform.structured.tile_using_for %elementwise2_tile tile_sizes [1, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+    // softmax.py:11: stage.compute_at(strips)
+    transform.apply_dce to %y_loop : !transform.any_op
+    %reduction1_tile, %unused.5 = transform.structured.fuse_into_containing_op %reduction1 into %y_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.apply_dce to %y_loop : !transform.any_op
+    %fill0_tile, %unused.6 = transform.structured.fuse_into_containing_op %fill0 into %y_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    transform.annotate %fill0_tile "tt.small" : !transform.any_op
+    // The target's own choice of vectors.
+    %reduction1_tile.2, %x_loop.4 = transform.structured.fuse %reduction1_tile tile_sizes [1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %reduction1_tile.3, %k_loop.2 = transform.structured.tile_using_for %reduction1_tile.2 tile_sizes [0, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    // Vectors and register blocks are made from ops with no loops of one trip.
+    transform.include @drop_unit_loops failures(propagate) (%y_loop) : (!transform.any_op) -> ()
+    // The nest is whole.
+    transform.include @tidy failures(propagate) (%y_loop) : (!transform.any_op) -> ()
+    %0 = transform.param.constant 0 : i64 -> !transform.any_param
+    transform.annotate %y_loop "tt.step" = %0 : !transform.any_op, !transform.any_param
+    %1 = transform.param.constant 9 : i64 -> !transform.any_param
+    transform.annotate %y_loop "tt.line" = %1 : !transform.any_op, !transform.any_param
+    transform.include @begin_dispatch failures(propagate) (%y_loop) : (!transform.any_op) -> ()
+    transform.include @fold_glue failures(propagate) (%module) : (!transform.any_op) -> ()
+    transform.apply_dce to %module : !transform.any_op
+    // What follows the steps on the target cpu.
+    transform.include @finish failures(propagate) (%module) : (!transform.any_op) -> ()
+    transform.yield 
+  }
+
   transform.named_sequence @has_no_inputs(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
     transform.match.operation_name %arg0 ["linalg.generic"] : !transform.any_op
     %0 = transform.match.structured failures(suppress) %arg0 : (!transform.any_op) -> !transform.any_op {
@@ -16,6 +63,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.match.operation_empty %0 : !transform.any_op
     transform.yield %arg0 : !transform.any_op
   }
+
   transform.named_sequence @computes_a_tensor(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
     transform.match.operation_name %arg0 ["linalg.generic"] : !transform.any_op
     transform.match.structured failures(propagate) %arg0 : !transform.any_op {
@@ -31,6 +79,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.match.operation_empty %0 : !transform.any_op
     transform.yield %arg0 : !transform.any_op
   }
+
   transform.named_sequence @rereads_input_0(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
     transform.match.operation_name %arg0 ["linalg.generic"] : !transform.any_op
     transform.match.structured failures(propagate) %arg0 : !transform.any_op {
@@ -48,6 +97,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.match.operation_empty %2 : !transform.any_op
     transform.yield %arg0 : !transform.any_op
   }
+
   transform.named_sequence @rereads_input_1(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
     transform.match.operation_name %arg0 ["linalg.generic"] : !transform.any_op
     transform.match.structured failures(propagate) %arg0 : !transform.any_op {
@@ -65,6 +115,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.match.operation_empty %2 : !transform.any_op
     transform.yield %arg0 : !transform.any_op
   }
+
   transform.named_sequence @rereads_input_2(%arg0: !transform.any_op {transform.readonly}) -> !transform.any_op {
     transform.match.operation_name %arg0 ["linalg.generic"] : !transform.any_op
     transform.match.structured failures(propagate) %arg0 : !transform.any_op {
@@ -82,6 +133,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.match.operation_empty %2 : !transform.any_op
     transform.yield %arg0 : !transform.any_op
   }
+
+  // Tidies what frontends produce, as was done before tracing.
   transform.named_sequence @normalise(%arg0: !transform.any_op {transform.consumed}) -> !transform.any_op {
     %0 = transform.structured.match ops{["iree_linalg_ext.attention"]} in %arg0 : (!transform.any_op) -> !transform.any_op
     %function, %call = transform.loop.outline %0 func_name = "sheltered" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
@@ -95,35 +148,37 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %7 = transform.apply_registered_pass "canonicalize" to %6 : (!transform.any_op) -> !transform.any_op
     %8 = transform.apply_registered_pass "symbol-dce" to %7 : (!transform.any_op) -> !transform.any_op
     %9 = transform.structured.match ops{["func.func", "util.func"]} in %8 : (!transform.any_op) -> !transform.any_op
+    %10 = transform.param.constant "util.global private @tt.other = #hal.device.target<\22other\22, [#hal.executable.target<\22other\22, \22other\22>]> : !hal.device" -> !transform.any_param
+    transform.util.deserialize_module %10 into %8 : !transform.any_param, !transform.any_op
     transform.foreach %9 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %14 = transform.structured.match ops{["linalg.transpose", "linalg.broadcast"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %15 = transform.structured.generalize %14 : (!transform.any_op) -> !transform.any_op
-      %16 = transform.collect_matching @rereads_input_0 in %arg1 : (!transform.any_op) -> !transform.any_op
-      %17 = transform.iree.copy_tensor_operand %16[0] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %17 "tt.barrier" : !transform.any_op
-      %18 = transform.collect_matching @rereads_input_1 in %arg1 : (!transform.any_op) -> !transform.any_op
-      %19 = transform.iree.copy_tensor_operand %18[1] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %19 "tt.barrier" : !transform.any_op
-      %20 = transform.collect_matching @rereads_input_2 in %arg1 : (!transform.any_op) -> !transform.any_op
-      %21 = transform.iree.copy_tensor_operand %20[2] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %21 "tt.barrier" : !transform.any_op
-      %22 = transform.apply_registered_pass "iree-dispatch-creation-elementwise-op-fusion" with options = {"fuse-truncate-ops" = true} to %arg1 : (!transform.any_op) -> !transform.any_op
-      %23 = transform.structured.match ops{["linalg.copy"]} attributes {tt.barrier} in %22 : (!transform.any_op) -> !transform.any_op
-      %24 = transform.structured.generalize %23 : (!transform.any_op) -> !transform.any_op
-      %25 = transform.apply_registered_pass "canonicalize" to %22 : (!transform.any_op) -> !transform.any_op
-      transform.sequence %25 : !transform.any_op failures(suppress) {
+      %15 = transform.structured.match ops{["linalg.transpose", "linalg.broadcast"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %16 = transform.structured.generalize %15 : (!transform.any_op) -> !transform.any_op
+      %17 = transform.collect_matching @rereads_input_0 in %arg1 : (!transform.any_op) -> !transform.any_op
+      %18 = transform.iree.copy_tensor_operand %17[0] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %18 "tt.barrier" : !transform.any_op
+      %19 = transform.collect_matching @rereads_input_1 in %arg1 : (!transform.any_op) -> !transform.any_op
+      %20 = transform.iree.copy_tensor_operand %19[1] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %20 "tt.barrier" : !transform.any_op
+      %21 = transform.collect_matching @rereads_input_2 in %arg1 : (!transform.any_op) -> !transform.any_op
+      %22 = transform.iree.copy_tensor_operand %21[2] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %22 "tt.barrier" : !transform.any_op
+      %23 = transform.apply_registered_pass "iree-dispatch-creation-elementwise-op-fusion" with options = {"fuse-truncate-ops" = true} to %arg1 : (!transform.any_op) -> !transform.any_op
+      %24 = transform.structured.match ops{["linalg.copy"]} attributes {tt.barrier} in %23 : (!transform.any_op) -> !transform.any_op
+      %25 = transform.structured.generalize %24 : (!transform.any_op) -> !transform.any_op
+      %26 = transform.apply_registered_pass "canonicalize" to %23 : (!transform.any_op) -> !transform.any_op
+      transform.sequence %26 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %27 = collect_matching @has_no_inputs in %arg2 : (!transform.any_op) -> !transform.any_op
-        %28 = transform.structured.specialize %27 : (!transform.any_op) -> !transform.any_op
+        %28 = collect_matching @has_no_inputs in %arg2 : (!transform.any_op) -> !transform.any_op
+        %29 = transform.structured.specialize %28 : (!transform.any_op) -> !transform.any_op
       }
-      %26 = transform.apply_registered_pass "iree-dispatch-creation-sink-reshapes" to %25 : (!transform.any_op) -> !transform.any_op
+      %27 = transform.apply_registered_pass "iree-dispatch-creation-sink-reshapes" to %26 : (!transform.any_op) -> !transform.any_op
     }
-    %10 = transform.apply_registered_pass "inline" to %8 : (!transform.any_op) -> !transform.any_op
-    %11 = transform.apply_registered_pass "cse" to %10 : (!transform.any_op) -> !transform.any_op
-    %12 = transform.apply_registered_pass "canonicalize" to %11 : (!transform.any_op) -> !transform.any_op
-    %13 = transform.apply_registered_pass "symbol-dce" to %12 : (!transform.any_op) -> !transform.any_op
-    transform.yield %13 : !transform.any_op
+    %11 = transform.apply_registered_pass "inline" to %8 : (!transform.any_op) -> !transform.any_op
+    %12 = transform.apply_registered_pass "cse" to %11 : (!transform.any_op) -> !transform.any_op
+    %13 = transform.apply_registered_pass "canonicalize" to %12 : (!transform.any_op) -> !transform.any_op
+    %14 = transform.apply_registered_pass "symbol-dce" to %13 : (!transform.any_op) -> !transform.any_op
+    transform.yield %14 : !transform.any_op
   }
   util.func private @buffer_1(%arg0: tensor<?x?xf32>) -> tensor<?x?xf32> {
     %alloc = memref.alloc() : memref<4x1024xf32, #iree_codegen.workgroup_local>
@@ -135,6 +190,234 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %dim_0 = tensor.dim %arg0, %c1 : tensor<?x?xf32>
     %extracted_slice = tensor.extract_slice %0[0, 0] [%dim, %dim_0] [1, 1] : tensor<4x1024xf32> to tensor<?x?xf32>
     util.return %extracted_slice : tensor<?x?xf32>
+  }
+
+  // Has each tile written into @buffer_1.
+  transform.named_sequence @write_into_buffer(%arg0: !transform.any_op {transform.readonly}) {
+    transform.foreach %arg0 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %0 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
+      %1 = transform.get_operand %0[0] : (!transform.any_op) -> !transform.any_value
+      %2 = transform.get_result %0[0] : (!transform.any_op) -> !transform.any_value
+      %3 = transform.util.lookup_nearest_symbol_from_self @buffer_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %3(%1) -> %2 before %0 {
+        transform.type_conversion.tensor.cast_shape_dynamic_dims ignore_dynamic_info
+      } : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.yield 
+  }
+
+  // Drops the dimensions of size 1 in a nest.
+  transform.named_sequence @drop_unit_loops(%arg0: !transform.any_op {transform.readonly}) {
+    %0 = transform.structured.match interface{LinalgOp} in %arg0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %0 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        sequence %arg1 : !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %4 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
+          %5 = select "linalg.fill" in %arg1 : (!transform.any_op) -> !transform.any_op
+          %6 = merge_handles deduplicate %4, %5 : !transform.any_op
+          transform.match.operation_empty %6 : !transform.any_op
+          annotate %arg1 "tt.named" : !transform.any_op
+        }
+      }
+    }
+    %1 = transform.structured.match ops{["linalg.fill"]} attributes {tt.small} in %arg0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %1 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %4 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %5 = transform.select "linalg.copy" in %4 : (!transform.any_op) -> !transform.any_op
+      %6 = transform.merge_handles deduplicate %arg1, %5 : !transform.any_op
+      transform.annotate %6 "tt.named" : !transform.any_op
+    }
+    %2 = transform.structured.match attributes {tt.named} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.structured.generalize %2 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %arg0 {
+      transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
+      transform.apply_patterns.linalg.erase_unnecessary_inputs
+      transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
+    } {transform.silence_tracking_failures} : !transform.any_op
+    transform.yield 
+  }
+
+  // Folds what tiling left in a loop.
+  transform.named_sequence @tidy(%arg0: !transform.any_op {transform.readonly}) {
+    transform.include @fold_glue failures(propagate) (%arg0) : (!transform.any_op) -> ()
+    transform.apply_patterns to %arg0 {
+      transform.apply_patterns.canonicalization
+      transform.apply_patterns.scf.for_loop_canonicalization
+      transform.apply_patterns.tensor.fold_tensor_empty
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+      transform.apply_patterns.tensor.fold_tensor_subset_ops
+    } apply_cse {transform.silence_tracking_failures} : !transform.any_op
+    transform.yield 
+  }
+
+  // Lets the copies that only steered fusion fold away.
+  transform.named_sequence @fold_glue(%arg0: !transform.any_op {transform.readonly}) {
+    %0 = transform.structured.match attributes {tt.glue} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %1 = transform.structured.generalize %0 : (!transform.any_op) -> !transform.any_op
+    transform.yield 
+  }
+
+  // Leads IREE to form one dispatch for a loop, which @finish then moves into it.
+  transform.named_sequence @begin_dispatch(%arg0: !transform.any_op {transform.consumed}) {
+    %0 = transform.param.constant #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{}>, translation_info = <pipeline = #iree_codegen.pass_pipeline<"iree-codegen-generic-vectorization{enable-vector-masking=true use-configured-vector-sizes=false max-vector-size=1025},canonicalize,cse,iree-codegen-optimize-tensor-insert-extract-slices,canonicalize,cse,iree-codegen-llvmcpu-bufferization-pipeline,iree-codegen-remove-single-iteration-loop,iree-codegen-llvmcpu-vector-lowering-pipeline,lower-affine,iree-codegen-pad-dynamic-alloc">>> -> !transform.any_param
+    transform.annotate %arg0 "compilation_info" = %0 : !transform.any_op, !transform.any_param
+    transform.annotate %arg0 "tt.vectors" : !transform.any_op
+    %function, %call = transform.loop.outline %arg0 func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %1 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function "sym_visibility" = %1 : !transform.any_op, !transform.any_param
+    %2 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
+    %3 = transform.iree.copy_tensor_operand %2[0] : (!transform.any_op) -> !transform.any_op
+    transform.annotate %3 "tt.seed" : !transform.any_op
+    %function_0, %call_1 = transform.loop.outline %3 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %4 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function_0 "sym_visibility" = %4 : !transform.any_op, !transform.any_param
+    %5 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_0 : (!transform.any_op) -> !transform.any_op
+    %6 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
+    %7 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+    %8 = transform.foreach %7 : !transform.any_value -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_value):
+      %21 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %22 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %22 : !transform.any_op
+      }
+      transform.yield %21 : !transform.any_op
+    }
+    %9 = transform.merge_handles deduplicate %8 : !transform.any_op
+    %10 = transform.select "tensor.extract_slice" in %9 : (!transform.any_op) -> !transform.any_op
+    %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %10 into %6 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %11 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+    %12 = transform.foreach %11 : !transform.any_value -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_value):
+      %21 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %22 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %22 : !transform.any_op
+      }
+      transform.yield %21 : !transform.any_op
+    }
+    %13 = transform.merge_handles deduplicate %12 : !transform.any_op
+    %14 = transform.select "tensor.empty" in %13 : (!transform.any_op) -> !transform.any_op
+    %fused_op_2, %new_containing_op_3 = transform.structured.fuse_into_containing_op %14 into %6 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %15 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
+    %16 = transform.foreach %15 : !transform.any_value -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_value):
+      %21 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %22 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
+        yield %22 : !transform.any_op
+      }
+      transform.yield %21 : !transform.any_op
+    }
+    %17 = transform.merge_handles deduplicate %16 : !transform.any_op
+    %18 = transform.select "arith.constant" in %17 : (!transform.any_op) -> !transform.any_op
+    %fused_op_4, %new_containing_op_5 = transform.structured.fuse_into_containing_op %18 into %6 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %19 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %6 : (!transform.any_op) -> !transform.any_op
+    transform.annotate %19 "tt.inward" : !transform.any_op
+    %function_6, %call_7 = transform.loop.outline %6 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %20 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function_6 "sym_visibility" = %20 : !transform.any_op, !transform.any_param
+    transform.annotate %function_6 "no_inline" : !transform.any_op
+    transform.annotate %function_6 "tt.shelter" : !transform.any_op
+    transform.yield 
+  }
+
+  // Readies the scheduled program for the rest of the compiler.
+  transform.named_sequence @finish(%arg0: !transform.any_op {transform.consumed}) {
+    %0 = transform.structured.match ops{["linalg.generic"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %1 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %26 = transform.structured.match ops{["math.exp"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %26 : !transform.any_op
+    }
+    transform.foreach %1 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %26 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %27 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %28 = transform.util.lookup_nearest_symbol_from_self @tt.math.exp_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %28(%26) -> %27 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.apply_dce to %arg0 : !transform.any_op
+    %2 = transform.apply_registered_pass "inline" to %arg0 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.structured.match attributes {tt.seed} in %2 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %3 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %26 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
+      %27 = transform.structured.match ops{["linalg.copy"]} in %26 : (!transform.any_op) -> !transform.any_op
+      %28 = transform.structured.match ops{["tensor.empty"]} in %26 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %28 "tt.apart" : !transform.any_op
+      %29 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %29 into %26 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %30 = transform.structured.generalize %27 : (!transform.any_op) -> !transform.any_op
+      transform.apply_cse to %26 : !transform.any_op
+      %31 = transform.structured.match ops{["scf.forall"]} in %26 : (!transform.any_op) -> !transform.any_op
+      %32 = transform.get_operand %31[all] : (!transform.any_op) -> !transform.any_value
+      %33 = transform.foreach %32 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %36 = transform.sequence %31 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %37 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %37 : !transform.any_op
+        }
+        transform.yield %36 : !transform.any_op
+      }
+      %34 = transform.merge_handles deduplicate %33 : !transform.any_op
+      %35 = transform.select "tensor.empty" in %34 : (!transform.any_op) -> !transform.any_op
+      %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %35 into %26 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    }
+    %4 = transform.structured.match attributes {tt.shelter} in %2 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %4 {
+      transform.apply_patterns.canonicalization
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %5 = transform.structured.match attributes {tt.inward} in %2 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %5 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %26 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %27 = transform.structured.match ops{["flow.dispatch.region"]} in %26 : (!transform.any_op) -> !transform.any_op
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %27 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      }
+    }
+    %6 = transform.param.constant false -> !transform.any_param
+    transform.annotate %4 "no_inline" = %6 : !transform.any_op, !transform.any_param
+    %7 = transform.apply_registered_pass "iree-dispatch-creation-clone-producers-into-dispatch-regions" to %4 : (!transform.any_op) -> !transform.any_op
+    %8 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %7 : (!transform.any_op) -> !transform.any_op
+    %9 = transform.apply_registered_pass "canonicalize" to %8 : (!transform.any_op) -> !transform.any_op
+    %10 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %9 : (!transform.any_op) -> !transform.any_op
+    %11 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %10 : (!transform.any_op) -> !transform.any_op
+    %12 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %2 : (!transform.any_op) -> !transform.any_op
+    %13 = transform.structured.match attributes {tt.vectors} in %12 : (!transform.any_op) -> !transform.any_op
+    %14 = transform.util.create_serialized_module {
+    ^bb0(%arg1: !transform.any_op):
+      %26 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
+    } -> !transform.any_param
+    %15 = transform.get_parent_op %13 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    transform.annotate %15 "iree_codegen_external_symbols" = %14 : !transform.any_op, !transform.any_param
+    %16 = transform.param.constant #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{lowering_strategy = "undo_reshapes"}>, translation_info = <pipeline = #iree_codegen.pass_pipeline<"iree-codegen-lowering-config-interpreter,canonicalize,cse,iree-codegen-llvmcpu-bufferization-pipeline,iree-codegen-remove-single-iteration-loop,iree-codegen-llvmcpu-vector-lowering-pipeline,lower-affine,iree-codegen-pad-dynamic-alloc">>> -> !transform.any_param
+    transform.annotate %13 "compilation_info" = %16 : !transform.any_op, !transform.any_param
+    %17 = transform.get_parent_op %13 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    %18 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %17 : (!transform.any_op) -> !transform.any_op
+    %19 = transform.apply_registered_pass "canonicalize" to %18 : (!transform.any_op) -> !transform.any_op
+    %20 = transform.apply_registered_pass "cse" to %19 : (!transform.any_op) -> !transform.any_op
+    %21 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %20 : (!transform.any_op) -> !transform.any_op
+    %22 = transform.structured.match ops{["func.call"]} in %12 : (!transform.any_op) -> !transform.any_op
+    %23 = transform.get_parent_op %22 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %23 {
+      transform.apply_patterns.canonicalization
+      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %24 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %12 : (!transform.any_op) -> !transform.any_op
+    %25 = transform.apply_registered_pass "symbol-dce" to %24 : (!transform.any_op) -> !transform.any_op
+    transform.include @isolate_partial_reads failures(propagate) (%25) : (!transform.any_op) -> ()
+    transform.yield 
   }
   util.func private @tt.math.exp_1(%arg0: f32) -> f32 {
     %cst = arith.constant -87.3365478 : f32
@@ -175,385 +458,282 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %22 = arith.mulf %21, %9 : f32
     util.return %22 : f32
   }
+
   transform.named_sequence @undo_reshapes(%arg0: !transform.any_op {transform.readonly}) {
     transform.apply_patterns to %arg0 {
       transform.apply_patterns.tensor.reassociative_reshape_folding
     } {transform.silence_tracking_failures} : !transform.any_op
     transform.yield 
   }
-  transform.named_sequence @__transform_main(%arg0: !transform.any_op {transform.consumed}) {
-    %0 = transform.include @normalise failures(propagate) (%arg0) : (!transform.any_op) -> !transform.any_op
-    %1 = transform.structured.match ops{["linalg.fill", "linalg.generic"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %2 = transform.num_associations %1 : (!transform.any_op) -> !transform.param<i64>
-    %3 = transform.param.constant 6 : i64 -> !transform.param<i64>
-    transform.match.param.cmpi eq %2, %3 {tt.error = "this script was made for another payload, which had 6 ops"} : !transform.param<i64>
-    %4:6 = transform.split_handle %1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-    transform.sequence %0 : !transform.any_op failures(propagate) {
+
+  // Keeps IREE's multi-use fusion from computing only a part of a result.
+  transform.named_sequence @isolate_partial_reads(%arg0: !transform.any_op {transform.readonly}) {
+    %0 = transform.structured.match ops{["util.func"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %0 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %62 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#5 : (!transform.any_op) -> !transform.any_op
-      %63 = num_associations %62 : (!transform.any_op) -> !transform.param<i64>
-      %64 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %63, %64 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %65 = transform.structured.match in %4#5 : (!transform.any_op) -> !transform.any_op
-      %66 = num_associations %65 : (!transform.any_op) -> !transform.param<i64>
-      %67 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %66, %67 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %68 = transform.structured.match ops{["linalg.yield"]} in %4#5 : (!transform.any_op) -> !transform.any_op
-      %69 = get_producer_of_operand %68[0] : (!transform.any_op) -> !transform.any_op
-      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %69 attributes {tt.error = "this script was made for another payload: op #5 differs"} {
-      ^bb0(%arg2: f32, %arg3: f32):
-        %154 = arith.divf %arg3, %arg2 : f32
-      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %70 = get_producer_of_operand %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %71 = merge_handles deduplicate %70, %4#2 : !transform.any_op
-      %72 = num_associations %71 : (!transform.any_op) -> !transform.param<i64>
-      %73 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %72, %73 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %74 = get_producer_of_operand %4#5[1] : (!transform.any_op) -> !transform.any_op
-      %75 = merge_handles deduplicate %74, %4#4 : !transform.any_op
-      %76 = num_associations %75 : (!transform.any_op) -> !transform.param<i64>
-      %77 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %76, %77 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %78 = get_producer_of_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %78 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 differs"} : !transform.any_op
-      %79 = get_consumers_of_result %4#5[0] : (!transform.any_op) -> !transform.any_op
-      %80 = num_associations %79 : (!transform.any_op) -> !transform.param<i64>
-      %81 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %80, %81 {tt.error = "this script was made for another payload: op #5 differs"} : !transform.param<i64>
-      %82 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#4 : (!transform.any_op) -> !transform.any_op
-      %83 = num_associations %82 : (!transform.any_op) -> !transform.param<i64>
-      %84 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %83, %84 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %85 = transform.structured.match in %4#4 : (!transform.any_op) -> !transform.any_op
-      %86 = num_associations %85 : (!transform.any_op) -> !transform.param<i64>
-      %87 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %86, %87 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %88 = transform.structured.match ops{["linalg.yield"]} in %4#4 : (!transform.any_op) -> !transform.any_op
-      %89 = get_producer_of_operand %88[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_29, %outputs_30 = transform.iree.match.cast_compatible_dag_from_root %89 attributes {tt.error = "this script was made for another payload: op #4 differs"} {
-      ^bb0(%arg2: f32, %arg3: f32):
-        %154 = arith.addf %arg3, %arg2 : f32
-      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %90 = get_producer_of_operand %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %91 = merge_handles deduplicate %90, %4#2 : !transform.any_op
-      %92 = num_associations %91 : (!transform.any_op) -> !transform.param<i64>
-      %93 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %92, %93 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %94 = get_producer_of_operand %4#4[1] : (!transform.any_op) -> !transform.any_op
-      %95 = merge_handles deduplicate %94, %4#3 : !transform.any_op
-      %96 = num_associations %95 : (!transform.any_op) -> !transform.param<i64>
-      %97 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %96, %97 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %98 = get_consumers_of_result %4#4[0] : (!transform.any_op) -> !transform.any_op
-      %99 = num_associations %98 : (!transform.any_op) -> !transform.param<i64>
-      %100 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %99, %100 {tt.error = "this script was made for another payload: op #4 differs"} : !transform.param<i64>
-      %101 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#3 : (!transform.any_op) -> !transform.any_op
-      %102 = num_associations %101 : (!transform.any_op) -> !transform.param<i64>
-      %103 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %102, %103 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %104 = get_producer_of_operand %4#3[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %104 ["tensor.empty"] {tt.error = "this script was made for another payload: op #3 differs"} : !transform.any_op
-      %105 = get_consumers_of_result %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %106 = num_associations %105 : (!transform.any_op) -> !transform.param<i64>
-      %107 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %106, %107 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %108 = get_producer_of_operand %4#3[0] : (!transform.any_op) -> !transform.any_op
-      %109 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} filter_result_type = f32 filter_operand_types = [] in %108 : (!transform.any_op) -> !transform.any_op
-      %110 = num_associations %109 : (!transform.any_op) -> !transform.param<i64>
-      %111 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %110, %111 {tt.error = "this script was made for another payload: op #3 differs"} : !transform.param<i64>
-      %112 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1, #map], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %4#2 : (!transform.any_op) -> !transform.any_op
-      %113 = num_associations %112 : (!transform.any_op) -> !transform.param<i64>
-      %114 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %113, %114 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %115 = transform.structured.match in %4#2 : (!transform.any_op) -> !transform.any_op
-      %116 = num_associations %115 : (!transform.any_op) -> !transform.param<i64>
-      %117 = transform.param.constant 4 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %116, %117 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %118 = transform.structured.match ops{["linalg.yield"]} in %4#2 : (!transform.any_op) -> !transform.any_op
-      %119 = get_producer_of_operand %118[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_31, %outputs_32 = transform.iree.match.cast_compatible_dag_from_root %119 attributes {tt.error = "this script was made for another payload: op #2 differs"} {
-      ^bb0(%arg2: f32, %arg3: f32):
-        %154 = arith.subf %arg3, %arg2 : f32
-        %155 = math.exp %154 : f32
-      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %120 = get_producer_of_operand %4#2[1] : (!transform.any_op) -> !transform.any_op
-      %121 = merge_handles deduplicate %120, %4#1 : !transform.any_op
-      %122 = num_associations %121 : (!transform.any_op) -> !transform.param<i64>
-      %123 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %122, %123 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %124 = get_producer_of_operand %4#2[2] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %124 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 differs"} : !transform.any_op
-      %125 = get_consumers_of_result %4#2[0] : (!transform.any_op) -> !transform.any_op
-      %126 = num_associations %125 : (!transform.any_op) -> !transform.param<i64>
-      %127 = transform.param.constant 2 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %126, %127 {tt.error = "this script was made for another payload: op #2 differs"} : !transform.param<i64>
-      %128 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [#map, #map1], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %4#1 : (!transform.any_op) -> !transform.any_op
-      %129 = num_associations %128 : (!transform.any_op) -> !transform.param<i64>
-      %130 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %129, %130 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %131 = transform.structured.match in %4#1 : (!transform.any_op) -> !transform.any_op
-      %132 = num_associations %131 : (!transform.any_op) -> !transform.param<i64>
-      %133 = transform.param.constant 3 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %132, %133 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %134 = transform.structured.match ops{["linalg.yield"]} in %4#1 : (!transform.any_op) -> !transform.any_op
-      %135 = get_producer_of_operand %134[0] : (!transform.any_op) -> !transform.any_op
-      %inputs_33, %outputs_34 = transform.iree.match.cast_compatible_dag_from_root %135 attributes {tt.error = "this script was made for another payload: op #1 differs"} {
-      ^bb0(%arg2: f32, %arg3: f32):
-        %154 = arith.maximumf %arg3, %arg2 : f32
-      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
-      %136 = get_producer_of_operand %4#1[1] : (!transform.any_op) -> !transform.any_op
-      %137 = merge_handles deduplicate %136, %4#0 : !transform.any_op
-      %138 = num_associations %137 : (!transform.any_op) -> !transform.param<i64>
-      %139 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %138, %139 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %140 = get_consumers_of_result %4#1[0] : (!transform.any_op) -> !transform.any_op
-      %141 = num_associations %140 : (!transform.any_op) -> !transform.param<i64>
-      %142 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %141, %142 {tt.error = "this script was made for another payload: op #1 differs"} : !transform.param<i64>
-      %143 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %4#0 : (!transform.any_op) -> !transform.any_op
-      %144 = num_associations %143 : (!transform.any_op) -> !transform.param<i64>
-      %145 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %144, %145 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %146 = get_producer_of_operand %4#0[1] : (!transform.any_op) -> !transform.any_op
-      transform.match.operation_name %146 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 differs"} : !transform.any_op
-      %147 = get_consumers_of_result %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %148 = num_associations %147 : (!transform.any_op) -> !transform.param<i64>
-      %149 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %148, %149 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-      %150 = get_producer_of_operand %4#0[0] : (!transform.any_op) -> !transform.any_op
-      %151 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} filter_result_type = f32 filter_operand_types = [] in %150 : (!transform.any_op) -> !transform.any_op
-      %152 = num_associations %151 : (!transform.any_op) -> !transform.param<i64>
-      %153 = transform.param.constant 1 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %152, %153 {tt.error = "this script was made for another payload: op #0 differs"} : !transform.param<i64>
-    }
-    %5 = transform.iree.copy_tensor_operand %4#5[2] : (!transform.any_op) -> !transform.any_op
-    transform.annotate %5 "tt.glue" : !transform.any_op
-    %tiled_op, %forall_op = transform.structured.tile_using_forall %4#5 tile_sizes [4](mapping = [#iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %5 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %transformed, %loops:2 = transform.structured.fuse %tiled_op tile_sizes [1, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-    transform.apply_dce to %forall_op : !transform.any_op
-    %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %4#4 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    transform.apply_dce to %forall_op : !transform.any_op
-    %fused_op_2, %new_containing_op_3 = transform.structured.fuse_into_containing_op %4#3 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    transform.annotate %fused_op_2 "tt.small" : !transform.any_op
-    %transformed_4, %loops_5 = transform.structured.fuse %fused_op_0 tile_sizes [1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %tiled_linalg_op, %loops_6 = transform.structured.tile_using_for %transformed_4 tile_sizes [0, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    transform.apply_dce to %forall_op : !transform.any_op
-    transform.apply_cse to %forall_op : !transform.any_op
-    transform.apply_dce to %forall_op : !transform.any_op
-    %fused_op_7, %new_containing_op_8 = transform.structured.fuse_into_containing_op %4#2 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    transform.foreach %fused_op_7 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %62 = transform.iree.copy_tensor_operand %arg1[2] : (!transform.any_op) -> !transform.any_op
-      %63 = transform.get_operand %62[0] : (!transform.any_op) -> !transform.any_value
-      %64 = transform.get_result %62[0] : (!transform.any_op) -> !transform.any_value
-      %65 = transform.util.lookup_nearest_symbol_from_self @buffer_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %65(%63) -> %64 before %62 {
-        transform.type_conversion.tensor.cast_shape_dynamic_dims ignore_dynamic_info
-      } : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    %tiled_linalg_op_9, %loops_10:2 = transform.structured.tile_using_for %fused_op_7 tile_sizes [1, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-    transform.apply_dce to %forall_op : !transform.any_op
-    %fused_op_11, %new_containing_op_12 = transform.structured.fuse_into_containing_op %4#1 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    transform.apply_dce to %forall_op : !transform.any_op
-    %fused_op_13, %new_containing_op_14 = transform.structured.fuse_into_containing_op %4#0 into %forall_op : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    transform.annotate %fused_op_13 "tt.small" : !transform.any_op
-    %transformed_15, %loops_16 = transform.structured.fuse %fused_op_11 tile_sizes [1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %tiled_linalg_op_17, %loops_18 = transform.structured.tile_using_for %transformed_15 tile_sizes [0, 32] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %6 = transform.structured.match interface{LinalgOp} in %forall_op : (!transform.any_op) -> !transform.any_op
-    transform.foreach %6 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      %4 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %5 = transform.foreach %4 : !transform.any_op -> !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        sequence %arg1 : !transform.any_op failures(propagate) {
+        %7 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %62 = select "linalg.copy" in %arg1 : (!transform.any_op) -> !transform.any_op
-          %63 = select "linalg.fill" in %arg1 : (!transform.any_op) -> !transform.any_op
-          %64 = merge_handles deduplicate %62, %63 : !transform.any_op
-          transform.match.operation_empty %64 : !transform.any_op
-          annotate %arg1 "tt.named" : !transform.any_op
+          %8 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            transform.match.structured failures(propagate) %arg4 : !transform.any_op {
+            ^bb0(%arg5: !transform.any_op):
+              transform.match.structured.dim %arg5[all] parallel : !transform.any_op
+            }
+            %9 = transform.match.structured failures(suppress) %arg4 : (!transform.any_op) -> !transform.param<i64> {
+            ^bb0(%arg5: !transform.any_op):
+              transform.match.structured.input %arg5[all] projected_permutation : !transform.any_op
+              %23 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
+              transform.match.structured.yield %23 : !transform.param<i64>
+            }
+            %10 = num_associations %9 : (!transform.param<i64>) -> !transform.param<i64>
+            %11 = transform.param.constant 0 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %10, %11 : !transform.param<i64>
+            %12 = get_operand %arg4[all] : (!transform.any_op) -> !transform.any_value
+            %13 = foreach %12 : !transform.any_value -> !transform.any_op {
+            ^bb0(%arg5: !transform.any_value):
+              %23 = transform.sequence %arg4 : !transform.any_op -> !transform.any_op failures(suppress) {
+              ^bb0(%arg6: !transform.any_op):
+                %24 = get_defining_op %arg5 : (!transform.any_value) -> !transform.any_op
+                yield %24 : !transform.any_op
+              }
+              transform.yield %23 : !transform.any_op
+            }
+            %14 = merge_handles deduplicate %13 : !transform.any_op
+            %15 = select "hal.tensor.import" in %14 : (!transform.any_op) -> !transform.any_op
+            %16 = select "util.global.load" in %14 : (!transform.any_op) -> !transform.any_op
+            %17 = select "arith.constant" in %14 : (!transform.any_op) -> !transform.any_op
+            %18 = select "tensor.empty" in %14 : (!transform.any_op) -> !transform.any_op
+            %19 = select "linalg.fill" in %14 : (!transform.any_op) -> !transform.any_op
+            %20 = merge_handles deduplicate %15, %16, %17, %18, %19 : !transform.any_op
+            %21 = num_associations %14 : (!transform.any_op) -> !transform.param<i64>
+            %22 = num_associations %20 : (!transform.any_op) -> !transform.param<i64>
+            transform.match.param.cmpi gt %21, %22 : !transform.param<i64>
+            yield %arg4 : !transform.any_op
+          }
+          yield %8 : !transform.any_op
         }
+        transform.yield %7 : !transform.any_op
       }
+      %function, %call = transform.loop.outline %5 func_name = "tt.part" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %6 = transform.param.constant "private" -> !transform.any_param
+      transform.annotate %function "sym_visibility" = %6 : !transform.any_op, !transform.any_param
+      transform.annotate %function "tt.part" : !transform.any_op
     }
-    %7 = transform.structured.match ops{["linalg.fill"]} attributes {tt.small} in %forall_op : (!transform.any_op) -> !transform.any_op
-    transform.foreach %7 : !transform.any_op {
+    %1 = transform.structured.match ops{["func.func"]} attributes {tt.part} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %2 = transform.get_parent_op %1 <deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.foreach %1 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %62 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %63 = transform.select "linalg.copy" in %62 : (!transform.any_op) -> !transform.any_op
-      %64 = transform.merge_handles deduplicate %arg1, %63 : !transform.any_op
-      transform.annotate %64 "tt.named" : !transform.any_op
-    }
-    %8 = transform.structured.match attributes {tt.named} in %forall_op : (!transform.any_op) -> !transform.any_op
-    %9 = transform.structured.generalize %8 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %forall_op {
-      transform.apply_patterns.linalg.fold_unit_extent_dims_via_slices
-      transform.apply_patterns.linalg.erase_unnecessary_inputs
-      transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
-    } {transform.silence_tracking_failures} : !transform.any_op
-    %10 = transform.structured.match attributes {tt.glue} in %forall_op : (!transform.any_op) -> !transform.any_op
-    %11 = transform.structured.generalize %10 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %forall_op {
-      transform.apply_patterns.canonicalization
-      transform.apply_patterns.scf.for_loop_canonicalization
-      transform.apply_patterns.tensor.fold_tensor_empty
-      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
-      transform.apply_patterns.tensor.fold_tensor_subset_ops
-    } apply_cse {transform.silence_tracking_failures} : !transform.any_op
-    %12 = transform.param.constant 0 : i64 -> !transform.any_param
-    transform.annotate %forall_op "tt.step" = %12 : !transform.any_op, !transform.any_param
-    %13 = transform.param.constant 9 : i64 -> !transform.any_param
-    transform.annotate %forall_op "tt.line" = %13 : !transform.any_op, !transform.any_param
-    %14 = transform.param.constant #compilation -> !transform.any_param
-    transform.annotate %forall_op "compilation_info" = %14 : !transform.any_op, !transform.any_param
-    transform.annotate %forall_op "tt.vectors" : !transform.any_op
-    %function, %call = transform.loop.outline %forall_op func_name = "tt.group_1" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %15 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function "sym_visibility" = %15 : !transform.any_op, !transform.any_param
-    %16 = transform.structured.match ops{["func.return"]} in %function : (!transform.any_op) -> !transform.any_op
-    %17 = transform.iree.copy_tensor_operand %16[0] : (!transform.any_op) -> !transform.any_op
-    transform.annotate %17 "tt.seed" : !transform.any_op
-    %function_19, %call_20 = transform.loop.outline %17 func_name = "tt.group_2" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %18 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function_19 "sym_visibility" = %18 : !transform.any_op, !transform.any_param
-    %19 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_19 : (!transform.any_op) -> !transform.any_op
-    %20 = transform.get_parent_op %call : (!transform.any_op) -> !transform.any_op
-    %21 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-    %22 = transform.foreach %21 : !transform.any_value -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_value):
-      %62 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
+      transform.apply_patterns to %arg1 {
+        transform.apply_patterns.linalg.fold_unit_extent_dims_via_reshapes
+      } {transform.silence_tracking_failures} : !transform.any_op
+      %4 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %5 = transform.foreach %4 : !transform.any_op -> !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %63 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %63 : !transform.any_op
-      }
-      transform.yield %62 : !transform.any_op
-    }
-    %23 = transform.merge_handles deduplicate %22 : !transform.any_op
-    %24 = transform.select "tensor.extract_slice" in %23 : (!transform.any_op) -> !transform.any_op
-    %fused_op_21, %new_containing_op_22 = transform.structured.fuse_into_containing_op %24 into %20 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %25 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-    %26 = transform.foreach %25 : !transform.any_value -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_value):
-      %62 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %63 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %63 : !transform.any_op
-      }
-      transform.yield %62 : !transform.any_op
-    }
-    %27 = transform.merge_handles deduplicate %26 : !transform.any_op
-    %28 = transform.select "tensor.empty" in %27 : (!transform.any_op) -> !transform.any_op
-    %fused_op_23, %new_containing_op_24 = transform.structured.fuse_into_containing_op %28 into %20 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %29 = transform.get_operand %call[all] : (!transform.any_op) -> !transform.any_value
-    %30 = transform.foreach %29 : !transform.any_value -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_value):
-      %62 = transform.sequence %call : !transform.any_op -> !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %63 = get_defining_op %arg1 : (!transform.any_value) -> !transform.any_op
-        yield %63 : !transform.any_op
-      }
-      transform.yield %62 : !transform.any_op
-    }
-    %31 = transform.merge_handles deduplicate %30 : !transform.any_op
-    %32 = transform.select "arith.constant" in %31 : (!transform.any_op) -> !transform.any_op
-    %fused_op_25, %new_containing_op_26 = transform.structured.fuse_into_containing_op %32 into %20 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %33 = transform.structured.match ops{["tensor.extract_slice", "arith.constant"]} in %20 : (!transform.any_op) -> !transform.any_op
-    transform.annotate %33 "tt.inward" : !transform.any_op
-    %function_27, %call_28 = transform.loop.outline %20 func_name = "tt.group_3" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %34 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function_27 "sym_visibility" = %34 : !transform.any_op, !transform.any_param
-    transform.annotate %function_27 "no_inline" : !transform.any_op
-    transform.annotate %function_27 "tt.shelter" : !transform.any_op
-    %35 = transform.structured.match attributes {tt.glue} in %0 : (!transform.any_op) -> !transform.any_op
-    %36 = transform.structured.generalize %35 : (!transform.any_op) -> !transform.any_op
-    transform.apply_dce to %0 : !transform.any_op
-    %37 = transform.structured.match ops{["linalg.generic"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %38 = transform.foreach %37 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %62 = transform.structured.match ops{["math.exp"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %62 : !transform.any_op
-    }
-    transform.foreach %38 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %62 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %63 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %64 = transform.util.lookup_nearest_symbol_from_self @tt.math.exp_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %64(%62) -> %63 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.apply_dce to %0 : !transform.any_op
-    %39 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
-    %40 = transform.structured.match attributes {tt.seed} in %39 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %40 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %62 = transform.get_parent_op %arg1 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
-      %63 = transform.structured.match ops{["linalg.copy"]} in %62 : (!transform.any_op) -> !transform.any_op
-      %64 = transform.structured.match ops{["tensor.empty"]} in %62 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %64 "tt.apart" : !transform.any_op
-      %65 = transform.get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
-      %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %65 into %62 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %66 = transform.structured.generalize %63 : (!transform.any_op) -> !transform.any_op
-      transform.apply_cse to %62 : !transform.any_op
-      %67 = transform.structured.match ops{["scf.forall"]} in %62 : (!transform.any_op) -> !transform.any_op
-      %68 = transform.get_operand %67[all] : (!transform.any_op) -> !transform.any_value
-      %69 = transform.foreach %68 : !transform.any_value -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_value):
-        %72 = transform.sequence %67 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %8 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %73 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %73 : !transform.any_op
+          %9 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            transform.match.structured failures(propagate) %arg4 : !transform.any_op {
+            ^bb0(%arg5: !transform.any_op):
+              transform.match.structured.dim %arg5[all] parallel : !transform.any_op
+            }
+            %10 = transform.match.structured failures(suppress) %arg4 : (!transform.any_op) -> !transform.param<i64> {
+            ^bb0(%arg5: !transform.any_op):
+              transform.match.structured.input %arg5[all] projected_permutation : !transform.any_op
+              %13 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
+              transform.match.structured.yield %13 : !transform.param<i64>
+            }
+            %11 = num_associations %10 : (!transform.param<i64>) -> !transform.param<i64>
+            %12 = transform.param.constant 0 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %11, %12 : !transform.param<i64>
+            yield %arg4 : !transform.any_op
+          }
+          yield %9 : !transform.any_op
         }
-        transform.yield %72 : !transform.any_op
+        transform.yield %8 : !transform.any_op
       }
-      %70 = transform.merge_handles deduplicate %69 : !transform.any_op
-      %71 = transform.select "tensor.empty" in %70 : (!transform.any_op) -> !transform.any_op
-      %fused_op_31, %new_containing_op_32 = transform.structured.fuse_into_containing_op %71 into %62 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %6 = transform.get_parent_op %5 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+      %7 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %6 : (!transform.any_op) -> !transform.any_op
     }
-    %41 = transform.structured.match attributes {tt.shelter} in %39 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %41 {
-      transform.apply_patterns.canonicalization
-      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
-    } {transform.silence_tracking_failures} : !transform.any_op
-    %42 = transform.structured.match attributes {tt.inward} in %39 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %42 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %62 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %63 = transform.structured.match ops{["flow.dispatch.region"]} in %62 : (!transform.any_op) -> !transform.any_op
-      transform.sequence %arg1 : !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %fused_op_29, %new_containing_op_30 = transform.structured.fuse_into_containing_op %arg2 into %63 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      }
-    }
-    %43 = transform.param.constant false -> !transform.any_param
-    transform.annotate %41 "no_inline" = %43 : !transform.any_op, !transform.any_param
-    %44 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %41 : (!transform.any_op) -> !transform.any_op
-    %45 = transform.apply_registered_pass "canonicalize" to %44 : (!transform.any_op) -> !transform.any_op
-    %46 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %45 : (!transform.any_op) -> !transform.any_op
-    %47 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %46 : (!transform.any_op) -> !transform.any_op
-    %48 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %39 : (!transform.any_op) -> !transform.any_op
-    %49 = transform.structured.match attributes {tt.vectors} in %48 : (!transform.any_op) -> !transform.any_op
-    %50 = transform.util.create_serialized_module {
-    ^bb0(%arg1: !transform.any_op):
-      %62 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
-    } -> !transform.any_param
-    %51 = transform.get_parent_op %49 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    transform.annotate %51 "iree_codegen_external_symbols" = %50 : !transform.any_op, !transform.any_param
-    %52 = transform.param.constant #compilation1 -> !transform.any_param
-    transform.annotate %49 "compilation_info" = %52 : !transform.any_op, !transform.any_param
-    %53 = transform.get_parent_op %49 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    %54 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %53 : (!transform.any_op) -> !transform.any_op
-    %55 = transform.apply_registered_pass "canonicalize" to %54 : (!transform.any_op) -> !transform.any_op
-    %56 = transform.apply_registered_pass "cse" to %55 : (!transform.any_op) -> !transform.any_op
-    %57 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %56 : (!transform.any_op) -> !transform.any_op
-    %58 = transform.structured.match ops{["func.call"]} in %48 : (!transform.any_op) -> !transform.any_op
-    %59 = transform.get_parent_op %58 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %59 {
-      transform.apply_patterns.canonicalization
-      transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
-    } {transform.silence_tracking_failures} : !transform.any_op
-    %60 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %48 : (!transform.any_op) -> !transform.any_op
-    %61 = transform.apply_registered_pass "symbol-dce" to %60 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %2 : (!transform.any_op) -> !transform.any_op
     transform.yield 
+  }
+
+  // Finds the ops by position, and fails on a payload that the steps were not made for.
+  transform.named_sequence @find_ops(%arg0: !transform.any_op {transform.readonly}) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op) {
+    %0 = transform.structured.match ops{["linalg.fill", "linalg.generic"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %1:6 = transform.split_handle %0 pass_through_empty_handle = false {tt.error = "this script was made for another payload, which had 6 ops: 2 linalg.fill, 4 linalg.generic"} : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+    %2 = transform.merge_handles %1#0, %1#3 : !transform.any_op
+    %3 = transform.foreach %2 : !transform.any_op -> !transform.any_value {
+    ^bb0(%arg1: !transform.any_op):
+      transform.match.operation_name %arg1 ["linalg.fill"] {tt.error = "this script was made for another payload: op #0 was a linalg.fill"} : !transform.any_op
+      %38 = transform.get_operand %arg1[all] : (!transform.any_op) -> !transform.any_value
+      %39:2 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #0 was a linalg.fill of 2 operands"} : (!transform.any_value) -> (!transform.any_value, !transform.any_value)
+      %40 = transform.structured.match ops{["linalg.fill"]} filter_result_type = tensor<1024xf32> filter_operand_types = [f32, tensor<1024xf32>] in %arg1 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.split_handle %40 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #0 was of other sizes or types: f32, 1024xf32 -> 1024xf32"} : (!transform.any_op) -> !transform.any_op
+      %42 = transform.structured.match ops{["linalg.fill"]} attributes {operandSegmentSizes = array<i32: 1, 1>} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %43 = transform.split_handle %42 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #0 was a linalg.fill with other index maps or attributes"} : (!transform.any_op) -> !transform.any_op
+      %44 = transform.get_producer_of_operand %arg1[1] {tt.error = "this script was made for another payload: op #0 was given an empty tensor as operand 1"} : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %44 ["tensor.empty"] {tt.error = "this script was made for another payload: op #0 was given an empty tensor as operand 1"} : !transform.any_op
+      %45 = transform.get_operand %44[all] : (!transform.any_op) -> !transform.any_value
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %arg1 attributes {tt.error = "this script was made for another payload: op #0 was a linalg.fill with another body: its scalar ops, their operands or a constant differ"} {
+      ^bb0(%arg2: f32, %arg3: tensor<1024xf32>):
+        %47 = linalg.fill ins(%arg2 : f32) outs(%arg3 : tensor<1024xf32>) -> tensor<1024xf32>
+      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+      %46 = transform.merge_handles %38, %45 : !transform.any_value
+      transform.yield %46 : !transform.any_value
+    }
+    %4:4 = transform.split_handle %3 pass_through_empty_handle = false : (!transform.any_value) -> (!transform.any_value, !transform.any_value, !transform.any_value, !transform.any_value)
+    %5 = transform.foreach %1#1 : !transform.any_op -> !transform.any_value {
+    ^bb0(%arg1: !transform.any_op):
+      transform.match.operation_name %arg1 ["linalg.generic"] {tt.error = "this script was made for another payload: op #1 was a linalg.generic"} : !transform.any_op
+      %38 = transform.get_operand %arg1[all] : (!transform.any_op) -> !transform.any_value
+      %39:2 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #1 was a linalg.generic of 2 operands"} : (!transform.any_value) -> (!transform.any_value, !transform.any_value)
+      %40 = transform.structured.match ops{["linalg.generic"]} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %arg1 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.split_handle %40 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #1 was of other sizes or types: 1024x1024xf32, 1024xf32 -> 1024xf32"} : (!transform.any_op) -> !transform.any_op
+      %42 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %43 = transform.split_handle %42 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #1 was a linalg.generic with other index maps or attributes"} : (!transform.any_op) -> !transform.any_op
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %arg1 attributes {tt.error = "this script was made for another payload: op #1 was a linalg.generic with another body: its scalar ops, their operands or a constant differ"} {
+      ^bb0(%arg2: tensor<1024x1024xf32>, %arg3: tensor<1024xf32>):
+        %45 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = ["parallel", "reduction"]} ins(%arg2 : tensor<1024x1024xf32>) outs(%arg3 : tensor<1024xf32>) {
+        ^bb0(%in: f32, %out: f32):
+          %46 = arith.maximumf %out, %in : f32
+          linalg.yield %46 : f32
+        } -> tensor<1024xf32>
+      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+      %44 = transform.merge_handles %38 : !transform.any_value
+      transform.yield %44 : !transform.any_value
+    }
+    %6:2 = transform.split_handle %5 pass_through_empty_handle = false : (!transform.any_value) -> (!transform.any_value, !transform.any_value)
+    %7 = transform.foreach %1#2 : !transform.any_op -> !transform.any_value {
+    ^bb0(%arg1: !transform.any_op):
+      transform.match.operation_name %arg1 ["linalg.generic"] {tt.error = "this script was made for another payload: op #2 was a linalg.generic"} : !transform.any_op
+      %38 = transform.get_operand %arg1[all] : (!transform.any_op) -> !transform.any_value
+      %39:3 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #2 was a linalg.generic of 3 operands"} : (!transform.any_value) -> (!transform.any_value, !transform.any_value, !transform.any_value)
+      %40 = transform.structured.match ops{["linalg.generic"]} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %arg1 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.split_handle %40 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #2 was of other sizes or types: 1024x1024xf32, 1024xf32, 1024x1024xf32 -> 1024x1024xf32"} : (!transform.any_op) -> !transform.any_op
+      %42 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %43 = transform.split_handle %42 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #2 was a linalg.generic with other index maps or attributes"} : (!transform.any_op) -> !transform.any_op
+      %44 = transform.get_producer_of_operand %arg1[2] {tt.error = "this script was made for another payload: op #2 was given an empty tensor as operand 2"} : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %44 ["tensor.empty"] {tt.error = "this script was made for another payload: op #2 was given an empty tensor as operand 2"} : !transform.any_op
+      %45 = transform.get_operand %44[all] : (!transform.any_op) -> !transform.any_value
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %arg1 attributes {tt.error = "this script was made for another payload: op #2 was a linalg.generic with another body: its scalar ops, their operands or a constant differ"} {
+      ^bb0(%arg2: tensor<1024x1024xf32>, %arg3: tensor<1024xf32>, %arg4: tensor<1024x1024xf32>):
+        %47 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%arg2, %arg3 : tensor<1024x1024xf32>, tensor<1024xf32>) outs(%arg4 : tensor<1024x1024xf32>) {
+        ^bb0(%in: f32, %in_0: f32, %out: f32):
+          %48 = arith.subf %in, %in_0 : f32
+          %49 = math.exp %48 : f32
+          linalg.yield %49 : f32
+        } -> tensor<1024x1024xf32>
+      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+      %46 = transform.merge_handles %38, %45 : !transform.any_value
+      transform.yield %46 : !transform.any_value
+    }
+    %8:3 = transform.split_handle %7 pass_through_empty_handle = false : (!transform.any_value) -> (!transform.any_value, !transform.any_value, !transform.any_value)
+    %9 = transform.foreach %1#4 : !transform.any_op -> !transform.any_value {
+    ^bb0(%arg1: !transform.any_op):
+      transform.match.operation_name %arg1 ["linalg.generic"] {tt.error = "this script was made for another payload: op #4 was a linalg.generic"} : !transform.any_op
+      %38 = transform.get_operand %arg1[all] : (!transform.any_op) -> !transform.any_value
+      %39:2 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #4 was a linalg.generic of 2 operands"} : (!transform.any_value) -> (!transform.any_value, !transform.any_value)
+      %40 = transform.structured.match ops{["linalg.generic"]} filter_result_type = tensor<1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>] in %arg1 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.split_handle %40 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #4 was of other sizes or types: 1024x1024xf32, 1024xf32 -> 1024xf32"} : (!transform.any_op) -> !transform.any_op
+      %42 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<reduction>], operandSegmentSizes = array<i32: 1, 1>} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %43 = transform.split_handle %42 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #4 was a linalg.generic with other index maps or attributes"} : (!transform.any_op) -> !transform.any_op
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %arg1 attributes {tt.error = "this script was made for another payload: op #4 was a linalg.generic with another body: its scalar ops, their operands or a constant differ"} {
+      ^bb0(%arg2: tensor<1024x1024xf32>, %arg3: tensor<1024xf32>):
+        %45 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>], iterator_types = ["parallel", "reduction"]} ins(%arg2 : tensor<1024x1024xf32>) outs(%arg3 : tensor<1024xf32>) {
+        ^bb0(%in: f32, %out: f32):
+          %46 = arith.addf %out, %in : f32
+          linalg.yield %46 : f32
+        } -> tensor<1024xf32>
+      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+      %44 = transform.merge_handles %38 : !transform.any_value
+      transform.yield %44 : !transform.any_value
+    }
+    %10:2 = transform.split_handle %9 pass_through_empty_handle = false : (!transform.any_value) -> (!transform.any_value, !transform.any_value)
+    %11 = transform.foreach %1#5 : !transform.any_op -> !transform.any_value {
+    ^bb0(%arg1: !transform.any_op):
+      transform.match.operation_name %arg1 ["linalg.generic"] {tt.error = "this script was made for another payload: op #5 was a linalg.generic"} : !transform.any_op
+      %38 = transform.get_operand %arg1[all] : (!transform.any_op) -> !transform.any_value
+      %39:3 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #5 was a linalg.generic of 3 operands"} : (!transform.any_value) -> (!transform.any_value, !transform.any_value, !transform.any_value)
+      %40 = transform.structured.match ops{["linalg.generic"]} filter_result_type = tensor<1024x1024xf32> filter_operand_types = [tensor<1024x1024xf32>, tensor<1024xf32>, tensor<1024x1024xf32>] in %arg1 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.split_handle %40 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #5 was of other sizes or types: 1024x1024xf32, 1024xf32, 1024x1024xf32 -> 1024x1024xf32"} : (!transform.any_op) -> !transform.any_op
+      %42 = transform.structured.match ops{["linalg.generic"]} attributes {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = [#linalg.iterator_type<parallel>, #linalg.iterator_type<parallel>], operandSegmentSizes = array<i32: 2, 1>} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %43 = transform.split_handle %42 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #5 was a linalg.generic with other index maps or attributes"} : (!transform.any_op) -> !transform.any_op
+      %44 = transform.get_producer_of_operand %arg1[2] {tt.error = "this script was made for another payload: op #5 was given an empty tensor as operand 2"} : (!transform.any_op) -> !transform.any_op
+      transform.match.operation_name %44 ["tensor.empty"] {tt.error = "this script was made for another payload: op #5 was given an empty tensor as operand 2"} : !transform.any_op
+      %45 = transform.get_operand %44[all] : (!transform.any_op) -> !transform.any_value
+      %inputs, %outputs = transform.iree.match.cast_compatible_dag_from_root %arg1 attributes {tt.error = "this script was made for another payload: op #5 was a linalg.generic with another body: its scalar ops, their operands or a constant differ"} {
+      ^bb0(%arg2: tensor<1024x1024xf32>, %arg3: tensor<1024xf32>, %arg4: tensor<1024x1024xf32>):
+        %47 = linalg.generic {indexing_maps = [affine_map<(d0, d1) -> (d0, d1)>, affine_map<(d0, d1) -> (d0)>, affine_map<(d0, d1) -> (d0, d1)>], iterator_types = ["parallel", "parallel"]} ins(%arg2, %arg3 : tensor<1024x1024xf32>, tensor<1024xf32>) outs(%arg4 : tensor<1024x1024xf32>) {
+        ^bb0(%in: f32, %in_0: f32, %out: f32):
+          %48 = arith.divf %in, %in_0 : f32
+          linalg.yield %48 : f32
+        } -> tensor<1024x1024xf32>
+      } : (!transform.any_op) -> (!transform.any_value, !transform.any_value)
+      %46 = transform.merge_handles %38, %45 : !transform.any_value
+      transform.yield %46 : !transform.any_value
+    }
+    %12:3 = transform.split_handle %11 pass_through_empty_handle = false : (!transform.any_value) -> (!transform.any_value, !transform.any_value, !transform.any_value)
+    %13 = transform.merge_handles %1#0, %1#1, %1#2, %1#3, %1#4, %1#5 : !transform.any_op
+    %14 = transform.get_result %13[all] : (!transform.any_op) -> !transform.any_value
+    %15:6 = transform.split_handle %14 pass_through_empty_handle = false : (!transform.any_value) -> (!transform.any_value, !transform.any_value, !transform.any_value, !transform.any_value, !transform.any_value, !transform.any_value)
+    transform.foreach %6#1, %15#0 : !transform.any_value, !transform.any_value {
+    ^bb0(%arg1: !transform.any_value, %arg2: !transform.any_value):
+      %38 = transform.merge_handles deduplicate %arg1, %arg2 : !transform.any_value
+      %39 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #1 had other operands, or had them in another order"} : (!transform.any_value) -> !transform.any_value
+    }
+    %16 = transform.merge_handles %8#0, %8#1 : !transform.any_value
+    %17 = transform.merge_handles %6#0, %15#1 : !transform.any_value
+    transform.foreach %16, %17 : !transform.any_value, !transform.any_value {
+    ^bb0(%arg1: !transform.any_value, %arg2: !transform.any_value):
+      %38 = transform.merge_handles deduplicate %arg1, %arg2 : !transform.any_value
+      %39 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #2 had other operands, or had them in another order"} : (!transform.any_value) -> !transform.any_value
+    }
+    transform.foreach %4#3, %4#1 : !transform.any_value, !transform.any_value {
+    ^bb0(%arg1: !transform.any_value, %arg2: !transform.any_value):
+      %38 = transform.merge_handles deduplicate %arg1, %arg2 : !transform.any_value
+      %39 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #3 had other operands, or had them in another order"} : (!transform.any_value) -> !transform.any_value
+    }
+    %18 = transform.merge_handles %10#0, %10#1 : !transform.any_value
+    %19 = transform.merge_handles %15#2, %15#3 : !transform.any_value
+    transform.foreach %18, %19 : !transform.any_value, !transform.any_value {
+    ^bb0(%arg1: !transform.any_value, %arg2: !transform.any_value):
+      %38 = transform.merge_handles deduplicate %arg1, %arg2 : !transform.any_value
+      %39 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #4 had other operands, or had them in another order"} : (!transform.any_value) -> !transform.any_value
+    }
+    %20 = transform.merge_handles %12#0, %12#1, %12#2 : !transform.any_value
+    %21 = transform.merge_handles %15#2, %15#4, %8#2 : !transform.any_value
+    transform.foreach %20, %21 : !transform.any_value, !transform.any_value {
+    ^bb0(%arg1: !transform.any_value, %arg2: !transform.any_value):
+      %38 = transform.merge_handles deduplicate %arg1, %arg2 : !transform.any_value
+      %39 = transform.split_handle %38 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #5 had other operands, or had them in another order"} : (!transform.any_value) -> !transform.any_value
+    }
+    %22 = transform.merge_handles deduplicate %15#0, %15#1, %15#2, %15#3, %15#4, %15#5, %4#1, %6#0, %8#2 : !transform.any_value
+    %23 = transform.num_associations %22 : (!transform.any_value) -> !transform.param<i64>
+    %24 = transform.param.constant 9 : i64 -> !transform.param<i64>
+    transform.match.param.cmpi eq %23, %24 {tt.error = "this script was made for another payload: two operands that were different tensors are now the same one"} : !transform.param<i64>
+    %25 = transform.get_defining_op %4#2 {tt.error = "this script was made for another payload: op #3 read another constant, 0.000000e+00 : f32"} : (!transform.any_value) -> !transform.any_op
+    %26 = transform.structured.match ops{["arith.constant"]} attributes {value = 0.000000e+00 : f32} in %25 : (!transform.any_op) -> !transform.any_op
+    %27 = transform.split_handle %26 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #3 read another constant, 0.000000e+00 : f32"} : (!transform.any_op) -> !transform.any_op
+    %28 = transform.get_defining_op %4#0 {tt.error = "this script was made for another payload: op #0 read another constant, 0xFF800000 : f32"} : (!transform.any_value) -> !transform.any_op
+    %29 = transform.structured.match ops{["arith.constant"]} attributes {value = 0xFF800000 : f32} in %28 : (!transform.any_op) -> !transform.any_op
+    %30 = transform.split_handle %29 pass_through_empty_handle = false {tt.error = "this script was made for another payload: op #0 read another constant, 0xFF800000 : f32"} : (!transform.any_op) -> !transform.any_op
+    %31 = transform.merge_handles %1#0, %1#1, %1#2, %1#3, %1#4 : !transform.any_op
+    %32 = transform.foreach %31 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %38 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      transform.yield %38 : !transform.any_op
+    }
+    %33 = transform.select "tensor.dim" in %32 : (!transform.any_op) -> !transform.any_op
+    %34 = transform.merge_handles deduplicate %1#0, %1#1, %1#2, %1#3, %1#4, %1#5, %33 : !transform.any_op
+    %35 = transform.merge_handles deduplicate %34, %32 : !transform.any_op
+    %36 = transform.num_associations %35 : (!transform.any_op) -> !transform.param<i64>
+    %37 = transform.num_associations %34 : (!transform.any_op) -> !transform.param<i64>
+    transform.match.param.cmpi eq %36, %37 {tt.error = "this script was made for another payload: a result that only scheduled ops read now has another user"} : !transform.param<i64>
+    transform.yield %1#0, %1#1, %1#2, %1#3, %1#4, %1#5 : !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op
   }
 }

@@ -127,7 +127,9 @@ def test_with_no_schedule_the_starter_makes_the_same_script(small_blur, tmp_path
     assert [group.ops for group in report.groups] == [(1, 3, 5, 7)]
     assert report.groups[0].stages[0].halo == (0, 6, 6, 0)
     (tmp_path / "start.py").write_text(report.starter)
-    assert tt.emit(tmp_path / "start.py", small_blur) == tt.emit("auto", small_blur)
+    scripts = [tt.emit(each, small_blur).splitlines() for each in (tmp_path / "start.py", "auto")]
+    starter, auto = ([line for line in lines if not line.lstrip().startswith("//")] for lines in scripts)
+    assert starter == auto
     assert report.starter.strip() in str(report)
 
 

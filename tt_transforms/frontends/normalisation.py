@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from iree.compiler import ir
-from iree.compiler.dialects import transform
+from iree.compiler.dialects import transform, util
 from iree.compiler.dialects.transform import loop, structured
 
 from ..program import Program
@@ -64,6 +64,7 @@ def _tidy(module: ir.Value, tags: Sequence[tuple[str, ir.Attribute]]) -> ir.Valu
     module = _inline(module)
     # Matched now, so that the functions which shelter tagged ops are not among them.
     functions = match(module, *FUNCTIONS)
+    _add_other_device(module)
     with dialect.each(functions) as function:
         for name, value in tags:  # merging would drop the attribute
             _shelter(match(function, "linalg.generic", *_LAYOUT_OPS, attributes={name: value}))
@@ -113,6 +114,20 @@ def _merge_chains(function: ir.Value) -> ir.Value:
 def _constants_to_fills(function: ir.Value) -> None:
     with dialect.sequence(function, SUPPRESS) as scope:  # an iota has no inputs either, and stays
         structured.SpecializeOp(op_type(), _collect(scope, "has_no_inputs"))
+
+
+def _add_other_device(module: ir.Value) -> None:
+    """IREE moves reshapes differently if every device is a CPU, and flags must not change a script's ops.
+
+    The device is unused, so the next inlining drops it. A script can add a global only by parsing it.
+    """
+    device = ir.Attribute.parse('#hal.device.target<"other", [#hal.executable.target<"other", "other">]>')
+    type_ = ir.TypeAttr.get(ir.Type.parse("!hal.device"))
+    other = util.GlobalOp("tt.other", type_, sym_visibility="private", initial_value=device, ip=False)
+    text = dialect.attribute(other.operation.get_asm(use_local_scope=True))
+    dialect.create(
+        "util.deserialize_module", [transform.param_constant(transform.AnyParamType.get(), text), module]
+    )
 
 
 def _define_matchers() -> None:

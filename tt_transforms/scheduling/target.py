@@ -66,6 +66,9 @@ class Target:
     def correct(self, script: Script, program: Program) -> None:
         """Emit what replaces the ops that the compiler would get wrong, once no step needs to see them."""
 
+    def protect(self, script: Script) -> None:
+        """Emit, last of all, what keeps the compiler's own passes from giving wrong values."""
+
     def finish(self, script: Script, *, seal: bool) -> None:
         """Emit what follows once every group is finished. It runs only if there is a group.
 

@@ -29,7 +29,7 @@ class Step:
     def apply(self, draft: Draft, number: int) -> Any:
         draft.step = (number, self.name, self.at)
         try:
-            return self.primitive(draft, *self.arguments)
+            return draft.take(self.primitive, self.arguments)
         except Error as error:
             error.at = error.at or self.at
             raise
@@ -93,6 +93,10 @@ class Trace:
             return write_script(self._draft(steps), finish=False)
         whole = self if steps is None else Trace(self.steps[:steps], self.program, self.target)
         return write_script(whole._finished, finish=True, seal=seal)
+
+    def upstream_script(self) -> str:
+        """The steps alone, in ops that MLIR has without IREE."""
+        return write_script(self._draft(None), finish=False, upstream=True)
 
     def _draft(self, steps: int | None) -> Draft:
         draft = replay(self.steps[:steps], self.program, self.target)

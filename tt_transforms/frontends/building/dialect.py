@@ -1,6 +1,6 @@
 """Thin wrappers over transform ops. Each emits at the current insertion point."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -66,10 +66,21 @@ def merge(handles: Sequence[ir.Value]) -> ir.Value:
     return transform.merge_handles(list(handles), deduplicate=True)
 
 
-def first(ops: ir.Value) -> ir.Value:
+def nth(ops: ir.Value, number: int) -> ir.Value:
     # Splitting aborts the compiler unless there are at least as many ops as results.
-    twice = transform.merge_handles([ops, ops])
-    return transform.SplitHandleOp([op_type()] * 2, twice, overflow_result=1).results[0]
+    enough = transform.merge_handles([ops] * (number + 2))
+    return transform.SplitHandleOp([op_type()] * (number + 2), enough, overflow_result=number + 1).results[
+        number
+    ]
+
+
+def split(handle: ir.Value, size: int, message: str | None = None) -> list[ir.Value]:
+    """A handle for each op or value. It fails, with the message, unless there are that many."""
+    if size == 0:
+        return []
+    op = transform.SplitHandleOp([handle.type] * size, handle, pass_through_empty_handle=False)
+    explain(op, message)
+    return list(op.results)
 
 
 def parent(ops: ir.Value, name: str | None = None) -> ir.Value:
@@ -94,6 +105,14 @@ def operand(op: ir.Value, number: int) -> ir.Value:
 
 def result(op: ir.Value, number: int) -> ir.Value:
     return transform.get_result(value_type(), op, [number])
+
+
+def operands(ops: ir.Value) -> ir.Value:
+    return create("get_operand", [ops], [value_type()], **every_position()).result
+
+
+def results(ops: ir.Value) -> ir.Value:
+    return create("get_result", [ops], [value_type()], **every_position()).result
 
 
 def annotate(ops: ir.Value, name: str, value: Any = None) -> None:
@@ -203,7 +222,34 @@ def named_sequence(name: str, *, results: int) -> Iterator[ir.Value]:
 
 def producer_if_any(ops: ir.Value, number: int) -> ir.Value:
     """Like `producer`, but empty where the operand is an argument."""
-    op = transform.SequenceOp(SUPPRESS, [op_type()], ops)
+    return _yielding(ops, SUPPRESS, lambda each: producer(each, number))
+
+
+def defining_op_if_any(root: ir.Value, value: ir.Value) -> ir.Value:
+    """Empty where the value is an argument. `root` is any handle."""
+    return _yielding(root, SUPPRESS, lambda _: transform.get_defining_op(op_type(), value))
+
+
+def producers(op: ir.Value) -> ir.Value:
+    """The ops that make an op's operands."""
+    return merge([gather(operands(op), lambda value: defining_op_if_any(op, value))])
+
+
+def if_possible(root: ir.Value, find: Callable[[ir.Value], ir.Value]) -> ir.Value:
+    """The ops that `find` gives, or none if one of its ops fails."""
+    return _yielding(root, SUPPRESS, lambda each: _yielding(each, PROPAGATE, find))
+
+
+def gather(handle: ir.Value, find: Callable[[ir.Value], ir.Value], type_: ir.Type | None = None) -> ir.Value:
+    """What `find` gives for each op or value of a handle, one after the other. By default, those are ops."""
+    every = transform.ForeachOp([type_ or op_type()], [handle])
+    with ir.InsertionPoint(every.body):
+        transform.YieldOp([find(every.body.arguments[0])])
+    return every.results[0]
+
+
+def _yielding(root: ir.Value, failures: Any, find: Callable[[ir.Value], ir.Value]) -> ir.Value:
+    op = transform.SequenceOp(failures, [op_type()], root)
     with ir.InsertionPoint(op.body):
-        transform.YieldOp([producer(op.bodyTarget, number)])
+        transform.YieldOp([find(op.bodyTarget)])
     return op.results[0]

@@ -18,7 +18,9 @@ def measure_loops(script: Script, group: Group) -> None:
     for stage in group.stages.values():
         for loop in stage.loops:
             if loop.unroll is None and bounds(stage, loop)[loop.dim].size is None:
-                script.extents[loop] = extent_of(script.handle(stage.node), loop.dim)
+                script.extents[loop] = script.listing.name(
+                    extent_of(script, script.handle(stage.node), loop.dim), f"{loop.axes[0]}_size"
+                )
 
 
 def reshape_loops(script: Script, group: Group) -> None:
@@ -26,11 +28,12 @@ def reshape_loops(script: Script, group: Group) -> None:
     for stage in reversed(group.consumers_first()):
         for loop in reversed(stage.loops):
             if not (loop.parallel or loop.consumed):
-                _reshape(script.nested[loop], loop, script.extents.get(loop))
+                _reshape(script, loop)
 
 
-def _reshape(handle: ir.Value, loop: Loop, measured: ir.Value | None) -> None:
-    loops = loop.owner.loops
+def _reshape(script: Script, loop: Loop) -> None:
+    handle, measured, loops = script.nested[loop], script.extents.get(loop), loop.owner.loops
+    script.listing.comment(*script.listing.changes(loop.id))
     inner = loops[loops.index(loop) + 1 :]
     is_coalesced = bool(inner) and inner[0].coalesced
     if is_coalesced:
@@ -42,18 +45,32 @@ def _reshape(handle: ir.Value, loop: Loop, measured: ir.Value | None) -> None:
     peels = loop.peeled and not extent.divides_by(step) and not (trips == 1 and extent.exact)
     if not peels and (loop.unroll == 1 or (trips == 1 and not is_coalesced)):
         return
-    # Stock peeling and unrolling report a failure when the loop turns out to need neither.
-    with dialect.each(handle) as one, dialect.sequence(one, dialect.SUPPRESS) as main:
-        if peels:
-            main = loop_ops.LoopPeelOp(dialect.op_type(), dialect.op_type(), _as_for(main)).results[0]
-        if measured is not None:
-            with dialect.sequence(main, dialect.PROPAGATE) as short:
-                dialect.require(measured, _MOST_UNSEEN_TRIPS * step, predicate="le")
-                dialect.create("loop.unroll_full", [short])
-        elif loop.unroll is None and extent.exact:
-            dialect.create("loop.unroll_full", [main])
-        elif loop.unroll != 1:
-            dialect.create("loop.unroll", [main], factor=loop.unroll or trips)
+    factor = loop.unroll or (None if extent.exact else trips)
+    words = ["peel"] * peels + (["unroll"] if factor is None else [f"unroll_by_{factor}"] * (factor != 1))
+
+    def write(loops: ir.Value, size: ir.Value | None = None) -> None:
+        # Stock peeling and unrolling report a failure when the loop turns out to need neither.
+        with dialect.each(loops) as one, dialect.sequence(one, dialect.SUPPRESS) as main:
+            if peels:
+                main = loop_ops.LoopPeelOp(dialect.op_type(), dialect.op_type(), main).results[0]
+            if size is not None:
+                with dialect.sequence(main, dialect.PROPAGATE) as short:
+                    dialect.require(size, _MOST_UNSEEN_TRIPS * step, predicate="le")
+                    dialect.create("loop.unroll_full", [short])
+            elif factor is None:
+                dialect.create("loop.unroll_full", [main])
+            elif factor != 1:
+                dialect.create("loop.unroll", [main], factor=factor)
+
+    if not words:
+        return
+    name, purpose = "_and_".join(words), f"Where it can, {' and '.join(words).replace('_', ' ')}."
+    if peels:
+        handle = script.listing.name(_as_for(handle), f"{loop.axes[0]}_loop")
+    if measured is None:
+        script.aside(name, purpose, write, handle, consumes=True)
+    else:
+        script.aside(f"{name}_if_short", purpose, write, handle, measured, consumes=True, variant=step)
 
 
 def _for_type() -> ir.Type:

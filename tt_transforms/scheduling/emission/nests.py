@@ -15,7 +15,10 @@ from ..model import Draft, Group, Loop, Node, Stage
 from ..model.footprint import result_shape
 from ..model.graph import PAD
 from ..model.inits import companion, owns_destination
+from .listing import name_of
+from .queries import find_source
 from .script import Script
+from .upstream import copy_operand, refusing_iree
 
 GLUE = "tt.glue"
 """Marks a copy that only steers fusion. It is folded away at the end."""
@@ -43,24 +46,35 @@ class Nest:
         root, *producers = self.group.consumers_first()
         self._build_root(root)
         for stage in producers:
-            self._build_producer(stage)
+            with refusing_iree(self.script, *self.script.listing.makers(stage)):
+                self._build_producer(stage)
 
     def _build_root(self, stage: Stage) -> None:
+        self._comment(stage.loops[0])
         op = self.script.handle(stage.node)
         inits = self._inits(stage, op)
-        copies = [self._copy_init(stage, op, n) for n in stage.space.inits if not self._owns(stage, n)]
+        borrowed = [n for n in stage.space.inits if not self._owns(stage, n)]
+        if self.script.upstream and len(self.group.stages) == 1:  # no producer can mistake its tensor
+            borrowed = []
+        copies = []
+        for number in borrowed:
+            op, copy = self._copy_init(stage, op, number)
+            copies.append(copy)
         sizes = stage.loops[0].sizes if stage.loops[0].parallel else {}
         dims = range(len(sizes) or 1)
-        mapping = ir.ArrayAttr.get([self.draft.target.mapping(d) for d in reversed(dims)])
+        marks = [self.draft.target.mapping(d) for d in reversed(dims)]
+        mapping = None if self.script.upstream else ir.ArrayAttr.get(marks)
         if sizes:
             tiled = structured.TileUsingForallOp(op, tile_sizes=_dense(sizes), mapping=mapping)
         else:
             tiled = structured.TileUsingForallOp(op, num_threads=[1], mapping=mapping)
         op, self.top = tiled.results
+        self._name_tile(stage.node, op)
+        self.script.listing.name(self.top, _loop_name(stage.loops[0]) if sizes else "one_trip")
         if sizes:
             self.script.nested[stage.loops[0]] = self.top
         for copy in copies:
-            dialect.fuse(copy, self.top)
+            self.script.listing.name(dialect.fuse(copy, self.top), "init_copy_tile")
         fused = [
             self._fuse(each, init, [], is_shared=bool(copies) and _has_several_users(each))
             for each, init in inits
@@ -70,6 +84,7 @@ class Nest:
 
     def _build_producer(self, stage: Stage) -> None:
         node = stage.node
+        self.script.listing.comment(*self.script.listing.makers(stage))
         if stage.is_result or sum(len(result.users) for result in node.results) > 1:
             self._tidy()
             dialect.create("apply_cse", [self.top])  # users that need the same tile share it
@@ -109,7 +124,8 @@ class Nest:
         if stage.node.space is None or stage.is_copy:
             return []
         if stage.node.case:
-            return [(None, dialect.select(dialect.producer_if_any(op, stage.space.inputs), "linalg.fill"))]
+            fill = find_source(self.script, op, stage.space.inputs, "linalg.fill")
+            return [(None, self.script.listing.name(fill, "fill"))]
         nodes = dict.fromkeys(filter(None, (companion(stage, number) for number in stage.space.inits)))
         return [
             (node, self.script.lend(node) if _has_several_users(node) else self.script.handle(node))
@@ -119,12 +135,14 @@ class Nest:
     def _owns(self, stage: Stage, operand: int) -> bool:
         return not stage.node.case and owns_destination(stage, operand)
 
-    def _copy_init(self, stage: Stage, op: ir.Value, operand: int) -> ir.Value:
-        """Give a result a tensor of its own to be written into."""
-        copy = dialect.copy_operand(op, operand)
+    def _copy_init(self, stage: Stage, op: ir.Value, operand: int) -> tuple[ir.Value, ir.Value]:
+        """Give a result a tensor of its own to be written into. Gives the handles of the op and of a copy."""
+        op, copy = copy_operand(self.script, op, operand, len(stage.space.maps))
+        self.script.listing.name(op, name_of(stage.node))
+        self.script.listing.name(copy, "init_copy")
         if not stage.space.reads(operand):
             dialect.annotate(copy, GLUE)
-        return copy
+        return op, copy
 
     def _tidy(self) -> None:
         """Leave a producer no uses but the slices that are needed: any other use would get a clone of it."""
@@ -141,9 +159,9 @@ class Nest:
         for loop in (self.top, *inner):
             if loop is self.top or self._is_dynamic or self.draft.program is None:
                 self._tidy()
-            op = dialect.fuse(op, loop)
+            op = self._name_tile(node, dialect.fuse(op, loop))
             if node and node.name == PAD:
-                _drop_guard(op)
+                self.script.aside("drop_guard", "Drops the test around a tile of a pad.", _drop_guard, op)
         return op
 
     def _clone_into_loop(self, op: ir.Value, results: int, inner: Sequence[ir.Value]) -> ir.Value:
@@ -166,7 +184,7 @@ class Nest:
 
     def _fuse_as_result(self, stage: Stage, op: ir.Value) -> ir.Value:
         op = dialect.generalize(op)
-        copy = self._copy_init(stage, op, stage.space.inputs)
+        op, copy = self._copy_init(stage, op, stage.space.inputs)
         op, self.top = structured.FuseIntoContainingOp(op, self.top).results
         self.script.nested[self.group.root.loops[0]] = self.top
         self.results += 1
@@ -182,10 +200,12 @@ class Nest:
         *,
         takes_init: bool,
     ) -> None:
+        takes_init &= not self.script.upstream  # older releases have another `structured.fuse`
         reduces = [loop.reduces for loop in loops]
         for init in inits if takes_init and stage.vectorized and reduces == sorted(reduces) else ():
             dialect.annotate(init, SMALL)
         for band in self._bands(loops):
+            self._comment(*band)
             # An init that followed the op into a reduction loop would start it afresh on every trip.
             takes_init = takes_init and not band[0].reduces
             dims = [loop.dim for loop in band]
@@ -197,9 +217,19 @@ class Nest:
                 op, *made = structured.FuseOp(op, tile_sizes=sizes, tile_interchange=order).results
             else:
                 op, *made = structured.TileUsingForOp(op, sizes=sizes, interchange=order).results
-            self.script.nested.update(zip(band, made))
+            self._name_tile(stage.node, op)
+            for loop, handle in zip(band, made):
+                self.script.nested[loop] = self.script.listing.name(handle, _loop_name(loop))
             self._slicing.add(band[-1])
         self.script.nested[stage] = op
+
+    def _comment(self, *loops: Loop) -> None:
+        makers = self.script.listing.makers(*loops)
+        self.script.listing.comment(*makers, *["The target's own choice of vectors."] * (not makers))
+
+    def _name_tile(self, node: Node | None, handle: ir.Value) -> ir.Value:
+        """With no payload, the fill that an op may start from has no node."""
+        return self.script.listing.name(handle, f"{name_of(node) if node else 'fill'}_tile")
 
     def _bands(self, loops: Sequence[Loop]) -> Iterator[list[Loop]]:
         """The runs of perfectly nested loops, each of which one tiling op makes."""
@@ -223,6 +253,10 @@ def _drop_guard(pad: ir.Value) -> None:
     # This folds away a cast of the pad's result, which would hide it from the slices of an inner loop.
     dialect.apply_patterns(guard, "linalg.tiling_canonicalization")
     dialect.create("scf.take_assumed_branch", [guard], take_else_branch=None)
+
+
+def _loop_name(loop: Loop) -> str:
+    return f"{'_'.join(loop.axes)}_loop"
 
 
 def _dense(sizes: dict[int, int]) -> list[int]:

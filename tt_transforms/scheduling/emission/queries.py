@@ -5,6 +5,7 @@ What Python would check against a payload, the matchers here check when the scri
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from iree.compiler import ir
@@ -15,6 +16,7 @@ from ...frontends.building import dialect
 from ...program import Kind
 from ..model.graph import PAD
 from ..model.layouts import Case, Layout, Query
+from .listing import name_of
 from .script import Script
 
 _FIRST, _SECOND = "tt.first", "tt.second"
@@ -23,12 +25,21 @@ _NEEDS_PAYLOAD = "emit the script with the payload at hand"
 
 def find_cases(script: Script, query: Query) -> dict[Case, ir.Value]:
     """The ops of each of the query's layouts."""
+    purpose = f"Finds each {query.pattern}, by its loops: {'; '.join(str(c.layout) for c in query.cases)}."
+    found = script.aside("find", purpose, partial(_find_cases, script, query), script.module, variant=query)
+    for case, ops in zip(query.cases, found):
+        suffix = f"_{'_'.join(case.layout.axes)}" * (len(found) > 1)
+        script.listing.name(ops, f"every_{name_of(case.node)}{suffix}")
+    return dict(zip(query.cases, found))
+
+
+def _find_cases(script: Script, query: Query, module: ir.Value) -> list[ir.Value]:
     pattern = query.pattern
-    ops = _candidates(script, query)
+    ops = _candidates(module, query)
     if not (pattern.tags or pattern.names):  # only the layouts tell what is meant
         ops = dialect.merge([_with_layout(script, ops, case.layout, pattern.kind) for case in query.cases])
     if query.paired:
-        ops = _drop_consumers(script, ops)
+        ops = _drop_consumers(script, module, ops)
     cases = {case: _with_layout(script, ops, case.layout, pattern.kind) for case in query.cases}
     found = dialect.count(dialect.merge(list(cases.values())))
     if not query.optional:
@@ -40,33 +51,52 @@ def find_cases(script: Script, query: Query) -> dict[Case, ir.Value]:
             dialect.count(ops),
             f"one {pattern} has loops that this script does not know: {_NEEDS_PAYLOAD}",
         )
-    return cases
+    return list(cases.values())
 
 
-def find_consumer(script: Script, op: ir.Value, layout: Layout) -> tuple[ir.Value, ir.Value]:
+def find_consumer(script: Script, op: ir.Value, layout: Layout) -> list[ir.Value]:
     """The pad that follows an op, if there is one, and then its only consumer."""
-    pad, users = _users_through_pad(op)
-    return pad, _only(script, users, layout, "consumer")
+
+    def find(op: ir.Value) -> list[ir.Value]:
+        pad, users = _users_through_pad(op)
+        return [pad, _only(script, users, layout, "consumer")]
+
+    purpose = f"The pad after an op, if there is one, and its only consumer, with the loops {layout}."
+    return script.aside("consumer_of", purpose, find, op, variant=layout)
 
 
-def find_input_pad(op: ir.Value, operand: int) -> ir.Value:
-    return dialect.select(dialect.producer_if_any(op, operand), PAD)
+def find_source(script: Script, op: ir.Value, operand: int, name: str) -> ir.Value:
+    """The op that makes an operand, if it has that name."""
+
+    def find(op: ir.Value) -> list[ir.Value]:
+        return [dialect.select(dialect.producer_if_any(op, operand), name)]
+
+    purpose = f"The {name} that makes an op's operand {operand}, if there is one."
+    return script.aside(f"{name.partition('.')[2]}_of", purpose, find, op, variant=operand)[0]
 
 
 def find_producer(script: Script, op: ir.Value, pad: ir.Value, operand: int, layout: Layout) -> ir.Value:
-    sources = dialect.merge([dialect.producer_if_any(op, operand), dialect.producer_if_any(pad, 0)])
-    producer = _only(script, sources, layout, "producer")
-    _users_through_pad(producer)
-    return producer
+    def find(op: ir.Value, pad: ir.Value) -> list[ir.Value]:
+        sources = dialect.merge([dialect.producer_if_any(op, operand), dialect.producer_if_any(pad, 0)])
+        producer = _only(script, sources, layout, "producer")
+        _users_through_pad(producer)
+        return [producer]
+
+    purpose = f"The op with the loops {layout} that makes operand {operand}, and has no other user."
+    return script.aside("producer_of", purpose, find, op, pad, variant=(operand, layout))[0]
 
 
-def extent_of(op: ir.Value, dim: int) -> ir.Value:
+def extent_of(script: Script, op: ir.Value, dim: int) -> ir.Value:
     """The size of one of an op's loops, as a parameter."""
-    body = _match_structured(op, dialect.count_type())
-    with ir.InsertionPoint(body):
-        size = _ask(body.arguments[0], "dim", raw_dim_list=ir.DenseI64ArrayAttr.get([dim]))
-        dialect.create("match.structured.yield", size)
-    return body.owner.results[0]
+
+    def measure(op: ir.Value) -> list[ir.Value]:
+        body = match_structured(op, dialect.count_type())
+        with ir.InsertionPoint(body):
+            size = ask(body.arguments[0], "dim", raw_dim_list=ir.DenseI64ArrayAttr.get([dim]))
+            dialect.create("match.structured.yield", size)
+        return list(body.owner.results)
+
+    return script.aside(f"size_of_loop_{dim}", "The size of one of an op's loops.", measure, op)[0]
 
 
 def _users_through_pad(op: ir.Value) -> tuple[ir.Value, ir.Value]:
@@ -86,14 +116,14 @@ def _only(script: Script, ops: ir.Value, layout: Layout, role: str) -> ir.Value:
     return found
 
 
-def _candidates(script: Script, query: Query) -> ir.Value:
+def _candidates(module: ir.Value, query: Query) -> ir.Value:
     names, linalg = query.pattern.names, structured.MatchInterfaceEnum.LinalgOp
     spellings: list[dict[str, Any]] = [{}]
     for name, value in query.pattern.tags:
         options = _spellings(name, value)
         spellings = [chosen | option for chosen in spellings for option in options]
     return dialect.merge(
-        [dialect.match(script.module, *names, attributes=each, interface=linalg) for each in spellings]
+        [dialect.match(module, *names, attributes=each, interface=linalg) for each in spellings]
     )
 
 
@@ -104,7 +134,7 @@ def _spellings(name: str, value: Any) -> list[dict[str, Any]]:
     return [{name: True}, {name: None}, {"mhlo.frontend_attributes": {name: "true"}}]
 
 
-def _drop_consumers(script: Script, ops: ir.Value) -> ir.Value:
+def _drop_consumers(script: Script, module: ir.Value, ops: ir.Value) -> ir.Value:
     """Where every stage of a chain is tagged, keep the first, the third and so on."""
     mark = script.symbol_name("pairs")
     with dialect.each(ops) as op, dialect.attempt(op):
@@ -113,7 +143,7 @@ def _drop_consumers(script: Script, ops: ir.Value) -> ir.Value:
         users = dialect.consumers(op)
         dialect.annotate(users, _SECOND, mark)
         dialect.annotate(dialect.consumers(dialect.select(users, PAD)), _SECOND, mark)
-    return dialect.match(script.module, attributes={_FIRST: mark})
+    return dialect.match(module, attributes={_FIRST: mark})
 
 
 def _with_layout(script: Script, ops: ir.Value, layout: Layout, kind: Kind | None) -> ir.Value:
@@ -136,28 +166,28 @@ def _with_layout(script: Script, ops: ir.Value, layout: Layout, kind: Kind | Non
 
 def _has_loops(op: ir.Value, parallel: int, reducing: int) -> None:
     with _structured(op) as subject:
-        dialect.require(_ask(subject, "rank")[0], parallel + reducing)
-        dialect.require(_ask(subject, "num_inits")[0], 1)
+        dialect.require(ask(subject, "rank")[0], parallel + reducing)
+        dialect.require(ask(subject, "num_inits")[0], 1)
         dialect.require(
-            _ask(subject, "num_inputs")[0], 2 if reducing else 1, predicate="eq" if reducing else "ge"
+            ask(subject, "num_inputs")[0], 2 if reducing else 1, predicate="eq" if reducing else "ge"
         )
         dims = ir.DenseI64ArrayAttr.get(list(range(parallel)))
-        _ask(subject, "dim", 0, raw_dim_list=dims, parallel=None)
+        ask(subject, "dim", 0, raw_dim_list=dims, parallel=None)
         if reducing:
-            _ask(subject, "dim", 0, raw_dim_list=dims, is_inverted=None, reduction=None)
-        _ask_all(subject, "init", "projected_permutation" if reducing else "permutation")
+            ask(subject, "dim", 0, raw_dim_list=dims, is_inverted=None, reduction=None)
+        ask_all(subject, "init", "projected_permutation" if reducing else "permutation")
 
 
 def _reads_in_step(op: ir.Value) -> None:
     with _structured(op) as subject:
-        _ask_all(subject, "input", "projected_permutation")
+        ask_all(subject, "input", "projected_permutation")
 
 
 def _multiplies_and_adds(op: ir.Value, reducing: int) -> None:
     with _structured(op) as subject:
-        *_, summed = _ask(subject, "classify_contraction_dims", 4)
+        *_, summed = ask(subject, "classify_contraction_dims", 4)
         dialect.require(dialect.count(summed), reducing)
-        _ask(subject, "body", 0, contraction=["arith.mulf", "arith.addf"])
+        ask(subject, "body", 0, contraction=["arith.mulf", "arith.addf"])
 
 
 def _is_named_convolution(op: ir.Value) -> None:
@@ -167,13 +197,13 @@ def _is_named_convolution(op: ir.Value) -> None:
 def _slides_a_window(op: ir.Value) -> None:
     """Every loop must have a role that shows how the image is indexed by it. An output channel does not."""
     with _structured(op) as subject:
-        batch, image, _, window, summed, depth, _, _ = _ask(subject, "classify_convolution_dims", 8)
+        batch, image, _, window, summed, depth, _, _ = ask(subject, "classify_convolution_dims", 8)
         roles = dialect.create("merge_handles", [batch, image, window, summed, depth], [dialect.count_type()])
-        dialect.require(dialect.count(roles.result), _ask(subject, "rank")[0])
-        _ask(subject, "input", 0, raw_position_list=ir.DenseI64ArrayAttr.get([1]), projected_permutation=None)
+        dialect.require(dialect.count(roles.result), ask(subject, "rank")[0])
+        ask(subject, "input", 0, raw_position_list=ir.DenseI64ArrayAttr.get([1]), projected_permutation=None)
 
 
-def _ask(subject: ir.Value, question: str, answers: int = 1, **options: Any) -> Sequence[ir.Value]:
+def ask(subject: ir.Value, question: str, answers: int = 1, **options: Any) -> Sequence[ir.Value]:
     return list(
         dialect.create(
             f"match.structured.{question}", [subject], [dialect.count_type()] * answers, **options
@@ -181,18 +211,18 @@ def _ask(subject: ir.Value, question: str, answers: int = 1, **options: Any) -> 
     )
 
 
-def _ask_all(subject: ir.Value, operands: str, shape: str) -> None:
-    _ask(subject, operands, 0, **dialect.every_position(), **{shape: None})
+def ask_all(subject: ir.Value, operands: str, shape: str) -> None:
+    ask(subject, operands, 0, **dialect.every_position(), **{shape: None})
 
 
 @contextmanager
 def _structured(op: ir.Value) -> Iterator[ir.Value]:
-    with ir.InsertionPoint(_match_structured(op)) as point:
+    with ir.InsertionPoint(match_structured(op)) as point:
         yield point.block.arguments[0]
         dialect.create("match.structured.yield")
 
 
-def _match_structured(op: ir.Value, *results: ir.Type) -> ir.Block:
-    mode = ir.AttrBuilder.get("FailurePropagationMode")(dialect.PROPAGATE, op.context)
+def match_structured(op: ir.Value, *results: ir.Type, failures: Any = dialect.PROPAGATE) -> ir.Block:
+    mode = ir.AttrBuilder.get("FailurePropagationMode")(failures, op.context)
     match = dialect.create("match.structured", [op], results, regions=1, failure_propagation_mode=mode)
     return match.regions[0].blocks.append(dialect.op_type())

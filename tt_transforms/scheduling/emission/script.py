@@ -1,24 +1,37 @@
 """The script that is being written, and the handles that steps reach the payload through."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
 
 from iree.compiler import ir
-from iree.compiler.dialects import util
+from iree.compiler.dialects import transform, util
 
 from ...frontends.building import dialect
 from ...program import Op, Program, Value
 from ..model import Loop, Node, Stage
 from .guards import Guards
+from .listing import Listing, name_of
 
 _MARK = "tt.op"
+_RUN_PASS = "transform.apply_registered_pass"
 
 
 class Script:
     """What a step's `emit` is given. The insertion point is in the main sequence."""
 
-    def __init__(self, program: Program | None, module: ir.Value, symbols: ir.InsertionPoint) -> None:
+    def __init__(
+        self,
+        program: Program | None,
+        module: ir.Value,
+        symbols: ir.InsertionPoint,
+        listing: Listing | None = None,
+        *,
+        upstream: bool = False,
+    ) -> None:
+        self.listing = listing or Listing()
+        self.upstream = upstream
+        """Whether it must do without the ops that IREE adds to MLIR."""
         self.module = module
         """The handle of the payload's module."""
         self.symbols = symbols
@@ -29,22 +42,64 @@ class Script:
         """Each runs once after all steps, consumes `module` and returns its new handle."""
         self.extents: dict[Loop, ir.Value] = {}
         """With no payload, the size of an axis as the script has measured it."""
-        self._guards = Guards(program, module) if program else None
+        self.ended: set[ir.Value] = set()
+        """The handles that included sequences have consumed."""
+        self._guards = Guards(self, program) if program else None
         self._handles: dict[Node, ir.Value] = {}
         self._finders: dict[Node, Callable[[], ir.Value]] = {}
         self._reading: set[Op] = set()
         self._names: Counter[str] = Counter()
+        self._sequences: dict[tuple[str, Hashable], transform.NamedSequenceOp] = {}
+
+    def write_guards(self) -> dict[Op, ir.Value]:
+        """Call this once no step needs another op. It gives the handles that they have asked for."""
+        return self._guards.write() if self._guards else {}
+
+    def aside(
+        self,
+        name: str,
+        purpose: str,
+        write: Callable[..., Sequence[ir.Value] | None],
+        *handles: ir.Value,
+        consumes: bool = False,
+        variant: Hashable = None,
+    ) -> list[ir.Value]:
+        """Include a named sequence, whose body `write` makes from its handles and whose results it returns.
+
+        It is written once for each `variant` of the name. It ends its first handle if it `consumes` that,
+        as it does by running a pass on it.
+        """
+        if (name, variant) not in self._sequences:
+            self._names[f"@{name}"] += 1
+            symbol = name if (count := self._names[f"@{name}"]) == 1 else f"{name}.{count}"
+            types = [handle.type for handle in handles]
+            with self.symbols:
+                op = transform.NamedSequenceOp(symbol, types, [])
+            with ir.InsertionPoint(op.body):
+                results = list(write(*op.body.arguments) or ())
+                transform.YieldOp(results)
+            consumes |= any(use.owner.name == _RUN_PASS for use in op.body.arguments[0].uses)
+            effects = ["consumed" if consumes else "readonly", *["readonly"] * (len(handles) - 1)]
+            op.arg_attrs = dialect.attribute([{f"transform.{effect}": None} for effect in effects])
+            op.function_type = ir.TypeAttr.get(ir.FunctionType.get(types, [each.type for each in results]))
+            self._sequences[name, variant], self.listing.purposes[symbol] = op, purpose
+        op = self._sequences[name, variant]
+        if "transform.consumed" in op.arg_attrs[0]:
+            self.ended.add(handles[0])
+        returned = op.function_type.value.results
+        return list(transform.IncludeOp(returned, op.sym_name.value, dialect.PROPAGATE, handles).results)
 
     def op(self, op: Op) -> ir.Value:
         """The handle of a payload op. The script fails unless it and its small constants are the same."""
         assert self._guards is not None
-        return self._guards.handle(op, constants=True)
+        return self._guards.handle(op, replaced=True)
 
     def claim(self, ops: Sequence[Op]) -> None:
         """Guard the ops that a rewrite replaces. They stay, dead, until all rewrites are done."""
+        assert self._guards is not None
         self._reading = set(ops)
         for op in ops:
-            self.op(op)
+            self._guards.add(op, replaced=True)
 
     def value(self, value: Value) -> ir.Value:
         """The handle of what now stands for a value that the claimed ops read."""
@@ -99,6 +154,7 @@ class Script:
             ).result
         else:
             function = dialect.import_symbol(self.module, name)
+        self.listing.name(function, "function")
         groups = [[before or after], _as_one(inputs), _as_one(outputs), [function]]
         flags = [flag for flag, on in (("insert_after", after), ("inline_call", inline)) if on]
         call = dialect.create(
@@ -117,14 +173,14 @@ class Script:
         """The handle of an op where it stands outside every loop."""
         if node not in self._handles:
             if node in self._finders:
-                self._handles[node] = self._finders[node]()
+                self.bind(node, self._finders[node]())
             else:
                 assert self._guards is not None and node.original is not None
-                self._handles[node] = self._guards.handle(node.original)
+                self._handles[node] = self._guards.handle(node.original, replaced=False)
         return self._handles[node]
 
     def bind(self, node: Node, handle: ir.Value) -> None:
-        self._handles[node] = handle
+        self._handles[node] = self.listing.name(handle, name_of(node))
 
     def bind_later(self, node: Node, find: Callable[[], ir.Value]) -> None:
         """Say how to find an op, should a later step need it."""
@@ -147,7 +203,7 @@ class Script:
         dialect.annotate(handle, _MARK, mark)
         # Its fused copies bear the mark too, but in its function they all come after it.
         function = dialect.function_of(handle)
-        self.bind_later(node, lambda: dialect.first(dialect.match(function, attributes={_MARK: mark})))
+        self.bind_later(node, lambda: dialect.nth(dialect.match(function, attributes={_MARK: mark}), 0))
         return handle
 
     def _new_mark(self) -> int:

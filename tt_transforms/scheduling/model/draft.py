@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...errors import Location, ScheduleError
 from ...program import Kind, Op, Program, Value
@@ -26,6 +26,18 @@ class OpRef:
     group: int | None = None
 
 
+@dataclass(frozen=True, eq=False)
+class Taken:
+    """A step, as the script's comments know it."""
+
+    name: str
+    at: Location | None
+    made: tuple[object, ...]
+    """Its loops, queries and rewrites, and the stage that it placed."""
+    reshapes: tuple[int, ...]
+    """The loops that it peels, unrolls or coalesces."""
+
+
 class Draft:
     def __init__(self, program: Program | None, target: "Target") -> None:
         self.program = program
@@ -41,6 +53,7 @@ class Draft:
         """What the script does before it builds any loop, in order."""
         self.late_steps: list[tuple[Case | None, Emit]] = []
         """What it does once the nests are built, such as raw ops on their loops."""
+        self.history: list[Taken] = []
         self.checked = True
         self.step: tuple[int, str, Location | None] = (0, "", None)
         """The number, name and line of the step that is running."""
@@ -53,6 +66,19 @@ class Draft:
     @property
     def at(self) -> Location | None:
         return self.step[2]
+
+    def take(self, primitive: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+        """Run the current step's primitive, and note what it made."""
+        lists: list[Sequence[object]] = [self.loops, self.queries, self.rewrites, self.late_steps]
+        lengths = list(map(len, lists))
+        result = primitive(self, *arguments)
+        made = [each for items, length in zip(lists, lengths) for each in items[length:]]
+        if isinstance(result, OpRef) and result.group is not None:
+            made.append(self.nodes[result.node].stages.get(self.groups[result.group]))
+        _, name, at = self.step
+        reshapes = arguments[0] if name in ("peel", "unroll", "coalesce") else ()
+        self.history.append(Taken(name, at, tuple(made), tuple(reshapes)))
+        return result
 
     def new_node(self, name: str, kind: Kind, space: Space | None, case: Case | None = None) -> Node:
         self.nodes.append(Node(len(self.nodes), name, kind, space, case=case))

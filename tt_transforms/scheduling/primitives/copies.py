@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from ...errors import ScheduleError
 from ...program import Kind
-from ..emission import Script, dialect
+from ..emission import Script
+from ..emission.upstream import copy_operand
 from ..model import Draft, OpRef, Space, Tensor
 from .checks import count, needs_payload, space_of
 from .loops import innermost
@@ -34,7 +35,10 @@ def copy_to_local(draft: Draft, ref: OpRef, operand: int, ids: Sequence[int]) ->
     draft.insert([copy], before=node)
 
     def emit(script: Script) -> None:
-        script.bind(copy, dialect.copy_operand(script.handle(node), operand))
+        for each, handle in zip(
+            (node, copy), copy_operand(script, script.handle(node), operand, len(space.maps))
+        ):
+            script.bind(each, handle)
 
     draft.rewrites.append((None, emit))
     place(draft, copy, host).is_copy = True

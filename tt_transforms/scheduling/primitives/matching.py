@@ -120,7 +120,7 @@ def assume_input_pad(draft: Draft, node: Node) -> Node:
         return node.operands[0].source
     pad = _stand_in_pad(draft, node, _unknown(node.operands[0].type.shape))
     draft.insert([pad], before=node)
-    draft.rewrites.append((node.case, lambda s: s.bind(pad, queries.find_input_pad(s.handle(node), 0))))
+    draft.rewrites.append((node.case, lambda s: s.bind(pad, queries.find_source(s, s.handle(node), 0, PAD))))
     return pad
 
 

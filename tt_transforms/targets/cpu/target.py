@@ -14,7 +14,7 @@ from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
 from .machine import Machine
 from .numerics import corrections
-from .portable import dispatch, memory
+from .portable import dispatch, memory, partial_reads
 from .portable.vectors import default_shape, vectorizes_early
 
 _MOST_TAPS = 256
@@ -64,25 +64,37 @@ class CpuTarget(Target):
         memory.store(script, stage, op, inits)
 
     def simplify_group(self, script: Script, group: Group, loop: ir.Value) -> None:
-        dispatch.drop_unit_loops(loop)
+        script.listing.comment("Vectors and register blocks are made from ops with no loops of one trip.")
+        script.aside(
+            "drop_unit_loops", "Drops the dimensions of size 1 in a nest.", dispatch.drop_unit_loops, loop
+        )
 
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         nodes = [node for each in (group, *group.siblings) for node in each.stages]
         values = (value for node in nodes if node.original for value in node.original.operands)
         constants = [value for value in values if value.producer and value.producer.name == "arith.constant"]
-        dispatch.prepare(
-            script,
+        options = {
+            "vectorize_early": all(map(vectorizes_early, (group, *group.siblings))),
+            "small_constants": all(value.type.size <= _MOST_TAPS for value in constants),
+        }
+        script.aside(
+            "begin_dispatch",
+            "Leads IREE to form one dispatch for a loop, which @finish then moves into it.",
+            lambda top: dispatch.prepare(script, top, results, **options),
             loop,
-            results,
-            vectorize_early=all(map(vectorizes_early, (group, *group.siblings))),
-            small_constants=all(value.type.size <= _MOST_TAPS for value in constants),
+            consumes=True,
+            variant=(results, *options.values()),
         )
 
     def correct(self, script: Script, program: Program) -> None:
         corrections.correct(script, program)
 
     def finish(self, script: Script, *, seal: bool) -> None:
-        dispatch.enclose(script, seal=seal)
+        script.module = dispatch.enclose(script, seal=seal)
+
+    def protect(self, script: Script) -> None:
+        purpose = "Keeps IREE's multi-use fusion from computing only a part of a result."
+        script.aside("isolate_partial_reads", purpose, partial_reads.isolate, script.module)
 
 
 def target(name: str, flags: Sequence[str] = ()) -> CpuTarget:

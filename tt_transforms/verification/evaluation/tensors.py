@@ -151,6 +151,7 @@ def _flow_reshape(frame: Frame, node: Node, *operands: Any) -> Any:
 
 RULES: dict[str, Rule] = {
     "tensor.empty": lambda frame, node, *sizes: undefined(_shape(node, sizes), node.dtype),
+    "bufferization.alloc_tensor": lambda frame, node, *sizes: undefined(_shape(node, sizes), node.dtype),
     "tensor.splat": lambda frame, node, value, *sizes: np.broadcast_to(value, _shape(node, sizes)),
     "tensor.generate": lambda frame, node, *sizes: _generate(frame, node, _shape(node, sizes)),
     "tensor.from_elements": lambda frame, node, *items: np.array(items, node.dtype).reshape(node.type.shape),

@@ -21,6 +21,8 @@ _SEED, _SHELTER, _EARLY, _NAMED, _INWARD = (
 _APART = "tt.apart"
 _UNDO = "undo_reshapes"
 _TO_WORKGROUPS = (
+    # A loop's step that stayed outside would count as a dynamic size, and confuse the count of workgroups.
+    "iree-dispatch-creation-clone-producers-into-dispatch-regions",
     "iree-dispatch-creation-convert-dispatch-regions-to-workgroups",
     "canonicalize",
     "iree-dispatch-creation-materialize-default-workgroup-count-region",
@@ -89,7 +91,7 @@ def prepare(
     # An executable is named after its function, so made in the payload's own it would clash with IREE's.
     wrapper = dialect.parent(call)
     for name in ("tensor.extract_slice", "tensor.empty", "arith.constant"):
-        dialect.fuse(dialect.select(_producers(call), name), wrapper)
+        dialect.fuse(dialect.select(dialect.producers(call), name), wrapper)
     # Inside the dispatch, a slice needs no copy, and a filter's taps are known to LLVM.
     inward = ("tensor.extract_slice", *["arith.constant"] * small_constants)
     dialect.annotate(dialect.match(wrapper, *inward), _INWARD)
@@ -98,7 +100,7 @@ def prepare(
     dialect.annotate(shelter, _SHELTER)
 
 
-def enclose(script: Script, *, seal: bool) -> None:
+def enclose(script: Script, *, seal: bool) -> ir.Value:
     """Move each group into its dispatch.
 
     IREE goes on to rewrite what is in a dispatch region, and not always rightly. Sealing makes each region an
@@ -125,7 +127,7 @@ def enclose(script: Script, *, seal: bool) -> None:
     dialect.apply_patterns(
         dialect.function_of(dialect.match(module, "func.call")), "canonicalization", RESOLVE_SIZES
     )
-    dialect.run_pass(dialect.run_pass(module, "inline", {"default-pipeline": ""}), "symbol-dce")
+    return dialect.run_pass(dialect.run_pass(module, "inline", {"default-pipeline": ""}), "symbol-dce")
 
 
 def _vectorize(functions: ir.Value) -> None:
@@ -161,19 +163,9 @@ def _move_into_dispatch(seed: ir.Value) -> None:
     dialect.generalize(copies)
     dialect.create("apply_cse", [region])
     # Left outside, the empty tensors that the loop writes into would become buffers to copy from.
-    dialect.fuse(dialect.select(_producers(dialect.match(region, "scf.forall")), "tensor.empty"), region)
-
-
-def _producers(op: ir.Value) -> ir.Value:
-    """The ops that make an op's operands."""
-    operands = dialect.create("get_operand", [op], [dialect.value_type()], **dialect.every_position())
-    every = transform.ForeachOp([dialect.op_type()], [operands.result])
-    with ir.InsertionPoint(every.body):
-        attempt = transform.SequenceOp(dialect.SUPPRESS, [dialect.op_type()], op)
-        with ir.InsertionPoint(attempt.body):
-            transform.YieldOp([transform.get_defining_op(dialect.op_type(), every.body.arguments[0])])
-        transform.YieldOp(attempt.results)
-    return dialect.merge(every.results)
+    dialect.fuse(
+        dialect.select(dialect.producers(dialect.match(region, "scf.forall")), "tensor.empty"), region
+    )
 
 
 def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:

@@ -105,9 +105,13 @@ def _write_into_buffer(
         ).result
         corner = building.cropped(whole, building.sizes(init))
         util.ReturnOp([linalg.copy(init, outs=[corner]) if keep else corner])
-    with dialect.each(ops) as op:
-        copy = dialect.copy_operand(op, operand)
-        script.call(name, [dialect.operand(copy, 0)], [dialect.result(copy, 0)], before=copy, cast=True)
+
+    def write(ops: ir.Value) -> None:
+        with dialect.each(ops) as op:
+            copy = dialect.copy_operand(op, operand)
+            script.call(name, [dialect.operand(copy, 0)], [dialect.result(copy, 0)], before=copy, cast=True)
+
+    script.aside("write_into_buffer", f"Has each tile written into @{name}.", write, ops, variant=name)
 
 
 def _buffer_shape(stage: Stage, result: int) -> tuple[int, ...] | None:

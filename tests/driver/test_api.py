@@ -32,9 +32,8 @@ def test_the_emitted_script_works_in_stock_iree_compile(small_blur):
 @pytest.mark.parametrize("schedule", ["separable_blur", "auto"])
 def test_an_attached_schedule_is_found_by_us_and_by_iree_opt(small_blur, schedule):
     both = tt.attach(small_blur, schedule)
-    payload = (
-        toolchain.iree_opt(both.encode(), ["--transform-interpreter"]).decode().partition("transform.")[0]
-    )
+    applied = toolchain.iree_opt(both.encode(), ["--transform-interpreter"]).decode()
+    payload = applied.partition("@tt.reminder")[0]
     assert "flow.dispatch" in payload
     assert tt.compile(both).dispatches == payload.count("= flow.dispatch")
 

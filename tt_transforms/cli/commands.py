@@ -39,6 +39,9 @@ def emit(
     settings: Settings = None,
     target: TargetName = "cpu",
     output: Output = None,
+    plain: Annotated[
+        bool, typer.Option("--plain", help="Write the steps alone, in ops that upstream MLIR has.")
+    ] = False,
     time_limit: TimeLimit = None,
 ) -> None:
     """Write a schedule as a transform script.
@@ -49,7 +52,9 @@ def emit(
 
     options.check_output(output, payload, schedule)
     source = None if payload is None else options.source(payload)
-    script = driver.emit(schedule, source, target, knobs=options.knobs(settings), time_limit=time_limit)
+    script = driver.emit(
+        schedule, source, target, knobs=options.knobs(settings), time_limit=time_limit, plain=plain
+    )
     options.deliver(script, output)
 
 

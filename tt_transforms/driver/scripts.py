@@ -4,19 +4,16 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from iree.compiler import ir
-from iree.compiler.dialects.transform import structured
 
 from .. import frontends, targets
 from ..errors import UsageError
+from ..frontends.attached import attach_to
 from ..frontends.locations import has_tags
-from ..frontends.walking import every_op
 from ..program import Program
+from ..scheduling import Trace
 from .applying import scheduled_program
 from .preparing import Options, Prepared, check_list, prepare, trace_script
-from .schedules import ENTRY, resolve_schedule
-
-_PAYLOAD_MARK = "tt.payload"
-_FORMAT_VERSION = 1
+from .schedules import resolve_schedule
 
 
 def emit(
@@ -28,10 +25,12 @@ def emit(
     examples: Sequence[Any] = (),
     flags: Sequence[str] = (),
     time_limit: float | None = None,
+    plain: bool = False,
 ) -> str:
     """The transform script, for iree-compile's `--iree-preprocessing-transform-spec-filename`.
 
-    Without a payload, the script serves any program with the tags that the schedule matches.
+    Without a payload, the script serves any program with the tags that the schedule matches. `plain`
+    gives the steps alone, in ops that upstream MLIR has, for `mlir-opt --transform-interpreter`.
     """
     if payload is not None:
         prepared = prepare(
@@ -43,11 +42,19 @@ def emit(
             flags=flags,
             time_limit=time_limit,
         )
-        return _vetted(prepared)
+        return _plain(prepared.trace) if plain else _vetted(prepared)
     check_list("flags", flags)
     if schedule is None:
         raise UsageError("name a schedule to emit, or a payload for the default schedule")
-    return trace_script(resolve_schedule(schedule, knobs), schedule, None, targets.resolve(target, flags))[1]
+    found = resolve_schedule(schedule, knobs)
+    trace, script = trace_script(found, schedule, None, targets.resolve(target, flags))
+    return _plain(trace) if plain else script
+
+
+def _plain(trace: Trace | None) -> str:
+    if trace is None:
+        raise UsageError("only a schedule in Python has a plain script, and this one is a script already")
+    return trace.upstream_script()
 
 
 def apply(payload: Any, schedule: Any = None, *, plain: bool = False, **options: Unpack[Options]) -> str:
@@ -77,32 +84,10 @@ def _vetted(prepared: Prepared) -> str:
 
 
 def attach(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> str:
-    """One module that holds the payload, as linalg, and its script."""
+    """One file that holds the payload, as linalg, and its script. Give it to iree-compile as both."""
     prepared = prepare(payload, schedule, **options)
     with ir.Context(), ir.Location.unknown():
         program = ir.Module.parse(frontends.linalg_text(prepared.job.program))
-        script = ir.Module.parse(_vetted(prepared))
-        version = {_PAYLOAD_MARK: ir.IntegerAttr.get(ir.IntegerType.get_signless(64), _FORMAT_VERSION)}
-        program.operation.attributes[_PAYLOAD_MARK] = version[_PAYLOAD_MARK]
-        _start_from_payload(script, version)
-        both = ir.Module.create()
-        for part in (program, script):
-            part.operation.clone(ir.InsertionPoint(both.body))
-        return both.operation.get_asm(enable_debug_info=has_tags(program))
-
-
-def _start_from_payload(script: ir.Module, mark: Mapping[str, ir.Attribute]) -> None:
-    """In one file, the interpreter's root holds the script too, which must not rewrite itself."""
-    entry = next(
-        op
-        for op in every_op(script.operation)
-        if op.name == "transform.named_sequence" and op.attributes["sym_name"].value == ENTRY
-    )
-    body = entry.regions[0].blocks[0]
-    root = body.arguments[0]
-    with ir.InsertionPoint.at_block_begin(body):
-        match = structured.MatchOp(root.type, root, op_attrs=ir.DictAttr.get(dict(mark)))
-    root.replace_all_uses_except(match.result, match.operation)
-    entry.attributes["arg_attrs"] = ir.ArrayAttr.get(
-        [ir.DictAttr.get({"transform.readonly": ir.UnitAttr.get()})] * len(body.arguments)
-    )
+        keeps_locations = has_tags(program)
+        attach_to(program, ir.Module.parse(_vetted(prepared)))
+        return program.operation.get_asm(enable_debug_info=keeps_locations)

@@ -44,6 +44,19 @@ def read_artifact(content: bytes, name: str) -> ir.Module:
         return _from_export(jax.export.deserialize(bytearray(content)), name)
 
 
+def read_portable_artifact(content: bytes, name: str) -> ir.Module:
+    """VHLO as StableHLO. IREE can only take it all the way to linalg, with no stop to mend it."""
+    require_extra("jax", "jax")
+    from jax.extend.mlir import deserialize_portable_artifact
+    from jax.interpreters import mlir
+
+    with blaming(f"cannot read {name} as a portable StableHLO artifact"), mlir.make_ir_context() as context:
+        text = deserialize_portable_artifact(content, context).operation.get_asm(
+            binary=True, enable_debug_info=True
+        )
+    return parse(text, name)
+
+
 def to_stablehlo(source: Any, examples: Sequence[Any], name: str) -> ir.Module:
     """From a function and its example arguments, or from what `jax.export.export` or `lower` gave."""
     jax = require_extra("jax", "jax")

@@ -10,9 +10,9 @@ from iree.compiler import ir
 from ..errors import PayloadError, UsageError
 from ..program import Program
 from ..toolchain import call_in_child, stage
-from . import from_jax, from_onnx, from_torch, torch_dialect
+from . import from_jax, from_onnx, from_torch, stablehlo, torch_dialect
 from .attached import detach
-from .dynamic import has_dynamic_ops, lower_dynamic_ops
+from .dynamic import has_dynamic_ops
 from .files import File, as_file, from_bytes
 from .legacy import top, tosa
 from .locations import carry_jax_tags
@@ -21,7 +21,7 @@ from .parsing import BYTECODE_MAGIC, parse, refusing
 from .screening import UnsupportedOp, check_ops_are_known, check_size
 from .sources import scratch_folder
 from .tracing.tracer import trace_to_module
-from .walking import children, every_op
+from .walking import children, dialect, every_op
 
 _FILES = ("MLIR text", "MLIR bytecode", "an ONNX model", "a jax.export artifact", "a .pt2 file")
 _OBJECTS = ("a NumPy or JAX function", "a jax.export.Exported", "a torch.nn.Module", "an onnx.ModelProto")
@@ -86,7 +86,10 @@ def _from_file(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
             raise PayloadError(f"{file.name} is in no format that can be imported", choices=_FILES)
         return _from_module(from_jax.read_artifact(content, file.name), file.name, scratch)
     try:
-        return _from_module(_parse_any_age(file), file.name, scratch, file)
+        module = _parse_any_age(file)
+        if any(dialect(op) == "vhlo" for op in children(module.operation)):
+            module = from_jax.read_portable_artifact(file.read(), file.name)
+        return _from_module(module, file.name, scratch, file)
     except UnsupportedOp as refusal:
         refusal.find_in(file.read(), file.name)
         raise
@@ -124,9 +127,9 @@ def _from_module(module: ir.Module, name: str, scratch: Path, file: File | None 
         if linalg := torch_dialect.through_pytorch(payload):
             return set_aside(linalg.operation, scratch, name, script)
     check_ops_are_known(payload)
-    if has_dynamic_ops(payload):
-        # A script must fit the user's own file, wherever stock iree-compile takes that.
-        if file and stock_iree_imports(staged := set_aside(payload, scratch, name, script)):
-            return staged
-        lower_dynamic_ops(payload)
+    # A script must fit the user's own file, wherever stock iree-compile takes that.
+    is_worth_trying = file and has_dynamic_ops(payload) and not stablehlo.needs_mending(payload)
+    if is_worth_trying and stock_iree_imports(staged := set_aside(payload, scratch, name, script)):
+        return staged
+    stablehlo.make_importable(payload)
     return set_aside(payload, scratch, name, script)

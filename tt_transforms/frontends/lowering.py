@@ -46,8 +46,6 @@ def set_aside(payload: ir.Operation, folder: Path, name: str, attached: str | No
 def _flags_for(payload: ir.Operation) -> Iterator[str]:
     ops = every_op(payload)
     dialects = set(map(dialect, ops))
-    if "vhlo" in dialects:  # left to detect a portable artifact, IREE does not load what it turns into
-        yield "--iree-input-type=stablehlo"
     # Torch's scalars are all f64. Stock IREE narrows them, and a script must fit what that leaves.
     types = {value.type for op in ops for value in (*op.operands, *op.results)} if "torch" in dialects else ()
     if not types or any("f64" in str(type_) for type_ in types):

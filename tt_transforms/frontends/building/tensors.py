@@ -44,7 +44,11 @@ def empty(shape: Sequence[int | ir.Value], dtype: DType) -> Tensor:
 
 
 def full(shape: Sequence[int | ir.Value], value: Any, dtype: DType) -> Tensor:
-    return Tensor(linalg.fill(number(value, dtype), outs=[empty(shape, dtype).value]), dtype)
+    return filled(shape, number(value, dtype), dtype)
+
+
+def filled(shape: Sequence[int | ir.Value], scalar: ir.Value, dtype: DType) -> Tensor:
+    return Tensor(linalg.fill(scalar, outs=[empty(shape, dtype).value]), dtype)
 
 
 def constant(array: np.ndarray) -> Tensor:

@@ -7,7 +7,8 @@ from functools import reduce
 from iree.compiler import ir
 from iree.compiler.dialects import arith, tensor
 
-from ..building.sizes import Size, as_index, dynamic, shape_of
+from ..building.barriers import stored
+from ..building.sizes import Size, as_index, shape_of
 from ..walking import children
 from . import computing, moving, sizes
 from .attributes import dimension_numbers, numbers
@@ -21,13 +22,13 @@ _SCATTER = (
     "input_batching_dims",
     "scatter_indices_batching_dims",
 )
-_OF_ELEMENTS = (
+OF_ELEMENTS = (
     "#stablehlo.scatter<inserted_window_dims = [0], scatter_dims_to_operand_dims = [0], index_vector_dim = 1>"
 )
 
 
 @dataclass(frozen=True)
-class _Windows:
+class Windows:
     """Windows on a table, which start at `indices`: the result of a gather, or the updates of a scatter."""
 
     indices: ir.Value
@@ -41,13 +42,17 @@ class _Windows:
     """For each axis of the table that runs in step with one of `indices`, that one."""
 
     @classmethod
-    def of(cls, op: ir.Operation, attribute: str, names: Sequence[str], dropped: str) -> "_Windows":
+    def of(cls, op: ir.Operation, attribute: str, names: Sequence[str], dropped: str) -> "Windows":
         given = dimension_numbers(op.attributes[attribute])
         window_axes, indexed, batched, in_step = (given[name] for name in names)
         table, indices = op.operands[:2]
         spanned = [axis for axis in range(table.type.rank) if axis not in (*given[dropped], *batched)]
         spans, batches = dict(zip(spanned, window_axes)), dict(zip(batched, in_step))
-        return cls(signed(indices), sum(given["index_vector_dim"]), indexed, spans, batches)
+        return cls(indices, sum(given["index_vector_dim"]), indexed, spans, batches)
+
+    @classmethod
+    def of_scatter(cls, op: ir.Operation) -> "Windows":
+        return cls.of(op, "scatter_dimension_numbers", _SCATTER, "inserted_window_dims")
 
     @property
     def is_one(self) -> bool:
@@ -74,7 +79,8 @@ class _Windows:
 
 
 def gather(op: ir.Operation) -> ir.Value:
-    windows = _Windows.of(op, "dimension_numbers", _GATHER, "collapsed_slice_dims")
+    op.operands[1] = signed(op.operands[1])
+    windows = Windows.of(op, "dimension_numbers", _GATHER, "collapsed_slice_dims")
     table, rank = op.operands[0], op.operands[0].type.rank
     window = read_sizes(op.operands[2]) if len(op.operands) > 2 else numbers(op, "slice_sizes", rank)
     shape = [size for axis, size in enumerate(shape_of(windows.indices)) if axis != windows.vector_axis]
@@ -100,7 +106,8 @@ def gather(op: ir.Operation) -> ir.Value:
 def scatter(op: ir.Operation) -> ir.Value | None:
     if len(op.results) > 1:
         return None
-    windows = _Windows.of(op, "scatter_dimension_numbers", _SCATTER, "inserted_window_dims")
+    op.operands[1] = signed(op.operands[1])
+    windows = Windows.of_scatter(op)
     table, _, updates = op.operands
     window = windows.along_table(shape_of(updates), table.type.rank, 1)
     rooms = list(map(sizes.subtract, shape_of(table), window))
@@ -110,7 +117,7 @@ def scatter(op: ir.Operation) -> ir.Value | None:
         fits = all(isinstance(i, int) and isinstance(room, int) and 0 <= i <= room for i, room in bounds)
         if fits and (part := _updated_window(op, start, window)) is not None:
             return moving.insert(part, table, start, [1] * len(window))
-    return _scatter_elements(op, windows, rooms)
+    return scatter_elements(op)
 
 
 def _updated_window(op: ir.Operation, start: list[Size], window: list[Size]) -> ir.Value | None:
@@ -121,10 +128,12 @@ def _updated_window(op: ir.Operation, start: list[Size], window: list[Size]) -> 
     return computing.combined(op, moving.extract(table, start, window, [1] * len(window)), part)
 
 
-def _scatter_elements(op: ir.Operation, windows: _Windows, rooms: list[Size]) -> ir.Value:
+def scatter_elements(op: ir.Operation) -> ir.Value:
     """Single elements into a vector is the one form that IREE takes with dynamic sizes."""
     table, _, updates = op.operands
     shape, rank, integer = shape_of(table), table.type.rank, ir.IntegerType.get_signless(64)
+    windows = Windows.of_scatter(op)
+    rooms = list(map(sizes.subtract, shape, windows.along_table(shape_of(updates), rank, 1)))
     total, count = (reduce(sizes.multiply, shape_of(each), 1) for each in (table, updates))
 
     def position(point: list[Size]) -> ir.Value:
@@ -141,17 +150,12 @@ def _scatter_elements(op: ir.Operation, windows: _Windows, rooms: list[Size]) ->
     spare = tensor.empty([sizes.add(total, 1)], table.type.element_type)
     vector = moving.insert(moving.reshape(table, [total]), spare, [0], [1])
     positions = moving.reshape(moving.tabulate(shape_of(updates), integer, position), [count, 1])
-    inputs = _kept_apart(positions), _kept_apart(moving.reshape(updates, [count]))
+    # IREE would compute these in the scatter's dispatch, on a stack of unbounded size.
+    inputs = stored(positions), stored(moving.reshape(updates, [count]))
     flat = op.clone().operation
     for number, operand in enumerate((vector, *inputs)):
         flat.operands[number] = operand
     flat.result.set_type(vector.type)
-    flat.attributes["scatter_dimension_numbers"] = ir.Attribute.parse(_OF_ELEMENTS)
+    flat.attributes["scatter_dimension_numbers"] = ir.Attribute.parse(OF_ELEMENTS)
     flat.attributes["indices_are_sorted"] = flat.attributes["unique_indices"] = ir.BoolAttr.get(False)
     return moving.reshape(moving.extract(flat.result, [0], [total], [1]), shape)
-
-
-def _kept_apart(x: ir.Value) -> ir.Value:
-    """IREE would compute it in the scatter's dispatch, on a stack of unbounded size."""
-    hidden = ir.Operation.create("stablehlo.optimization_barrier", [x.type], [x]).result
-    return ir.Operation.create("flow.tensor.tie_shape", [x.type], [hidden, *dynamic(shape_of(x))]).result

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from iree.compiler import ir, passmanager
+from iree.compiler import ir
 from iree.compiler.dialects import cf, tensor
 
 from ..building.sizes import Size, shape_of
@@ -24,8 +24,6 @@ def has_dynamic_ops(payload: ir.Operation) -> bool:
 
 def lower_dynamic_ops(payload: ir.Operation) -> None:
     """Rewrite in place. The ops that remain are those that IREE lowers well, and those that it refuses."""
-    # JAX passes sizes to its inner functions as tensors, which hides where they come from.
-    passmanager.PassManager.parse("any(inline,symbol-dce)", payload.context).run(payload)
     # All are chosen first: an op that is replaced takes those in its body with it.
     for op, rewrite in [(op, found) for op in every_op(payload) if (found := _rewrite_for(op))]:
         with payload.context, op.location, ir.InsertionPoint(op):

@@ -2,23 +2,29 @@
 
 from iree.compiler import ir
 
-# For each op that does not look at its data: how many operands hold data, before those with sizes or indices.
+# For each op: the operands that hold its data, as against sizes and indices.
 _DATA_OPERANDS = {
-    "stablehlo.dynamic_broadcast_in_dim": 1,
-    "stablehlo.dynamic_gather": 1,
-    "stablehlo.dynamic_iota": 0,
-    "stablehlo.dynamic_pad": 2,
-    "stablehlo.gather": 1,
-    "stablehlo.pad": 2,
+    "stablehlo.concatenate": slice(None),
+    "stablehlo.dynamic_broadcast_in_dim": slice(1),
+    "stablehlo.dynamic_gather": slice(1),
+    "stablehlo.dynamic_iota": slice(0),
+    "stablehlo.dynamic_pad": slice(2),
+    "stablehlo.gather": slice(1),
+    "stablehlo.pad": slice(2),
+    "stablehlo.reduce_window": slice(None),
+    "stablehlo.reverse": slice(1),
+    "stablehlo.scatter": slice(0, 3, 2),
 }
 
 
-def _is_unsigned(x: ir.Value) -> bool:
+def is_unsigned(x: ir.Value) -> bool:
     return isinstance(x.type.element_type, ir.IntegerType) and x.type.element_type.is_unsigned
 
 
-def _signless(x: ir.Value, width: int) -> ir.Type:
-    return ir.RankedTensorType.get(x.type.shape, ir.IntegerType.get_signless(width))
+def _signless(x: ir.Value, width: int | None = None) -> ir.Type:
+    return ir.RankedTensorType.get(
+        x.type.shape, ir.IntegerType.get_signless(width or x.type.element_type.width)
+    )
 
 
 def _convert(x: ir.Value, type_: ir.Type) -> ir.Value:
@@ -26,17 +32,33 @@ def _convert(x: ir.Value, type_: ir.Type) -> ir.Value:
 
 
 def signed(indices: ir.Value) -> ir.Value:
-    return _convert(indices, _signless(indices, 64)) if _is_unsigned(indices) else indices
+    return _convert(indices, _signless(indices, 64)) if is_unsigned(indices) else indices
 
 
 def drop_sign(op: ir.Operation) -> None:
-    """Have an op that will become a linalg op move the same bits, as signless integers."""
-    if op.name not in _DATA_OPERANDS or not _is_unsigned(op.result):
+    """Have an op move the same bits, as signless integers. Its body goes on taking them for unsigned."""
+    if op.name not in _DATA_OPERANDS or len(op.results) > 1 or not is_unsigned(op.result):
         return
-    type_, width = op.result.type, op.result.type.element_type.width
-    for number in range(_DATA_OPERANDS[op.name]):
-        op.operands[number] = _convert(op.operands[number], _signless(op.operands[number], width))
-    op.result.set_type(_signless(op.result, width))
+    _pass_signless(op, _DATA_OPERANDS[op.name])
     with ir.InsertionPoint.after(op):
-        restored = _convert(op.result, type_)
-    op.result.replace_all_uses_except(restored, restored.owner.operation)
+        _make_signless(op.result)
+    for region in op.regions:
+        body = region.blocks[0]
+        with ir.InsertionPoint.at_block_begin(body):
+            for argument in body.arguments:
+                _make_signless(argument)
+        with ir.InsertionPoint(end := body.operations[len(body.operations) - 1]):
+            _pass_signless(end.operation, slice(None))
+
+
+def _pass_signless(op: ir.Operation, operands: slice) -> None:
+    for number in range(len(op.operands))[operands]:
+        op.operands[number] = _convert(op.operands[number], _signless(op.operands[number]))
+
+
+def _make_signless(x: ir.Value) -> None:
+    """Its users get it back in its old type."""
+    type_ = x.type
+    x.set_type(_signless(x))
+    restored = _convert(x, type_)
+    x.replace_all_uses_except(restored, restored.owner.operation)

@@ -1,0 +1,51 @@
+"""JAX's ops over every dtype, against JAX."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import tt_transforms as tt
+from tests.frontends.stablehlo.jax_ops import OPS
+from tests.frontends.stablehlo.sweeping import DTYPES, names_for, wrong_ops
+
+OPS_A_MODULE = 24
+
+
+@tt.schedule
+def left_to_iree(s):
+    pass
+
+
+@pytest.mark.parametrize("dtype", ["float32", "bfloat16", "int32", "uint8", "bool"])
+def test_a_sample(dtype):
+    names = np.random.default_rng(DTYPES.index(dtype)).choice(names_for(dtype), 6, replace=False)
+    assert not wrong_ops(names.tolist(), dtype)
+
+
+@pytest.mark.parametrize(
+    ("dtype", "names"),
+    [
+        ("float32", "index index_by_constants scatter_add scatter_set scatter_window update_slice"),
+        ("float32", "top_k approx_max_k argmax clamp max_pool_gradient to_unsigned"),
+        ("uint8", "converted_einsum converted_conv widening_dot cummax flip top_k segment_max"),
+    ],
+)
+def test_what_stock_iree_gets_wrong(dtype, names):
+    assert not wrong_ops(names.split(), dtype)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("schedule", ["auto", left_to_iree], ids=["auto", "left_to_iree"])
+@pytest.mark.parametrize(
+    ("dtype", "start"),
+    [(dtype, start) for dtype in DTYPES for start in range(0, len(names_for(dtype)), OPS_A_MODULE)],
+)
+def test_every_op(dtype, start, schedule):
+    assert not wrong_ops(names_for(dtype)[start : start + OPS_A_MODULE], dtype, schedule)
+
+
+def test_the_manual_has_the_count():
+    manual = (Path(__file__).parents[3] / "docs" / "frontends.md").read_text(encoding="utf-8")
+    assert re.findall(r"(\d+) of JAX's ops", manual) == [str(len(OPS))]

@@ -7,8 +7,10 @@ import numpy as np
 from iree.compiler import ir
 from iree.compiler.dialects import arith, linalg, tensor
 
+from ...program.tags import attribute
 from . import scalars
 from .scalars import DType, ScalarOp, cast, scalar_op
+from .sizes import shape_of
 from .tensors import Shape, Tensor, empty, full, with_unit_axes
 
 Subscripts = Sequence[Hashable]
@@ -129,6 +131,22 @@ def reduce(ufunc: str, x: Tensor, axes: Sequence[int], dtype: DType) -> Tensor:
     return astype(
         generic(inputs, init, kept, lambda value, total: combine(cast(value, x.dtype, wide), total)), dtype
     )
+
+
+def scan(combine: ScalarOp, x: Tensor, axis: int) -> Tensor:
+    """The running total along an axis, which includes each element."""
+    if 0 in x.shape or x.shape[axis] == 1:
+        return x
+    shape = shape_of(x.value)
+    outputs = [empty(shape, x.dtype).value, full([*shape[:axis], *shape[axis + 1 :]], 0, x.dtype).value]
+    settings = {"dimension": attribute(axis), "inclusive": ir.BoolAttr.get(True)}
+    op = ir.Operation.create(
+        "iree_linalg_ext.scan", [each.type for each in outputs], [x.value, *outputs], settings, regions=1
+    )
+    body = op.regions[0].blocks.append(*[scalars.element_type(x.dtype)] * 2)
+    with ir.InsertionPoint(body):
+        ir.Operation.create("iree_linalg_ext.yield", [], [combine(*body.arguments)])
+    return Tensor(op.results[0], x.dtype)
 
 
 def contract(inputs: Sequence[tuple[Tensor, Subscripts]], loops: Subscripts) -> Tensor:

@@ -109,14 +109,50 @@ def _float_sign(x: ir.Value) -> ir.Value:
     return arith.select(is_nonzero, math.copysign(_like(x, 1), x), x)
 
 
-def _or_zero(divide: ScalarOp) -> ScalarOp:
-    """Integer division by zero gives 0 in NumPy, and would stop the process here."""
+def _guarded(divide: ScalarOp, *, is_signed: bool, is_quotient: bool) -> ScalarOp:
+    """The processor traps on a divisor of 0, which gives 0 in NumPy, and on -1 under the least integer."""
 
     def guarded(a: ir.Value, b: ir.Value) -> ir.Value:
-        is_zero = arith.cmpi(arith.CmpIPredicate.eq, b, _like(b, 0))
-        return arith.select(is_zero, b, divide(a, arith.select(is_zero, _like(b, 1), b)))
+        one = _like(b, 1)
+        may_trap = arith.cmpi(arith.CmpIPredicate.ule, arith.addi(b, one) if is_signed else b, one)
+        result = divide(a, arith.select(may_trap, one, b))
+        return arith.select(may_trap, arith.muli(a, b), result) if is_quotient else result
 
     return guarded
+
+
+def _floored_rest(a: ir.Value, b: ir.Value) -> ir.Value:
+    return arith.subi(a, arith.muli(arith.floordivsi(a, b), b))
+
+
+def _wraps(rest: ir.Value, divisor: ir.Value) -> ir.Value:
+    """Whether a float's quotient towards zero, which leaves that rest, is above the true one."""
+    less, zero = _FLOAT["less"], _like(rest, 0)
+    return arith.andi(_FLOAT["not_equal"](rest, zero), arith.xori(less(rest, zero), less(divisor, zero)))
+
+
+def _float_remainder(a: ir.Value, b: ir.Value) -> ir.Value:
+    rest = arith.remf(a, b)
+    return math.copysign(arith.select(_wraps(rest, b), arith.addf(rest, b), rest), b)
+
+
+def _float_floor_divide(a: ir.Value, b: ir.Value) -> ir.Value:
+    """From the exact remainder, as a rounded quotient may reach a whole number that the true one misses."""
+    rest = arith.remf(a, b)
+    whole = math.roundeven(arith.divf(arith.subf(a, rest), b))
+    floored = arith.select(_wraps(rest, b), arith.subf(whole, _like(a, 1)), whole)
+    return arith.select(_FLOAT["equal"](b, _like(b, 0)), arith.divf(a, b), floored)
+
+
+def _shift(shift: ScalarOp) -> ScalarOp:
+    """NumPy shifts every bit out for a count beyond the width, which MLIR leaves undefined."""
+
+    def shifted(a: ir.Value, b: ir.Value) -> ir.Value:
+        last = _like(b, b.type.width - 1)
+        most = shift(a, arith.minui(b, last))
+        return arith.select(arith.cmpi(arith.CmpIPredicate.ugt, b, last), shift(most, _like(b, 1)), most)
+
+    return shifted
 
 
 def _invert(x: ir.Value) -> ir.Value:
@@ -137,6 +173,9 @@ _FLOAT: dict[str, ScalarOp] = {
     "subtract": arith.subf,
     "multiply": arith.mulf,
     "divide": arith.divf,
+    "floor_divide": _float_floor_divide,
+    "remainder": _float_remainder,
+    "fmod": arith.remf,
     "power": math.powf,
     "negative": arith.negf,
     "positive": _same,
@@ -174,6 +213,7 @@ _INTEGER: dict[str, ScalarOp] = {
     "add": arith.addi,
     "subtract": arith.subi,
     "multiply": arith.muli,
+    "left_shift": _shift(arith.shli),
     "negative": lambda x: arith.subi(_like(x, 0), x),
     "square": lambda x: arith.muli(x, x),
 }
@@ -187,8 +227,10 @@ _BY_KIND: dict[str, dict[str, ScalarOp]] = {
         "minimum": arith.minsi,
         "absolute": math.absi,
         "sign": lambda x: arith.maxsi(arith.minsi(x, _like(x, 1)), _like(x, -1)),
-        "floor_divide": _or_zero(arith.floordivsi),
-        "remainder": _or_zero(lambda a, b: arith.subi(a, arith.muli(arith.floordivsi(a, b), b))),
+        "floor_divide": _guarded(arith.floordivsi, is_signed=True, is_quotient=True),
+        "remainder": _guarded(_floored_rest, is_signed=True, is_quotient=False),
+        "fmod": _guarded(arith.remsi, is_signed=True, is_quotient=False),
+        "right_shift": _shift(arith.shrsi),
     },
     "u": {
         **_INTEGER,
@@ -196,8 +238,10 @@ _BY_KIND: dict[str, dict[str, ScalarOp]] = {
         "maximum": arith.maxui,
         "minimum": arith.minui,
         "absolute": _same,
-        "floor_divide": _or_zero(arith.divui),
-        "remainder": _or_zero(arith.remui),
+        "floor_divide": _guarded(arith.divui, is_signed=False, is_quotient=True),
+        **dict.fromkeys(["remainder", "fmod"], _guarded(arith.remui, is_signed=False, is_quotient=False)),
+        "sign": lambda x: arith.minui(x, _like(x, 1)),
+        "right_shift": _shift(arith.shrui),
     },
     "b": {
         **_BITS,

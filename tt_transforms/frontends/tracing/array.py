@@ -15,14 +15,15 @@ from ..building import loops, tensors
 from ..building.scalars import DType
 from ..building.tensors import Shape, Tensor
 from . import recording
-from .indexing import Selection
+from .indexing import Selection, is_advanced
 
 Implementation = Callable[..., Any]
 IMPLEMENTATIONS: dict[Any, Implementation] = {}
 """By the NumPy function. All ufuncs share the one under `np.ufunc`."""
 
 _METHODS = (
-    "all any argmax argmin clip copy dot max mean min prod ravel repeat round squeeze std sum swapaxes var"
+    "all any argmax argmin clip copy cumprod cumsum dot max mean min prod ravel repeat round squeeze std sum "
+    "swapaxes take var"
 )
 
 
@@ -46,6 +47,7 @@ class Traced(NDArrayOperatorsMixin):
         self._base_as_read = base.tensor if base is not None else None
         self._recording = recording.current()
         self._identity = object()
+        self._in_double: tuple[Tensor, Traced] | None = None
         self.shape: Shape = tensor.shape
         self.dtype: DType = tensor.dtype
 
@@ -60,6 +62,15 @@ class Traced(NDArrayOperatorsMixin):
             self._tensor = self._followed().read(self._base_as_read)
         return self._tensor
 
+    @property
+    def exact(self) -> "Traced":
+        """In the float64 that NumPy would have, if this is a float32 made from integers too wide for it."""
+        return self._in_double[1] if self._in_double and self._in_double[0] is self.tensor else self
+
+    @exact.setter
+    def exact(self, double: "Traced") -> None:
+        self._in_double = self.tensor, double
+
     def assign(self, value: Any) -> None:
         with self.located():
             new = loops.broadcast_to(_without_leading_units(lift(value, self.dtype), self.ndim), self.shape)
@@ -73,6 +84,11 @@ class Traced(NDArrayOperatorsMixin):
         if plain.base is not None:
             raise recording.cannot_write_to_plain_array()
         self._state().superseded[self._identity] = weakref.ref(plain), users_line()
+
+    def fail_if_true(self, message: str) -> None:
+        """Have a call raise the message, with the user's line, if this element turns out to be true."""
+        line = users_line()
+        self._state().checks.append((self.tensor, f"{line}: {message}" if line else message))
 
     def located(self) -> AbstractContextManager[None]:
         return self._state().located()
@@ -96,12 +112,17 @@ class Traced(NDArrayOperatorsMixin):
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         if function not in IMPLEMENTATIONS:
-            known = sorted({each.__name__ for each in IMPLEMENTATIONS if each is not np.ufunc})
+            known = sorted(
+                {each.__name__ for each in IMPLEMENTATIONS if each is not np.ufunc} - {"__getitem__"}
+            )
             raise PayloadError(f"np.{function.__name__} cannot be traced", choices=known)
         with self.located():
             return IMPLEMENTATIONS[function](*arguments, **options)
 
     def __getitem__(self, index: Any) -> "Traced":
+        if is_advanced(index):
+            with self.located():
+                return IMPLEMENTATIONS[Traced.__getitem__](self, index)
         selection = Selection.of(index, self.shape)
         with self.located():
             part = selection.read(self.tensor)
@@ -180,7 +201,8 @@ class Traced(NDArrayOperatorsMixin):
 def lift(x: Any, dtype: DType | None = None) -> Tensor:
     """A traced array, a plain array or a number as a tensor."""
     if isinstance(x, Traced):
-        return loops.astype(x.tensor, x.dtype if dtype is None else dtype)
+        dtype = x.dtype if dtype is None else dtype
+        return loops.astype((x if dtype == x.dtype else x.exact).tensor, dtype)
     array = np.asarray(x, common_type(x) if dtype is None else dtype)
     return tensors.constant(array) if array.ndim else tensors.full((), array, array.dtype)
 

@@ -58,7 +58,11 @@ def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max:
 def _round(a: Traced, decimals: int = 0) -> Any:
     if kind(a.dtype) != "f" and decimals >= 0:
         return a.copy()
-    return (np.rint(a * 10.0**decimals) / 10.0**decimals).astype(a.dtype) if decimals else np.rint(a)
+    if not decimals:
+        return np.rint(a)
+    # NumPy's own steps, since they decide which way a number near the middle goes.
+    x, scale = a if kind(a.dtype) == "f" else a.astype(np.float64), 10.0 ** abs(decimals)
+    return (np.rint(x * scale) / scale if decimals > 0 else np.rint(x / scale) * scale).astype(a.dtype)
 
 
 @implements(np.diff)

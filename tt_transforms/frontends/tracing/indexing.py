@@ -26,7 +26,8 @@ class Selection:
                 item is ... or isinstance(item, int | np.integer | slice | None)
             ):
                 raise PayloadError(
-                    "indexing by an array, a list or a mask cannot be traced: use slices or np.where"
+                    "this index cannot be traced: read by numbers, slices or arrays of integers, and write "
+                    "by numbers, slices or np.where"
                 )
         chosen = np.broadcast_to(np.False_, shape)[index]
         items = [item for item in items if item is not None]
@@ -56,6 +57,12 @@ class Selection:
     @property
     def _falling_axes(self) -> list[int]:
         return [axis for axis, each in enumerate(self.ranges) if each.step < 0 and len(each) > 1]
+
+
+def is_advanced(index: Any) -> bool:
+    """Whether any part is an array or a list."""
+    items = index if isinstance(index, tuple) else [index]
+    return any(isinstance(item, list | tuple) or hasattr(item, "__array_ufunc__") for item in items)
 
 
 def reshaped(x: Tensor, shape: Shape) -> Tensor:

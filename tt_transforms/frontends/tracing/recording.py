@@ -11,6 +11,7 @@ from iree.compiler import ir
 
 from ...errors import Location, PayloadError
 from ..blame import users_line
+from ..building.tensors import Tensor
 from ..locations import named
 from ..screening import MOST_OPS
 
@@ -25,6 +26,8 @@ class Recording:
     scopes: list[str] = field(default_factory=list)
     superseded: dict[object, tuple[weakref.ref[np.ndarray], Location | None]] = field(default_factory=dict)
     """Plain arrays that `+=` or the like could not write to, by the traced array that took their place."""
+    checks: list[tuple[Tensor, str]] = field(default_factory=list)
+    """Each fails the call with its message, if it is true."""
     calls: int = 0
 
     @contextmanager

@@ -9,7 +9,7 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from ...errors import PayloadError
 from ..building import loops, tensors
-from ..building.scalars import DType, kind, widened
+from ..building.scalars import DType, kind, scalar_op, widened
 from .array import Traced, implements, lift
 
 _LOGICAL = {"logical_or": "maximum", "logical_and": "minimum"}
@@ -42,6 +42,17 @@ for _ufunc, _functions in _FUNCTIONS.items():
     implements(*_functions)(partial(reduce_with, _ufunc))
 
 
+def _accumulate(ufunc: str, a: Traced, axis: int | None = None, dtype: Any = None) -> Traced:
+    a = a.ravel() if axis is None else a
+    (axis,) = normalize_axis_tuple(axis or 0, a.ndim)
+    result_type = getattr(np, ufunc).accumulate(np.zeros(1, a.dtype), dtype=dtype).dtype
+    return Traced(loops.scan(scalar_op(ufunc, result_type), lift(a, result_type), axis))
+
+
+implements(np.cumsum)(partial(_accumulate, "add"))
+implements(np.cumprod)(partial(_accumulate, "multiply"))
+
+
 def _axes(a: Traced, axis: Any) -> tuple[int, ...]:
     return tuple(range(a.ndim)) if axis is None else normalize_axis_tuple(axis, a.ndim)
 
@@ -58,7 +69,10 @@ def _average(a: Traced, axis: Any, dtype: DType, keepdims: bool, fewer: float = 
 
 @implements(np.mean)
 def _mean(a: Traced, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Traced:
-    return _average(a, axis, _float_type(a, dtype), keepdims)
+    mean = _average(a, axis, _float_type(a, dtype), keepdims)
+    if dtype is None and (kind(a.dtype) != "f" or a.exact is not a):
+        mean.exact = _average(a.exact, axis, np.dtype(np.float64), keepdims)
+    return mean
 
 
 @implements(np.var)

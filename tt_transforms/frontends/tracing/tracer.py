@@ -10,6 +10,7 @@ from iree.compiler import ir
 from ...errors import PayloadError, UsageError
 from ...program import Program
 from ...program.contexts import new_context
+from ...program.interface import declare_checks
 from ...program.tags import attribute
 from ..blame import blaming
 from ..building import loops, tensors
@@ -54,7 +55,8 @@ def trace_to_module(function: Callable[..., Any], examples: Sequence[Any], name:
             results = leaves(function(*_stand_ins(tuple(examples), main)))
             if not results or any(result is None for result in results):
                 raise PayloadError(f"{name} must return arrays, but gives None or nothing")
-            main.finish([lift(result) for result in results])
+            main.finish([*map(lift, results), *(fails for fails, _ in state.checks)])
+        declare_checks(module.body.operations[0].operation, [message for _, message in state.checks])
         for _, at in state.superseded.values():
             raise recording.cannot_write_to_plain_array(at)
     if any(_TAGS in op.attributes for op in every_op(module.operation)):

@@ -9,13 +9,14 @@ from iree.compiler.dialects import arith
 
 from ...errors import PayloadError
 from ..building import loops
-from ..building.scalars import DType, kind, scalar_op
+from ..building.scalars import DType, extreme, kind, scalar_op
 from .array import Traced, common_type, implements, lift, operand, without_stray_doubles
 from .contractions import matmul
 from .reductions import reduce_with
 
 # Beyond this, products round worse than one `pow`.
 _LARGEST_UNROLLED_POWER = 8
+_COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
 
 
 @implements(np.ufunc)
@@ -47,7 +48,40 @@ def _store(result: Traced, out: Any) -> Traced:
 
 
 def _apply(ufunc: np.ufunc, *inputs: Any) -> Traced:
-    *given, result = _loop_types(ufunc, inputs)
+    """Large integers lose digits in float32. So what NumPy computes from them in float64 is also built that
+    way, for a later comparison or cast to integers to read. If none does, it is dropped.
+    """
+    inputs = _comparable(inputs) if ufunc in _COMPARISONS else inputs
+    exact = tuple(x.exact if isinstance(x, Traced) else x for x in inputs)
+    ours, numpys = _loop_types(ufunc, inputs), _numpys_types(ufunc, exact)
+    if ours == numpys or not any(isinstance(x, Traced) and _needs_double(x.dtype) for x in exact):
+        return _compute(ufunc, inputs, ours)
+    double = _compute(ufunc, exact, numpys)
+    if kind(double.dtype) != "f":
+        return double
+    result = _compute(ufunc, inputs, ours)
+    result.exact = double
+    return result
+
+
+def _needs_double(dtype: DType) -> bool:
+    return not np.can_cast(dtype, np.float32)
+
+
+def _comparable(inputs: tuple[Any, ...]) -> tuple[Any, ...]:
+    """NumPy compares integers with a Python number that their type cannot hold."""
+    dtype = next(x.dtype for x in inputs if isinstance(x, Traced))
+
+    def is_beyond(x: Any) -> bool:
+        return (
+            kind(dtype) in "iu" and type(x) is int and not extreme(dtype, False) <= x <= extreme(dtype, True)
+        )
+
+    return tuple(np.float32(np.inf if x > 0 else -np.inf) if is_beyond(x) else x for x in inputs)
+
+
+def _compute(ufunc: np.ufunc, inputs: tuple[Any, ...], types: list[DType]) -> Traced:
+    *given, result = types
     if ufunc.__name__.startswith("logical_"):
         given = [result] * len(given)
     if ufunc.nout > 1 or len(set(given)) > 1:
@@ -57,6 +91,10 @@ def _apply(ufunc: np.ufunc, *inputs: Any) -> Traced:
 
 
 def _loop_types(ufunc: np.ufunc, inputs: tuple[Any, ...]) -> list[DType]:
+    return [without_stray_doubles(dtype, *inputs) for dtype in _numpys_types(ufunc, inputs)]
+
+
+def _numpys_types(ufunc: np.ufunc, inputs: tuple[Any, ...]) -> list[DType]:
     """The types in which NumPy would compute, with the result's last."""
 
     def type_of(x: Any) -> Any:
@@ -64,15 +102,14 @@ def _loop_types(ufunc: np.ufunc, inputs: tuple[Any, ...]) -> list[DType]:
             type(x) if type(x) in (int, float) else x.dtype if isinstance(x, Traced) else np.asarray(x).dtype
         )
 
-    types = ufunc.resolve_dtypes((*map(type_of, inputs), *[None] * ufunc.nout))
-    return [without_stray_doubles(dtype, *inputs) for dtype in types]
+    return list(ufunc.resolve_dtypes((*map(type_of, inputs), *[None] * ufunc.nout)))
 
 
 def _power(base: Any, exponent: Any) -> Traced:
     if isinstance(base, Traced) and isinstance(exponent, int | float | np.number):
         x = base.astype(_loop_types(np.power, (base, exponent))[-1])
         if exponent == 0.5:
-            return _apply(np.sqrt, x)
+            return _apply(np.sqrt, x if x.dtype == base.dtype or kind(base.dtype) == "f" else base * 1.0)
         lowest = -_LARGEST_UNROLLED_POWER if kind(x.dtype) == "f" else 0
         if exponent in range(lowest, _LARGEST_UNROLLED_POWER + 1):
             multiply, count = scalar_op("multiply", x.dtype), abs(int(exponent))

@@ -38,14 +38,17 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
 }
 _RIGHT_UP_TO_F32 = ("math.tanh", "math.log", "math.log2", "math.log1p", "arith.remf")
 """IREE's own are quick and hold to the same bounds. It has none for f64."""
+_NAN_SKIPPING = {"arith.maxnumf": Number.at_least, "arith.minnumf": Number.at_most}
 _TO_INTEGER = ("arith.fptosi", "arith.fptoui")
 _TO_FLOAT = ("arith.sitofp", "arith.uitofp")
 
 
 def is_expanded(name: str, operands: Sequence[ir.Type], result: ir.Type) -> bool:
-    """Whether `expand` builds anything but the op itself."""
+    """Whether IREE cannot be trusted with the op as it stands."""
     if name in _FUNCTIONS:
         return name not in _RIGHT_UP_TO_F32 or element_of(result).width == 64
+    if name in _NAN_SKIPPING:
+        return isinstance(element_of(result), ir.F16Type)
     if name == "arith.truncf" and element_of(operands[0]).width == 64:
         return element_of(result).width < 32
     if name in ("arith.truncf", *_TO_FLOAT):
@@ -55,6 +58,9 @@ def is_expanded(name: str, operands: Sequence[ir.Type], result: ir.Type) -> bool
 
 def expand(name: str, operands: Sequence[ir.Value], result: ir.Type) -> ir.Value:
     """Build, at the insertion point, what computes an `arith` or `math` op on scalars or vectors."""
+    if name in _NAN_SKIPPING:  # LLVM narrows these to f16 where it can, and the runtime has no such routine
+        a, b = map(Number, operands)
+        return _NAN_SKIPPING[name](a, b).where(a.is_nan(), b).value
     if not is_expanded(name, [operand.type for operand in operands], result):
         return ir.Operation.create(name, [result], list(operands)).result
     numbers, element = list(map(Number, operands)), element_of(result)

@@ -52,7 +52,7 @@ def copy_operand(script: "Script", op: ir.Value, number: int, operands: int) -> 
         flags = [int(each == number) for each in range(operands)]
         op, pad, _ = structured.PadOp(op, nofold_flags=flags, copy_back_op="none").results
         copy = structured.structured_rewrite_in_destination_passing_style(dialect.op_type(), pad)
-        dialect.apply_patterns(dialect.function_of(op), "canonicalization")  # the slice of all of its result
+        dialect.apply_patterns(dialect.function_of(op))  # folds away a slice of all of its result
         return [op, copy]
 
     purpose = f"Puts a copy in front of an op's operand {number}."

@@ -1,11 +1,12 @@
 """What a machine adds to the language: its sizes, its budgets, and how a fused group is finished."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from iree.compiler import ir
 
 from ..errors import ScheduleError
-from ..program import Program
+from ..program import Op, Program
 from .emission import Script
 from .model import Draft, Group, Stage
 
@@ -62,6 +63,9 @@ class Target:
 
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         """Emit what turns a group's loop, which has that many results, into something that runs."""
+
+    def take_over(self, script: Script, ops: Sequence[Op]) -> None:
+        """Emit what replaces any of the ops that no step took, should the compiler compute it too roughly."""
 
     def correct(self, script: Script, program: Program) -> None:
         """Emit what replaces the ops that the compiler would get wrong, once no step needs to see them."""

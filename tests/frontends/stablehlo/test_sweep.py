@@ -29,7 +29,7 @@ def test_a_sample(dtype):
     [
         ("float32", "index index_by_constants scatter_add scatter_set scatter_window update_slice"),
         ("float32", "top_k approx_max_k argmax clamp max_pool_gradient to_unsigned"),
-        ("uint8", "converted_einsum converted_conv widening_dot cummax flip top_k segment_max"),
+        ("uint8", "converted_matmul converted_conv widening_dot cummax flip top_k segment_max"),
     ],
 )
 def test_what_stock_iree_gets_wrong(dtype, names):

@@ -187,8 +187,12 @@ def iota(op: ir.Operation) -> ir.Value | None:
 
 
 def size_as_float(op: ir.Operation) -> ir.Value | None:
-    """What a mean divides by. As a scalar it joins the ops that use it, and needs no tensor of its own."""
-    is_float = _has_plain_numbers(op) and isinstance(op.result.type.element_type, ir.FloatType)
+    """What a mean divides by. As a scalar it joins the ops that use it, and needs no tensor of its own.
+
+    The host computes it, and has no f64.
+    """
+    element = op.result.type.element_type
+    is_float = _has_plain_numbers(op) and isinstance(element, ir.FloatType) and element.width < 64
     if not is_float or (size := sizes.formula_of_sizes(op.operands[0])) is None:
         return None
     number = _number(size, op.result)

@@ -47,6 +47,9 @@ def write_script(draft: Draft, *, finish: bool, seal: bool = False, upstream: bo
             symbols = ir.InsertionPoint(module.body)
             script = Script(program, listing.name(payload, "module"), symbols, listing, upstream=upstream)
             _emit(script, draft, finish)
+            if seal and draft.checked:
+                untouched = (n for n in draft.order if not (n.consumed or n.stages or n.annotations))
+                draft.target.take_over(script, [node.original for node in untouched if node.original])
             if script.passes or (draft.groups and finish) or seal:
                 listing.comment(f"What follows the steps on the target {draft.target.name}.")
                 purpose = "Readies the scheduled program for the rest of the compiler."

@@ -6,14 +6,14 @@ from functools import cached_property
 
 from iree.compiler import ir
 
-from ...program import Program
+from ...program import Op, Program
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
 from ...scheduling.model import Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
 from .machine import Machine
-from .numerics import corrections
+from .numerics import accumulators, corrections
 from .portable import dispatch, memory, partial_reads
 from .portable.vectors import default_shape, vectorizes_early
 
@@ -85,6 +85,9 @@ class CpuTarget(Target):
             consumes=True,
             variant=(results, *options.values()),
         )
+
+    def take_over(self, script: Script, ops: Sequence[Op]) -> None:
+        accumulators.widen_accumulators(script, ops)
 
     def correct(self, script: Script, program: Program) -> None:
         corrections.correct(script, program)

@@ -87,8 +87,12 @@ def _gather(frame: Frame, node: Node, source: Any, indices: Any, *rest: Any) -> 
 
 def _scan(frame: Frame, node: Node, source: Any, output: Any, initial: Any) -> list[Any]:
     steps = np.moveaxis(source, node.settings["dimension"], 0)
+    inclusive, (*others, last) = node.settings["inclusive"], node.body.nodes or [node]
+    combine = {"arith.addf": np.add, "arith.mulf": np.multiply}.get(last.name)
+    if combine and inclusive and not others and set(last.operands) == set(node.body.arguments):
+        exact = combine.accumulate(steps.astype(np.float64)).astype(node.dtype)
+        return [np.moveaxis(exact, 0, node.settings["dimension"]), exact[-1]]
     node.afford(len(steps))
-    inclusive = node.settings["inclusive"]
     totals = [steps[0] if inclusive else initial]
     for step in steps[1:] if inclusive else steps[:-1]:
         totals += frame.run(node.body, [totals[-1], step])

@@ -6,6 +6,7 @@ from .driver import apply as apply
 from .driver import attach as attach
 from .driver import compile as compile
 from .driver import emit as emit
+from .driver import load_compiled as load_compiled
 from .driver import run as run
 from .driver.kernels import kernels as kernels
 from .errors import CheckError as CheckError
@@ -30,3 +31,5 @@ from .scheduling import reduction as reduction
 from .scheduling import schedule as schedule
 from .tuning import tune as tune
 from .verification import evaluate as evaluate
+
+_imported_at: float

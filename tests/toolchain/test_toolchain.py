@@ -1,8 +1,13 @@
+import contextlib
+import io
 import math
 import os
+import subprocess
 import sys
 import tempfile
+import time
 
+import psutil
 import pytest
 
 from tt_transforms import toolchain
@@ -111,3 +116,45 @@ def test_stages_nest():
     with toolchain.reporting_to(seen.append), toolchain.stage("a"), toolchain.stage("b"):
         pass
     assert seen == [("a",), ("a", "b"), ("a",), ()]
+
+
+def test_a_child_and_its_children_end_when_we_are_killed(tmp_path):
+    script = f"sleep 60 & echo $! > {tmp_path}/draft; mv {tmp_path}/draft {tmp_path}/pid; wait"
+    code = f"from tt_transforms.toolchain import run_child; run_child(['sh', '-c', {script!r}], what='sh')"
+    with subprocess.Popen([sys.executable, "-c", code]) as parent:
+        while not (tmp_path / "pid").exists():
+            assert parent.poll() is None
+            time.sleep(0.02)
+        grandchild = psutil.Process(int((tmp_path / "pid").read_text()))
+        parent.kill()
+    deadline = time.monotonic() + 30
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while grandchild.status() != psutil.STATUS_ZOMBIE:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+
+@pytest.mark.parametrize("most_bytes", [100, 6000])
+def test_a_full_disk_is_named(most_bytes):
+    code = f"""import resource, signal, numpy as np, tt_transforms as tt
+signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+resource.setrlimit(resource.RLIMIT_FSIZE, ({most_bytes}, {most_bytes}))
+try:
+    tt.compile(lambda x: x @ x, examples=[np.ones((64, 64), "f")], cache=False)
+except tt.ToolError as error:
+    print(error)"""
+    assert b"no room for temporary files" in subprocess.check_output([sys.executable, "-B", "-c", code])
+
+
+def test_long_work_shows_itself_to_a_terminal_from_python_too(monkeypatch):
+    screen = io.StringIO()
+    screen.isatty = lambda: True
+    monkeypatch.setattr(sys, "stderr", screen)
+    with toolchain.stage("brief"):
+        pass
+    assert not screen.getvalue()
+    monkeypatch.setattr(toolchain.progress, "_QUIET_SECONDS", 0)
+    with toolchain.stage("model"), toolchain.stage("compiling"):
+        while "model: compiling (" not in screen.getvalue():
+            time.sleep(0.01)
+    assert not screen.getvalue().split("\r")[-2].strip()

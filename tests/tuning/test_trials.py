@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -50,3 +51,13 @@ def test_a_file_that_is_no_database_is_refused_and_left_alone(database):
     with pytest.raises(tt.Error, match=r"cannot keep the trials in .*not a database"):
         Trials(SPACE, database, {})
     assert database.read_text() == "my notes\n" * 50
+
+
+def test_tuners_may_start_together_on_a_new_database(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        for attempt in range(3):
+            list(
+                pool.map(lambda database: Trials(SPACE, database, {}).close(), [tmp_path / f"{attempt}"] * 4)
+            )
+            with closing(Trials(SPACE, tmp_path / f"{attempt}", {})) as trials:
+                assert trials.propose()

@@ -9,12 +9,14 @@ import typer
 from ..errors import MismatchError, UsageError
 from . import options
 from .options import (
+    Cache,
     Device,
     Json,
     Output,
     Payload,
     ScheduleName,
     Settings,
+    Shapes,
     TargetName,
     Threads,
     TimeLimit,
@@ -22,12 +24,13 @@ from .options import (
 )
 
 
-def import_(payload: Payload, output: Output = None) -> None:
+def import_(payload: Payload, output: Output = None, shapes: Shapes = None) -> None:
     """Convert a program to linalg on tensors."""
-    from .. import frontends
+    from .. import driver, frontends
 
     options.check_output(output, payload)
-    options.deliver(frontends.linalg_text(frontends.load(options.source(payload))), output)
+    program = driver.load_payload(options.source(payload), shapes=options.shapes(shapes))
+    options.deliver(frontends.linalg_text(program), output)
 
 
 def emit(
@@ -67,6 +70,7 @@ def apply(
     plain: Annotated[
         bool, typer.Option("--plain", help="Leave out what the target adds: dispatches and default vectors.")
     ] = False,
+    shapes: Shapes = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Print the scheduled linalg IR."""
@@ -75,7 +79,13 @@ def apply(
     options.check_output(output, payload, schedule)
     knobs = options.knobs(settings)
     text = driver.apply(
-        options.source(payload), schedule, target=target, knobs=knobs, plain=plain, time_limit=time_limit
+        options.source(payload),
+        schedule,
+        target=target,
+        knobs=knobs,
+        plain=plain,
+        shapes=options.shapes(shapes),
+        time_limit=time_limit,
     )
     options.deliver(text, output)
 
@@ -86,6 +96,7 @@ def attach(
     settings: Settings = None,
     target: TargetName = "cpu",
     output: Output = None,
+    shapes: Shapes = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Write one file that carries its schedule.
@@ -96,7 +107,14 @@ def attach(
 
     options.check_output(output, payload, schedule)
     knobs = options.knobs(settings)
-    text = driver.attach(options.source(payload), schedule, target=target, knobs=knobs, time_limit=time_limit)
+    text = driver.attach(
+        options.source(payload),
+        schedule,
+        target=target,
+        knobs=knobs,
+        shapes=options.shapes(shapes),
+        time_limit=time_limit,
+    )
     options.deliver(text, output)
 
 
@@ -125,11 +143,13 @@ def compile(
         bool | None,
         typer.Option(
             "--verify/--no-verify",
-            help="Check the values against NumPy. By default only for a transform script.",
+            help="Check the values. By default only for a transform script.",
             show_default=False,
         ),
     ] = None,
     summary: Annotated[bool, typer.Option("--summary", help="Print the number of dispatches.")] = False,
+    shapes: Shapes = None,
+    cache: Cache = True,
     time_limit: TimeLimit = None,
 ) -> None:
     """Compile to an IREE module.
@@ -154,9 +174,14 @@ def compile(
         flags=flags,
         iree_compile=iree_compile,
         verify=verify,
+        cache=cache,
+        shapes=options.shapes(shapes),
         time_limit=time_limit,
     )
-    options.deliver(compiled.binary, output)
+    if str(output) == "-":
+        options.deliver(compiled.binary)
+    else:
+        compiled.save(output)
     if summary:
         typer.echo(f"dispatches: {compiled.dispatches}", err=str(output) == "-")
 
@@ -186,13 +211,18 @@ def run(
     threads: Threads = None,
     device: Device = None,
     tt_python: TtPython = None,
+    shapes: Shapes = None,
+    cache: Cache = True,
     time_limit: TimeLimit = None,
     profile: Annotated[
         bool, typer.Option("--profile", help="Time each group, and compare it with the machine's limits.")
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Compile, check against the unscheduled program, and time both."""
+    """Compile, check the values, and time the program with its schedule and without.
+
+    PAYLOAD may also be a .vmfb from `compile`, which is run and timed.
+    """
     from .. import driver
 
     for output in outputs or ():
@@ -211,6 +241,8 @@ def run(
             profile=profile,
             device=device,
             tt_python=tt_python,
+            cache=cache,
+            shapes=options.shapes(shapes),
             time_limit=time_limit,
         )
     except MismatchError as mismatch:

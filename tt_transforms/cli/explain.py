@@ -19,6 +19,7 @@ def explain(
     html: Annotated[
         Path | None, typer.Option("--html", metavar="FILE", help="Also write the report as one offline page.")
     ] = None,
+    shapes: options.Shapes = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Show what a schedule does: what fused, the loops, halos, traffic and dispatches.
@@ -33,7 +34,12 @@ def explain(
     options.check_output(html, payload, schedule)
     knobs = options.knobs(settings)
     found = report.explain(
-        options.source(payload), schedule, target=target, knobs=knobs, time_limit=time_limit
+        options.source(payload),
+        schedule,
+        target=target,
+        knobs=knobs,
+        shapes=options.shapes(shapes),
+        time_limit=time_limit,
     )
     if html:
         options.deliver(found.html(), html)

@@ -58,6 +58,13 @@ TimeLimit = Annotated[
     float | None,
     typer.Option("--time-limit", metavar="SECONDS", help="How long each child process may take."),
 ]
+Shapes = Annotated[
+    list[str] | None,
+    typer.Option("--shape", metavar="1x128", help="Fix the open sizes: one for each argument, in order."),
+]
+Cache = Annotated[
+    bool, typer.Option(" /--no-cache", help="Neither read nor write the compile cache.", show_default=False)
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 
@@ -70,6 +77,15 @@ def knobs(settings: Sequence[str] | None) -> dict[str, Any]:
     from ..driver import parse_knobs
 
     return parse_knobs(settings or ())
+
+
+def shapes(texts: Sequence[str] | None) -> list[tuple[int, ...]] | None:
+    """From 1x128 or 1,128. A scalar's shape is empty."""
+    sizes = [text.replace(",", "x").split("x") if text else [] for text in texts or ()]
+    for text, each in zip(texts or (), sizes):
+        if not all(size.strip().isdecimal() for size in each):
+            raise UsageError(f"--shape takes sizes such as 1x128, not {text!r}")
+    return [tuple(map(int, each)) for each in sizes] or None
 
 
 def check_output(output: Path | None, *sources: str | os.PathLike[str] | None) -> None:

@@ -33,6 +33,7 @@ def tune(
         Path | None, typer.Option(metavar="FILE", help="Keep the trials here and not in the user's cache.")
     ] = None,
     output: options.Output = None,
+    shapes: options.Shapes = None,
     time_limit: options.TimeLimit = None,
     as_json: options.Json = False,
 ) -> None:
@@ -51,6 +52,7 @@ def tune(
             database=database,
             target=target,
             knobs=options.knobs(settings),
+            shapes=options.shapes(shapes),
             time_limit=time_limit,
         )
     except KeyboardInterrupt:

@@ -39,8 +39,11 @@ class WrongValuesError(MismatchError):
         return {**verdict_fields(self.difference, self.reference), "error": str(self)}
 
 
-def verdict_fields(difference: Difference, reference: str) -> dict[str, Any]:
-    """JSON has no infinity, so an error that is not finite is null."""
+def verdict_fields(difference: Difference | None, reference: str | None) -> dict[str, Any]:
+    """JSON has no infinity, so an error that is not finite is null. With no reference, all of it is."""
+    if difference is None:
+        names = ("matches", "reference", "max_abs_error", "max_relative_error", "allowed_abs_error")
+        return {"format_version": 1, **dict.fromkeys(names)}
     errors = {"max_abs_error": difference.error, "max_relative_error": difference.relative}
     return {
         "format_version": 1,
@@ -52,7 +55,7 @@ def verdict_fields(difference: Difference, reference: str) -> dict[str, Any]:
 
 
 def reference_for(prepared: Prepared, function: Op) -> Reference:
-    """NumPy's evaluation; or stock IREE's, for an op that NumPy's does not know."""
+    """The original's results, or NumPy's evaluation; or stock IREE's, for an op that that does not know."""
 
     @cache
     def unscheduled() -> Build:
@@ -77,28 +80,44 @@ def verify(prepared: Prepared, build: Build, inputs: Sequence[Any] | None = None
 
 def check(
     prepared: Prepared, build: Build, reference: Reference, cases: Sequence[Case], runner: Runner
-) -> tuple[Results, Difference]:
-    """Raise unless every case matches. Gives the last one's results, and their worst element."""
+) -> tuple[Results, Difference, Case]:
+    """Raise unless every case matches. Gives the last one's results, their worst element, and itself."""
     for case, observed in zip(cases, runner(cases), strict=True):
-        difference = case.judge(observed, build.tolerance)
+        difference, imported = case.judge(observed, build.tolerance), None
         if not difference.matches and (other := reference.second_opinion(case)):
             (again,) = runner([other])
             if (second := other.judge(again, build.tolerance)).matches:
                 observed, difference = again, second
+        if not difference.matches and case.is_original:
+            imported = reference.as_imported(case)
+            if not (exact := imported.judge(observed, build.tolerance)).matches:
+                imported = None
+            # The original rounds too, and may do so the other way.
+            elif imported.judge(case.expected).matches or not reference.is_repeatable(case):
+                case, difference = imported, exact
         if not difference.matches:
-            raise _mismatch(prepared, build, case, observed, difference)
-    return observed, difference
+            raise _mismatch(prepared, build, case, observed, difference, is_imports=imported is not None)
+    return observed, difference, case
 
 
 def _mismatch(
-    prepared: Prepared, build: Build, case: Case, observed: Results, difference: Difference
+    prepared: Prepared,
+    build: Build,
+    case: Case,
+    observed: Results,
+    difference: Difference,
+    *,
+    is_imports: bool,
 ) -> WrongValuesError:
+    culprit = "the import" if is_imports else prepared.job.script_name
+    source = case.reference if case.is_original else f"the unscheduled program, evaluated by {case.reference}"
     reason = (
-        f"{prepared.job.script_name} gives wrong values "
-        f"for @{case.function.symbol} of {prepared.job.program.name}"
+        f"{culprit} gives wrong values for @{case.function.symbol} of {prepared.job.program.name}"
         f"\n  on {case.label}, {difference}"
-        f"\n  reference: the unscheduled program, evaluated by {case.reference}"
+        f"\n  reference: {source}"
     )
+    if is_imports:
+        reason += "\n  the module matches the import, which is wrong unless its source has changed"
     error = WrongValuesError(
         with_reproducer(reason, prepared, case=case, observed=observed, tolerance=build.tolerance)
     )

@@ -2,6 +2,7 @@
 
 import os
 import time
+import warnings
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -10,41 +11,56 @@ from typing import Any, Unpack
 from .. import targets
 from ..errors import UsageError
 from ..program import Op, Program
+from ..targets.archive import Archive
 from ..targets.cpu import runtime
 from ..targets.cpu.flags import for_this_machine
 from ..targets.job import Build
 from ..targets.signature import Signature
 from ..toolchain import stage, write_atomically
-from . import checking
+from . import checking, saved
 from .applying import explaining
 from .preparing import Options, Prepared, check_list, prepare
 from .profiling import Profile, profile_kernel
+from .recalling import request_for
 from .unchecked import build_unchecked
-from .workloads import workloads
+from .workloads import left_to_iree, workloads
 
 
 class Compiled:
-    """A compiled program. Call it on NumPy arrays, or on `to_device` arrays to keep data on the device."""
+    """A compiled program. Call it on NumPy arrays or tensors, which it reads in place."""
 
     def __init__(
-        self, prepared: Prepared, build: Build, seconds: float, threads: int | None, driver: str | None
+        self,
+        build: Build,
+        signatures: Sequence[Signature],
+        *,
+        archive: Archive | None = None,
+        script: str | None = None,
+        seconds: float = 0,
+        threads: int | None = None,
+        driver: str | None = None,
     ) -> None:
         self.build = build
-        self.script = prepared.job.script
+        self.script = script
         self.compile_seconds = seconds
         """The time to import, schedule and compile, without that of any check."""
-        self._signatures = {each.symbol: Signature.of(each) for each in prepared.job.program.public_functions}
-        self._entry = prepared.job.program.entry.symbol
+        self._archive = archive or build.archive
+        self._signatures = {each.name: each for each in signatures}
+        self._entry = signatures[0].name
         self._threads, self._driver = threads, driver
 
     @property
     def binary(self) -> bytes:
         """The contents of the .vmfb."""
-        return self.build.binary
+        return bytes(self._archive)
 
     @property
     def dispatches(self) -> int:
         return self.build.dispatches
+
+    @property
+    def was_cached(self) -> bool:
+        return self.build.was_cached
 
     @cached_property
     def kernel(self) -> runtime.Kernel:
@@ -70,10 +86,11 @@ class Compiled:
 
     def profile(self, *arguments: Any) -> Profile:
         """Time each group in repeated calls on these arguments."""
-        return profile_kernel(self.kernel, arguments, 1 if self._driver == "local-sync" else self._threads)
+        return profile_kernel(self.build, self.kernel, arguments)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        write_atomically(path, self.binary)
+        """Write the file that `load_compiled` reads. For a CPU, stock IREE runs it too."""
+        write_atomically(path, self._archive.memory)
 
     def __repr__(self) -> str:
         count = f"{self.dispatches} dispatch{'es' * (self.dispatches != 1)}"
@@ -92,18 +109,49 @@ def compile(
 ) -> Compiled:
     """Compile a payload under a schedule: by default the attached one, or else `auto`.
 
-    `threads=1` runs on the calling thread, and the default is a worker for each core; `driver` may name
-    IREE's "local-sync" or "local-task". A script that the builder did not check is verified against NumPy,
-    and `verify` turns that on or off for any schedule. See `Options` for the other keywords.
+    The calling thread does the work, with helpers up to `threads` in all, by default one thread a core;
+    `driver` may name IREE's "local-sync" or "local-task" instead. A script that the builder did not check is
+    verified, and `verify` turns that on or off for any schedule. With `out`, the module writes straight into
+    the arrays that a call gives as `out`, which otherwise get a copy. `Options` has the other keywords.
     """
     runtime.choose_driver(threads, driver)
-    start = time.perf_counter()
-    prepared = prepare(payload, schedule, **options).with_job(out=out)
-    build = build_job(prepared)
-    seconds = time.perf_counter() - start
-    if verify or (verify is None and not prepared.is_checked):
-        verify_job(prepared, build)
-    return Compiled(prepared, build, seconds, threads, driver)
+    start, archive = time.perf_counter(), None
+    with stage(_activity(payload)):
+        request = None if verify else request_for(payload, schedule, options, verify=verify, out=out)
+        if recalled := request and request.recall():
+            build, script = recalled
+            signatures, seconds = saved.signatures_in(build.archive), time.perf_counter() - start
+        else:
+            prepared = prepare(payload, schedule, **options).with_job(out=out)
+            build, script = build_job(prepared), prepared.job.script
+            signatures, seconds = _signatures_of(prepared.job.program), time.perf_counter() - start
+            if verify or (verify is None and not prepared.is_checked):
+                verify_job(prepared, build)
+            if request:
+                request.remember(build, script)
+            archive = saved.to_save(build, prepared)
+    if note := build.archive.manifest.get("left_to_iree"):
+        warnings.warn(note, stacklevel=2)
+    return Compiled(
+        build, signatures, archive=archive, script=script, seconds=seconds, threads=threads, driver=driver
+    )
+
+
+def load_compiled(
+    path: str | os.PathLike[str],
+    *,
+    threads: int | None = None,
+    driver: str | None = None,
+    device: int | None = None,
+    tt_python: str | os.PathLike[str] | None = None,
+) -> Compiled:
+    """The callable that `save` or `tt-schedule compile` wrote. The file holds code, so you must trust it."""
+    runtime.choose_driver(threads, driver)
+    archive = saved.read_archive(path)
+    build = saved.restore(archive, {"device": device, "tt_python": tt_python})
+    if build.unrunnable:
+        raise UsageError(f"{path} cannot run here: {build.unrunnable}")
+    return Compiled(build, saved.signatures_in(archive), archive=archive, threads=threads, driver=driver)
 
 
 def verify(
@@ -121,8 +169,12 @@ def build_job(prepared: Prepared) -> Build:
     if not prepared.is_checked:
         return build_unchecked(prepared)
     with stage("compiling"), explaining(prepared, "cannot be compiled"):
-        notes = {"workloads": list(map(asdict, workloads(prepared.trace)))}
-        return targets.build(prepared.target_name, prepared.with_job(notes=notes).job)
+        if prepared.trace and prepared.target_name == "cpu":
+            groups = list(map(asdict, workloads(prepared.trace)))
+            prepared = prepared.with_job(
+                notes={"workloads": groups, "left_to_iree": left_to_iree(prepared.trace)}
+            )
+        return targets.build(prepared.target_name, prepared.job)
 
 
 def verify_job(prepared: Prepared, build: Build, inputs: Sequence[Any] | None = None) -> None:
@@ -139,3 +191,14 @@ def public_function(program: Program, name: str | None) -> Op:
     if name is not None and name.removeprefix("@") not in functions:
         raise UsageError(f"{program.name} has no public function @{name}", choices=functions)
     return program.entry if name is None else functions[name.removeprefix("@")]
+
+
+def _signatures_of(program: Program) -> list[Signature]:
+    """The entry's first."""
+    return [Signature.of(each) for each in dict.fromkeys([program.entry, *program.public_functions])]
+
+
+def _activity(payload: Any) -> str:
+    if isinstance(payload, str | os.PathLike) and os.path.isfile(payload):
+        return os.path.basename(payload)
+    return getattr(payload, "__name__", "tt.compile")

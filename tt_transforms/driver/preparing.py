@@ -9,7 +9,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
-from .. import frontends, targets
+from .. import targets
 from ..errors import UsageError
 from ..frontends.specialisation import specialise
 from ..program import Program
@@ -19,6 +19,7 @@ from ..targets.job import Job
 from ..toolchain import SCRIPT_FLAG, Limits, stage
 from .mistakes import tracing
 from .schedules import RawScript, resolve_schedule
+from .shapes import load_payload
 
 _LONGEST_TIME_LIMIT = 10**6
 
@@ -32,6 +33,8 @@ class Options(TypedDict, total=False):
     """Values for the schedule's keyword arguments."""
     examples: Sequence[Any]
     """Example arguments, if the payload is a JAX function or a torch module."""
+    shapes: Sequence[Sequence[int]] | None
+    """The shape of each argument, to fix the sizes that the payload leaves open."""
     flags: Sequence[str]
     """More flags for iree-compile."""
     iree_compile: str | os.PathLike[str] | None
@@ -78,7 +81,7 @@ def prepare(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> P
     target = targets.resolve(name, flags)
     # A mistake in a named schedule should not wait for a large model to load.
     found = None if schedule is None else resolve_schedule(schedule, options.get("knobs"))
-    program = frontends.load(payload, *options.get("examples", ()))
+    program = load_payload(payload, options.get("examples", ()), options.get("shapes"))
     if target.kind == "tensix":
         program = specialise(program, options.get("examples", ()))
     found = found or resolve_schedule(None, options.get("knobs"), program)

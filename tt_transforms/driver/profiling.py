@@ -10,6 +10,7 @@ from ..errors import UsageError
 from ..targets.cpu import limits
 from ..targets.cpu.runtime import Kernel
 from ..targets.cpu.threads import Usage
+from ..targets.job import Build
 from ..toolchain import stage
 from .workloads import Workload
 
@@ -85,9 +86,9 @@ class Profile:
         printer.text(str(self))
 
 
-def profile_kernel(kernel: Kernel, arguments: Sequence[Any], threads: int | None) -> Profile:
+def profile_kernel(build: Build, kernel: Kernel, arguments: Sequence[Any]) -> Profile:
     """Time each dispatch in warm calls on these arguments, which are left as they are."""
-    if kernel.archive.manifest.get("target") != "cpu" or not kernel.times_dispatches:
+    if build.runs_on != Build.runs_on or not kernel.times_dispatches:
         raise UsageError(
             'a profile needs the target "cpu" on Linux and x86-64, and a driver other than local-task'
         )
@@ -98,7 +99,7 @@ def profile_kernel(kernel: Kernel, arguments: Sequence[Any], threads: int | None
         enough = time.perf_counter() + _ENOUGH_SECONDS
         while len(runs) < _FEWEST_RUNS or (len(runs) < _MOST_RUNS and time.perf_counter() < enough):
             runs.append(kernel.timed(arguments))
-        return _summarised(runs, kernel.archive.manifest.get("workloads", ()), threads)
+        return _summarised(runs, kernel.archive.manifest.get("workloads", ()), kernel.threads)
 
 
 def _summarised(runs: Sequence[_Run], noted: Sequence[Mapping[str, Any]], threads: int | None) -> Profile:

@@ -6,8 +6,12 @@ from dataclasses import dataclass
 
 from ..program import Kind, Op, Value
 from ..program.work import flops, inputs_of, outputs_of
+from ..recipes.auto import plan
 from ..scheduling import Trace
 from ..scheduling.substitution import Substitution
+
+_NOTABLE_SHARE, _NOTABLE_WORK = 0.1, 10**7
+_OPEN_SIZE = 32
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,32 @@ def workloads(trace: Trace | None) -> list[Workload]:
     for ops, functions in _generated(trace) if trace else ():
         alike.setdefault(tuple(functions), []).append(ops)
     return [_workload(groups, functions) for functions, groups in alike.items()]
+
+
+def left_to_iree(trace: Trace) -> str | None:
+    """A note for the user, if a notable part of a large program is in no group."""
+    if trace.program is None:
+        return None
+    taken = {op.position for ops, _ in _generated(trace) for op in ops}
+    taken.update(position for group in trace.groups for position in group.positions)
+    work = {op: _rough_work(op) for op in trace.program.ops}
+    left = {op: amount for op, amount in work.items() if op.position not in taken}
+    if sum(left.values()) < max(_NOTABLE_SHARE * sum(work.values()), _NOTABLE_WORK):
+        return None
+    largest = max(left, key=left.__getitem__)
+    reason = plan(trace.program, trace.target).left.get(largest.position or 0)
+    is_open = not all(value.type.is_static for value in trace.program.inputs)
+    advice = "--shape (shapes= in Python) fixes the open sizes" if is_open else "explain lists those ops"
+    return (
+        f"about {sum(left.values()) / sum(work.values()):.0%} of the arithmetic is left to IREE's own code, "
+        f"which is often several times slower\n  the largest op: {largest}\n  "
+        + (f"why: {reason}\n  {advice}" if reason else "end the schedule with tt.recipes.auto(s) to cover it")
+    )
+
+
+def _rough_work(op: Op) -> int:
+    open_sizes = op.structured.extents.count(None) if op.structured else 0
+    return flops(op) * _OPEN_SIZE**open_sizes
 
 
 def _generated(trace: Trace) -> Iterator[tuple[Sequence[Op], list[str]]]:

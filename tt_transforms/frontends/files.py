@@ -10,6 +10,9 @@ from typing import Any
 from ..errors import PayloadError
 from .sources import MOST_BYTES_IN_MEMORY
 
+MODULE_MARK = b"module.fb"
+"""Among the first bytes of a .vmfb."""
+
 _HEAD_BYTES = 64
 _WIDE_ENCODINGS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 

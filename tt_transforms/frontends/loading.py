@@ -10,10 +10,10 @@ from iree.compiler import ir
 from ..errors import PayloadError, UsageError
 from ..program import Program
 from ..toolchain import call_in_child, stage
-from . import from_jax, from_onnx, from_torch, stablehlo, torch_dialect
+from . import from_jax, from_onnx, from_torch, originals, stablehlo, torch_dialect
 from .attached import detach
 from .dynamic import has_dynamic_ops
-from .files import File, as_file, from_bytes
+from .files import MODULE_MARK, File, as_file, from_bytes
 from .legacy import top, tosa
 from .locations import carry_jax_tags
 from .lowering import Staged, lower, set_aside, stock_iree_imports
@@ -56,27 +56,40 @@ def _from_anything(
         text = source.operation.get_asm(binary=True, enable_debug_info=True)
         return _from_file(from_bytes(text, "<module>"), examples, scratch)
     if from_torch.is_from_torch(source):
-        return _from_module(from_torch.to_linalg(source, examples, keywords, name), name, scratch)
+        staged = _from_module(from_torch.to_linalg(source, examples, keywords, name), name, scratch)
+        return staged.made_from(originals.of_torch(source, examples, keywords))
     if kind in ("Exported", "Lowered") or (callable(source) and from_jax.mentions_jax(source, examples)):
-        return _from_module(from_jax.to_stablehlo(source, examples, name), name, scratch)
+        return _from_jax(source, examples, name, scratch)
     if callable(source):
-        return _from_module(_run_function(source, examples, name), name, scratch)
+        return _from_function(source, examples, name, scratch)
     raise UsageError(f"cannot load a {kind}", choices=("a path", *_FILES, *_OBJECTS))
 
 
-def _run_function(function: Callable[..., Any], examples: Sequence[Any], name: str) -> ir.Module:
+def _from_function(function: Callable[..., Any], examples: Sequence[Any], name: str, scratch: Path) -> Staged:
     """A function is taken for NumPy until it calls into JAX."""
     try:
-        return trace_to_module(function, examples, name)
+        module = trace_to_module(function, examples, name)
     except PayloadError as refusal:
         if not from_jax.raised(refusal.__cause__ or refusal):
             raise
-    return from_jax.to_stablehlo(function, examples, name)
+    else:
+        return _from_module(module, name, scratch).made_from(originals.of_numpy(function, examples))
+    return _from_jax(function, examples, name, scratch)
+
+
+def _from_jax(source: Any, examples: Sequence[Any], name: str, scratch: Path) -> Staged:
+    staged = _from_module(from_jax.to_stablehlo(source, examples, name), name, scratch)
+    return (
+        staged if type(source).__name__ == "Lowered" else staged.made_from(originals.of_jax(source, examples))
+    )
 
 
 def _from_file(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
+    if from_torch.is_archive(file) and MODULE_MARK in file.head:
+        raise PayloadError(f"{file.name} is compiled already: tt-schedule run and tt.load_compiled take it")
     if from_torch.is_archive(file):
-        return _from_module(from_torch.to_linalg(file, (), {}, file.name), file.name, scratch)
+        staged = _from_module(from_torch.to_linalg(file, (), {}, file.name), file.name, scratch)
+        return staged.made_from(originals.of_torch(file, (), {}))
     is_bytecode = file.head.startswith(BYTECODE_MAGIC)
     if not is_bytecode and from_onnx.is_onnx(file):
         return _from_onnx(file, examples, scratch)
@@ -84,7 +97,8 @@ def _from_file(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
         # `Exported.serialize` writes a flatbuffer with no mark of its own, around StableHLO's bytecode.
         if BYTECODE_MAGIC not in (content := file.read()):
             raise PayloadError(f"{file.name} is in no format that can be imported", choices=_FILES)
-        return _from_module(from_jax.read_artifact(content, file.name), file.name, scratch)
+        staged = _from_module(from_jax.read_artifact(content, file.name), file.name, scratch)
+        return staged.made_from(originals.of_jax(content, ()))
     try:
         module = _parse_any_age(file)
         if any(dialect(op) == "vhlo" for op in children(module.operation)):
@@ -107,7 +121,8 @@ def _parse_any_age(file: File) -> ir.Module:
 def _from_onnx(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
     shapes = [tuple(np.shape(example)) for example in examples]
     with refusing("cannot read", file.name):
-        return call_in_child(from_onnx.stage_model, file, shapes, scratch, what="onnx")
+        staged = call_in_child(from_onnx.stage_model, file, shapes, scratch, what="onnx")
+    return staged.made_from(originals.of_onnx(file))
 
 
 def _from_module(module: ir.Module, name: str, scratch: Path, file: File | None = None) -> Staged:

@@ -1,7 +1,7 @@
 """A module in any dialect that IREE takes, to linalg and then to a normalised `Program`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from iree.compiler import ir
@@ -9,6 +9,7 @@ from iree.compiler import ir
 from ..errors import PayloadError
 from ..program import Program
 from ..program.contexts import new_context
+from ..program.original import Original
 from ..toolchain import ChildError, interpret, iree_compile
 from .locations import has_tags
 from .normalisation import Tag, prologue_script, tags_of
@@ -30,6 +31,10 @@ class Staged:
     name: str
     attached: str | None
     flags: tuple[str, ...]
+    original: Original | None = None
+
+    def made_from(self, original: Original) -> "Staged":
+        return replace(self, original=original)
 
     @property
     def file(self) -> Path:
@@ -74,6 +79,7 @@ def lower(staged: Staged) -> Program:
     check_ops_are_lowered(program.module.operation)
     if not program.public_functions:
         raise PayloadError(f"{name} has no public function")
+    program.original = staged.original
     program.source = keep_for(program, linalg)
     return program
 

@@ -11,7 +11,9 @@ from iree.compiler import ir
 
 from ..errors import PayloadError
 from ..program.contexts import new_context
+from ..program.names import FUNCTIONS
 from ..toolchain import naming_full_disk
+from .walking import every_op
 
 MOST_BYTES_IN_MEMORY = 16 * 2**20
 
@@ -22,16 +24,23 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(folder)
 
 
-def read_module(file: Path) -> ir.Module:
+def read_module(source: bytes | Path) -> ir.Module:
     """Read bytecode that one of our children wrote. Weights in resource blobs are mapped, not copied."""
     context = new_context()
     context.allow_unregistered_dialects = True
     try:
-        return ir.Module.parseFile(str(file), context)
+        if isinstance(source, bytes):
+            return ir.Module.parse(source, context)
+        return ir.Module.parseFile(str(source), context)
     except ir.MLIRError as problem:
         raise PayloadError(
             f"MLIR cannot read the program back: {problem.error_diagnostics[0].message}"
         ) from None
+
+
+def function_in(module: ir.Module, name: str) -> ir.Operation:
+    functions = (op for op in every_op(module.operation) if op.name in FUNCTIONS)
+    return next(op for op in functions if op.attributes["sym_name"].value == name)
 
 
 def write_module(module: ir.Module | ir.Operation, file: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Fixing the sizes that a program leaves open, for a target that needs static shapes."""
+"""Fixing the sizes that a program leaves open."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -57,7 +57,7 @@ def specialise(program: Program, examples: Sequence[Any]) -> Program:
                 end.operands[number] = result.owner.operands[0]
         _retype(function)
     fixed = load(bytecode(copy.module))
-    fixed.name, fixed.attached = program.name, program.attached
+    fixed.name, fixed.attached, fixed.original = program.name, program.attached, program.original
     return fixed
 
 

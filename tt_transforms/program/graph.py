@@ -12,6 +12,7 @@ from iree.compiler import ir
 from ..errors import Location, PayloadError
 from .axes import Kind, axis_names, kind_of
 from .names import FUNCTIONS
+from .original import Original
 from .structured import Scalar, Structured, read_body, read_structured
 from .tags import read_line, read_tags
 from .types import Type, constant_value
@@ -149,6 +150,7 @@ class Program:
         self.name = name
         self.attached = attached
         """The transform script that came with the payload, if any."""
+        self.original: Original | None = None
         self.ops: list[Op] = []
         """The linalg, tensor and iree_linalg_ext ops that compute or move data, in program order."""
         self._values: dict[ir.Value, Value] = {}

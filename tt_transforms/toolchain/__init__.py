@@ -15,6 +15,7 @@ from .iree import (
 )
 from .process import Limits, call_in_child, doomed_group, run_child
 from .progress import reporting_to, stage
+from .ticker import Ticker
 
 __all__ = [
     "SCRIPT_FLAG",
@@ -22,6 +23,7 @@ __all__ = [
     "Diagnostic",
     "Limits",
     "Outcome",
+    "Ticker",
     "cache",
     "call_in_child",
     "doomed_group",

@@ -1,10 +1,13 @@
-"""Long work names its stages here; whoever has a terminal chooses to show them."""
+"""Long work names its stages here; a terminal or a notebook shows them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 
 from .files import naming_full_disk
+from .ticker import Ticker, is_watched
+
+_QUIET_SECONDS = 2
 
 Listener = Callable[[tuple[str, ...]], None]
 
@@ -25,14 +28,15 @@ def reporting_to(listener: Listener) -> Iterator[None]:
 @contextmanager
 def stage(activity: str) -> Iterator[None]:
     """Name the work done inside the block, such as "compiling"."""
-    token = _stages.set((*_stages.get(), activity))
-    _announce()
-    try:
+    with ExitStack() as stack:
+        if _listener.get() is None and is_watched():
+            stack.enter_context(reporting_to(Ticker(_QUIET_SECONDS)))
+        token = _stages.set((*_stages.get(), activity))
+        stack.callback(_announce)
+        stack.callback(_stages.reset, token)
+        _announce()
         with naming_full_disk():
             yield
-    finally:
-        _stages.reset(token)
-        _announce()
 
 
 def _announce() -> None:

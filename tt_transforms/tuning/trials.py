@@ -1,11 +1,13 @@
 """The trials of one search, kept by Optuna in SQLite, and the choice of the next."""
 
+import fcntl
 import hashlib
 import json
+import os
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -62,8 +64,7 @@ class Trials:
         }
         facts = {**key, "knobs": json.dumps({name: list(knob.values) for name, knob in space.knobs.items()})}
         name = f"v{FORMAT_VERSION}-{hashlib.sha256(json.dumps(facts).encode()).hexdigest()}"
-        with self._storing():
-            database.parent.mkdir(parents=True, exist_ok=True)
+        with self._storing(), _alone_in(database.parent):
             url = require_extra("sqlalchemy", "tune").URL.create("sqlite", database=str(database))
             self._storage = optuna.storages.RDBStorage(url.render_as_string())
             self._stored = optuna.create_study(storage=self._storage, study_name=name, load_if_exists=True)
@@ -169,6 +170,20 @@ class Trials:
             raise Error(f"cannot keep the trials in {self._database}: {cause}") from None
         finally:
             logging.set_verbosity(verbosity)
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Optuna makes a new database's tables in several steps, which two tuners must not take together."""
+    folder.mkdir(parents=True, exist_ok=True)
+    # The folder is locked, since closing any handle of the file would drop SQLite's own locks on it.
+    handle = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # not every file system has locks
+            fcntl.flock(handle, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(handle)
 
 
 def _frozen(setting: Setting) -> frozenset[tuple[str, str]]:

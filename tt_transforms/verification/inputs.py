@@ -29,14 +29,14 @@ class Sign(StrEnum):
 
 
 def seeded_inputs(
-    function: Op, seed: int = 0, sign: Sign = Sign.MIXED, sizes: Sequence[int] | None = None
+    function: Op | Signature, seed: int = 0, sign: Sign = Sign.MIXED, sizes: Sequence[int] | None = None
 ) -> list[np.ndarray]:
     """Arguments for a function. `sizes` has a size for each set of dynamic dimensions that must agree.
 
     Mixed floats are uniform in (-1, 1). Floats of one sign have magnitudes from 1/2 to 2, so that long
     products neither vanish nor overflow. Weights are scaled down by their fan-in, as in a real network.
     """
-    signature = Signature.of(function)
+    signature = function if isinstance(function, Signature) else Signature.of(function)
     shapes = [list(type_.shape) for type_ in signature.inputs]
     for tie, size in zip(signature.ties, sizes or [_USUAL_SIZE] * len(signature.ties)):
         for argument, axis in tie.dimensions:
@@ -49,13 +49,17 @@ def seeded_inputs(
             f"the arguments of @{signature.name} take {total / 2**30:.3g} GiB, "
             f"and random ones are made up to {MOST_INPUT_BYTES // 2**30} GiB"
         )
-    indexes = any(type_.dtype.kind in "iu" for type_ in types) and uses_any(function, _LOOKUPS)
+    # With only a signature to go by, any integer may be an index.
+    indexes, fan_ins = True, [1] * len(types)
+    if isinstance(function, Op):
+        indexes = any(type_.dtype.kind in "iu" for type_ in types) and uses_any(function, _LOOKUPS)
+        fan_ins = list(map(_fan_in, function.arguments))
     random = np.random.default_rng(seed)
     return [
         _integers(random, type_, sign, indexes)
         if type_.dtype.kind in "biu"
-        else _floats(random, type_, sign, _fan_in(value))
-        for type_, value in zip(types, function.arguments)
+        else _floats(random, type_, sign, fan_in)
+        for type_, fan_in in zip(types, fan_ins)
     ]
 
 

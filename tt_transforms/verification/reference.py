@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import CheckError, Error, PayloadError
 from ..program import Op
+from ..program.original import Original
 from ..targets.signature import Signature
 from ..toolchain import stage
 from .comparison import TOLERANCES, Difference, compare, epsilon, worst
@@ -41,6 +42,8 @@ class Case:
     expected: Sequence[np.ndarray] = field(repr=False)
     reference: str = "NumPy"
     draw: Draw | None = None
+    is_original: bool = False
+    """Whether the results are those of what the user wrote, as opposed to those of its import."""
 
     @cached_property
     def finite_share(self) -> float:
@@ -82,13 +85,22 @@ class Case:
 
 
 class Reference:
-    """Makes cases for a function. `fallback(inputs)` serves a program that NumPy cannot evaluate."""
+    """Makes cases for a function: by running what it was imported from, or else by evaluating it in NumPy.
+
+    `fallback(inputs)` serves a program that NumPy cannot evaluate.
+    """
 
     def __init__(
         self, function: Op, fallback: Callable[[list[np.ndarray]], list[np.ndarray]] | None = None
     ) -> None:
         self.function = function
         self._fallback = fallback
+        program = function.program
+        # Running the user's own model would change its state.
+        is_plain = function is program.entry and not Signature.of(function).has_state
+        self._original = program.original if is_plain else None
+        self.why_not_original: str | None = None
+        """Why the original was at hand, and yet was not the latest reference."""
 
     def given(self, inputs: Sequence[Any]) -> Case:
         return self._case("the given inputs", Signature.of(self.function).accept(inputs))
@@ -105,6 +117,15 @@ class Reference:
     def thorough(self, seed: int = 0) -> Iterator[Case]:
         """Mixed, all-positive and all-negative inputs, at several sizes if any is dynamic."""
         return self._cases(seed, thorough=True)
+
+    def as_imported(self, case: Case) -> Case:
+        """The same inputs, with the results of the imported program."""
+        return self._evaluated(case.label, case.inputs, case.draw)
+
+    def is_repeatable(self, case: Case) -> bool:
+        """Whether the original gives the same again. It does not if it draws random numbers."""
+        again = self._case(case.label, list(case.inputs))
+        return again.is_original and case.judge(again.expected).matches
 
     def second_opinion(self, case: Case) -> Case | None:
         """Like inputs, if the program jumps: there one rounding beside a threshold can change much."""
@@ -136,6 +157,31 @@ class Reference:
         return self._case(f"{sign} inputs{shapes}", inputs, (seed, sign, sizes))
 
     def _case(self, label: str, inputs: list[np.ndarray], draw: Draw | None = None) -> Case:
+        if self._original is not None:
+            with stage(f"computing the reference with {self._original.runner}"):
+                try:
+                    expected, self.why_not_original = self._run(self._original, inputs), None
+                    return Case(self.function, label, inputs, expected, self._original.runner, draw, True)
+                except Exception as failure:  # of the user's code, or their framework's
+                    first_line = "".join(str(failure).strip().splitlines()[:1]) or type(failure).__name__
+                    self.why_not_original = f"{self._original.runner} gave no reference: {first_line[:200]}"
+        return self._evaluated(label, inputs, draw)
+
+    def _run(self, original: Original, inputs: Sequence[np.ndarray]) -> list[np.ndarray]:
+        signature, copies = Signature.of(self.function), [each.copy() for each in inputs]
+        results = list(original.call(copies))
+        for result, argument in signature.updates:
+            results.insert(result, copies[argument])
+        if len(results) != len(signature.outputs):
+            raise ValueError(f"it has {len(results)} results")
+        arrays = [(np.asarray(each), type_) for each, type_ in zip(results, signature.outputs)]
+        # NumPy makes f64 of many a Python number.
+        return [
+            each.astype(t.dtype) if each.dtype == float and t.element in TOLERANCES else each
+            for each, t in arrays
+        ]
+
+    def _evaluated(self, label: str, inputs: Sequence[np.ndarray], draw: Draw | None) -> Case:
         with stage("computing the reference"):
             try:
                 return Case(
@@ -144,4 +190,4 @@ class Reference:
             except NotEvaluableError:
                 if self._fallback is None:
                     raise
-                return Case(self.function, label, inputs, self._fallback(inputs), "stock IREE", draw)
+                return Case(self.function, label, inputs, self._fallback(list(inputs)), "stock IREE", draw)

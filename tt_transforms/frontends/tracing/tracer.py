@@ -12,6 +12,7 @@ from ...program import Program
 from ...program.contexts import new_context
 from ...program.interface import declare_checks
 from ...program.tags import attribute
+from .. import originals
 from ..blame import blaming
 from ..building import loops, tensors
 from ..building.function import Function
@@ -39,7 +40,8 @@ def trace(function: Callable[..., Any], *examples: Any) -> Program:
         )
     name = getattr(function, "__name__", type(function).__name__)
     with scratch_folder() as folder:
-        return lower(set_aside(trace_to_module(function, examples, name).operation, folder, name))
+        staged = set_aside(trace_to_module(function, examples, name).operation, folder, name)
+        return lower(staged.made_from(originals.of_numpy(function, examples)))
 
 
 def trace_to_module(function: Callable[..., Any], examples: Sequence[Any], name: str) -> ir.Module:

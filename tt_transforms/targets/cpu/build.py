@@ -95,7 +95,6 @@ def _manifest(job: Job) -> dict[str, Any]:
     is_stock = job.iree_compile is None and not stops_early(job.flags)
     return {
         "format_version": FORMAT_VERSION,
-        "target": "cpu",
         "entry": job.program.entry.symbol,
         "functions": [asdict(Signature.of(each)) for each in job.program.public_functions],
         "flags": job.flags,

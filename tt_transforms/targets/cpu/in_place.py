@@ -4,11 +4,8 @@ from pathlib import Path
 
 from iree.compiler import ir
 
-from ...frontends.sources import read_module, write_module
-from ...frontends.walking import every_op
+from ...frontends.sources import function_in, read_module, write_module
 from ...program import Program
-from ...program.contexts import new_context
-from ...program.names import FUNCTIONS
 from ..signature import Signature
 
 _OUTPUT = "iree.abi.output"
@@ -27,13 +24,8 @@ def storable_results(program: Program) -> list[int]:
 
 def write_in_place(program: Program, stored: list[int], file: Path) -> Path:
     """The program with each updated argument as its result's home, and a new argument for each `stored`."""
-    source, signature = program.source, Signature.of(program)
-    module = read_module(source) if isinstance(source, Path) else ir.Module.parse(source, new_context())
-    function = next(
-        op
-        for op in every_op(module.operation)
-        if op.name in FUNCTIONS and op.attributes["sym_name"].value == signature.name
-    )
+    module, signature = read_module(program.source), Signature.of(program)
+    function = function_in(module, signature.name)
     block, results = function.regions[0].blocks[0], function.attributes["function_type"].value.results
     homes = {argument: result for result, argument in signature.updates}
     with module.context:

@@ -47,6 +47,7 @@ class Kernel:
         self.archive = binary if isinstance(binary, Archive) else Archive(binary)
         self.signature = signature
         self.driver = choose_driver(threads, driver)
+        self.threads = 1 if self.driver == "local-sync" else threads
         self._threads, self._modules = threads, modules
         self._load()
         facts = self.archive.manifest

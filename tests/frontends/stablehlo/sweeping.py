@@ -68,8 +68,11 @@ def difference(got, want, dtype, is_elementwise, finer=None):
     return "; ".join(f"{got[place]} at {place}, not {want[place]}" for place in places[:3])
 
 
-def wrong_ops(names, dtype, schedule="auto", *, open_rows=False):
-    """What is wrong with each op that differs from JAX. With `open_rows`, the count of rows is symbolic."""
+def wrong_ops(names, dtype, schedule="auto", *, open_rows=False, as_constants=False):
+    """What is wrong with each op that differs from JAX.
+
+    With `open_rows` the count of rows is symbolic, and with `as_constants` the compiler sees the values.
+    """
     given = arrays(dtype)
     rows = jax.export.symbolic_shape("rows", constraints=["rows >= 16"]) if open_rows else (16,)
     shapes = [
@@ -88,7 +91,9 @@ def wrong_ops(names, dtype, schedule="auto", *, open_rows=False):
         for number, name in enumerate(names if dtype.endswith("float16") else ()):
             if name in ROUNDED_STEP_BY_STEP:
                 finer[number] = np.asarray(OPS[name][1](*(np.float32(given[each]) for each in reads[name])))
-        kernel = tt.compile(tt.load(jax.jit(every_op), *shapes), schedule, threads=1)
+        constants = list(map(jax.numpy.asarray, given.values()))
+        function = (lambda *_: every_op(*constants)) if as_constants else every_op
+        kernel = tt.compile(tt.load(jax.jit(function), *shapes), schedule, threads=1)
     results, wrong = iter(jax.tree.leaves(kernel(*given.values()))), {}
     for name, wanted, in_f32 in zip(names, expected, finer):
         for number, want in enumerate(jax.tree.leaves(wanted)):

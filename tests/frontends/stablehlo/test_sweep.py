@@ -36,6 +36,14 @@ def test_what_stock_iree_gets_wrong(dtype, names):
     assert not wrong_ops(names.split(), dtype)
 
 
+@pytest.mark.parametrize(
+    ("dtype", "names"),
+    [("uint8", "argmax cummax converted_conv top_k"), ("float32", "scan cond associative_scan")],
+)
+def test_a_symbolic_size(dtype, names):
+    assert not wrong_ops(names.split(), dtype, open_rows=True)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("schedule", ["auto", left_to_iree], ids=["auto", "left_to_iree"])
 @pytest.mark.parametrize(

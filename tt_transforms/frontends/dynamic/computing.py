@@ -15,6 +15,7 @@ from ..screening import unsupported
 from ..walking import children
 from . import moving, sizes
 from .attributes import dimension_numbers, layouts, numbers
+from .unsigned import seen_through
 
 _COMBINERS = {f"stablehlo.{name}": name for name in ("add", "multiply", "maximum", "minimum")}
 
@@ -129,13 +130,14 @@ def _split(shape: dict[str, Size], grouped: str, groups: int) -> dict[str, Size]
 
 def _combiner(op: ir.Operation) -> ScalarOp | None:
     """The op's body, if it is just a sum, a product, a maximum or a minimum."""
-    first, *rest = children(op)
-    is_plain = len(rest) == 1 and list(rest[0].operands) == list(first.results)
-    takes_both = set(first.operands) == set(op.regions[0].blocks[0].arguments)
-    if not (is_plain and takes_both and first.name in _COMBINERS and _has_plain_numbers(op)):
+    result = seen_through(children(op)[-1].operands[0])
+    if not (isinstance(result, ir.OpResult) and result.owner.name in _COMBINERS and _has_plain_numbers(op)):
         return None
+    takes_both = set(map(seen_through, result.owner.operands)) == set(op.regions[0].blocks[0].arguments)
     is_one_type = op.operands[0].type.element_type == op.result.type.element_type
-    return scalars.scalar_op(_COMBINERS[first.name], _tensor(op.result).dtype) if is_one_type else None
+    if not (takes_both and is_one_type):
+        return None
+    return scalars.scalar_op(_COMBINERS[result.owner.name], _tensor(result).dtype)
 
 
 def combined(op: ir.Operation, a: ir.Value, b: ir.Value) -> ir.Value | None:
@@ -148,9 +150,11 @@ def combined(op: ir.Operation, a: ir.Value, b: ir.Value) -> ir.Value | None:
 
 
 def pooling(op: ir.Operation) -> ir.Value | None:
-    if len(children(op)) > 2 and not op.results[0].type.has_static_shape:
-        raise unsupported(op, "with a dynamic size can only take a sum, a product, a maximum or a minimum")
-    if (combine := _combiner(op)) is None:
+    if (combine := _combiner(op) if len(op.results) == 1 else None) is None:
+        if len(children(op)) > 2 and not op.results[0].type.has_static_shape:
+            raise unsupported(
+                op, "with a dynamic size can only take a sum, a product, a maximum or a minimum"
+            )
         return None
     x, start = op.operands
     axes, dtype = range(x.type.rank), _tensor(x).dtype

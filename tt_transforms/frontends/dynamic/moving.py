@@ -80,6 +80,8 @@ def _merged(shape: list[int], groups: list[list[int]]) -> list[int]:
 
 
 def extract(x: ir.Value, starts: Sequence[Size], shape: Sequence[Size], steps: Sequence[Size]) -> ir.Value:
+    if 0 in static(shape):  # it may start past the end
+        return tensor.empty(list(shape), x.type.element_type)
     parts = starts, shape, steps
     return tensor.extract_slice(type_like(x, shape), x, *map(dynamic, parts), *map(static, parts))
 

@@ -11,7 +11,7 @@ from ..walking import dialect, every_op
 from . import computing, indexing, moving, sizes
 from .attributes import numbers
 from .sizes import fitted, read_sizes
-from .unsigned import drop_sign
+from .unsigned import drop_sign, measure_signless
 
 _FROM_JAX = "jax.uses_shape_polymorphism"
 _Rewrite = Callable[[ir.Operation], ir.Value | None]
@@ -32,6 +32,9 @@ def lower_dynamic_ops(payload: ir.Operation) -> None:
                 for result in op.results:
                     result.replace_all_uses_with(moving.cast(replacement, result.type))
                 op.erase()
+    for op in every_op(payload)[1:]:
+        with payload.context, op.location, ir.InsertionPoint(op):
+            measure_signless(op)
 
 
 def _rewrite_for(op: ir.Operation) -> _Rewrite | None:
@@ -109,7 +112,18 @@ def _concatenate(op: ir.Operation) -> ir.Value:
     return tensor.concat(op.result.type, op.attributes["dimension"].value, list(op.operands))
 
 
+def _refuse(op: ir.Operation) -> None:
+    """IREE's lowering aborts."""
+    raise unsupported(op, "cannot be imported with a dynamic size: export once for each size")
+
+
+def _bitcast(op: ir.Operation) -> None:
+    if op.result.type.rank != op.operands[0].type.rank:
+        _refuse(op)
+
+
 _REWRITES: dict[str, _Rewrite] = {
+    "stablehlo.bitcast_convert": _bitcast,
     "stablehlo.concatenate": _concatenate,
     "stablehlo.convolution": computing.convolution,
     "stablehlo.dot_general": computing.dot,
@@ -124,6 +138,7 @@ _REWRITES: dict[str, _Rewrite] = {
     "stablehlo.gather": indexing.gather,
     "stablehlo.pad": _pad,
     "stablehlo.real_dynamic_slice": _slice,
+    "stablehlo.reduce_precision": _refuse,
     "stablehlo.reduce_window": computing.pooling,
     "stablehlo.scatter": indexing.scatter,
 }

@@ -4,16 +4,18 @@ from iree.compiler import ir
 
 # For each op: the operands that hold its data, as against sizes and indices.
 _DATA_OPERANDS = {
-    "stablehlo.concatenate": slice(None),
-    "stablehlo.dynamic_broadcast_in_dim": slice(1),
-    "stablehlo.dynamic_gather": slice(1),
-    "stablehlo.dynamic_iota": slice(0),
-    "stablehlo.dynamic_pad": slice(2),
-    "stablehlo.gather": slice(1),
-    "stablehlo.pad": slice(2),
-    "stablehlo.reduce_window": slice(None),
-    "stablehlo.reverse": slice(1),
-    "stablehlo.scatter": slice(0, 3, 2),
+    f"stablehlo.{name}": operands
+    for names, operands in [
+        ("dynamic_iota", slice(0)),
+        ("dynamic_broadcast_in_dim dynamic_reshape reverse", slice(1)),
+        ("dynamic_slice real_dynamic_slice gather dynamic_gather", slice(1)),
+        ("pad dynamic_pad dynamic_update_slice", slice(2)),
+        # Sums of products wrap alike with either sign.
+        ("dot_general convolution dynamic_conv", slice(2)),
+        ("scatter", slice(0, 3, 2)),
+        ("concatenate reduce_window", slice(None)),
+    ]
+    for name in names.split()
 }
 
 
@@ -51,9 +53,25 @@ def drop_sign(op: ir.Operation) -> None:
             _pass_signless(end.operation, slice(None))
 
 
+def measure_signless(op: ir.Operation) -> None:
+    """IREE cannot take the size of an unsigned tensor either."""
+    if op.name in ("tensor.dim", "stablehlo.get_dimension_size"):
+        _pass_signless(op, slice(1))
+
+
+def seen_through(x: ir.Value) -> ir.Value:
+    """What `x` was before its sign was dropped or restored."""
+    if not (isinstance(x, ir.OpResult) and x.owner.name == "stablehlo.convert"):
+        return x
+    source = x.owner.operands[0]
+    pairs = (x, source), (source, x)
+    return source if any(is_unsigned(a) and _signless(a) == b.type for a, b in pairs) else x
+
+
 def _pass_signless(op: ir.Operation, operands: slice) -> None:
     for number in range(len(op.operands))[operands]:
-        op.operands[number] = _convert(op.operands[number], _signless(op.operands[number]))
+        if is_unsigned(x := op.operands[number]):
+            op.operands[number] = _convert(x, _signless(x))
 
 
 def _make_signless(x: ir.Value) -> None:

@@ -62,7 +62,7 @@ def test_constant_exponents(schedule):
     x = np.float32([-np.inf, -3, -1, 0, 0.5, 1, 7, np.inf, np.nan])
     with np.errstate(all="ignore"):
         expected = powers(x.astype(np.float64))
-    np.testing.assert_allclose(tt.compile(tt.trace(powers, x), schedule)(x), expected, rtol=2e-7)
+    np.testing.assert_allclose(tt.compile(tt.trace(powers, x), schedule)(x), expected, rtol=6 * 2.0**-23)
 
 
 @routes
@@ -80,3 +80,16 @@ def test_a_cast_to_a_narrower_float_rounds(schedule):
         tt.compile(tt.trace(there_and_back, *arrays), schedule)(*arrays), expected, strict=True
     ):
         np.testing.assert_array_equal(got, want)
+
+
+def test_no_integer_division_stops_the_process():
+    text = """
+    func.func @main(%a: tensor<4xi32>, %b: tensor<4xi32>) -> (tensor<4xi32>, tensor<4xi32>) {
+      %empty = tensor.empty() : tensor<4xi32>
+      %quotient = linalg.elementwise <div> ins(%a, %b : tensor<4xi32>, tensor<4xi32>)
+          outs(%empty : tensor<4xi32>) -> tensor<4xi32>
+      %rest = arith.remsi %a, %b : tensor<4xi32>
+      return %quotient, %rest : tensor<4xi32>, tensor<4xi32>
+    }"""
+    got = tt.compile(text)(np.int32([7, -(2**31), -7, 41]), np.int32([0, -1, 2, 41]))
+    np.testing.assert_array_equal(got, [[0, -(2**31), -3, 1], [0, 0, -1, 0]])

@@ -1,5 +1,8 @@
 """Each math function's error in ULPs, against a wider type, on every route that compiles it."""
 
+import re
+from pathlib import Path
+
 import ml_dtypes
 import mpmath
 import numpy as np
@@ -9,7 +12,6 @@ import scipy.special
 import tt_transforms as tt
 
 ELEMENTS = {"f32": np.float32, "f64": np.float64, "f16": np.float16, "bf16": ml_dtypes.bfloat16}
-# As docs/numerics.md states them.
 BOUNDS = {
     "exp": 6, "exp2": 3, "expm1": 2, "sinh": 4, "cosh": 3, "tanh": 6, "erf": 5, "erfc": 7,
     "log": 2, "log2": 2, "log10": 1, "log1p": 3, "asinh": 4, "acosh": 4, "atanh": 4,
@@ -17,6 +19,7 @@ BOUNDS = {
     "sin": 3, "cos": 3, "tan": 5, "asin": 3, "acos": 3, "atan": 2, "atan2": 2,
     "remf": 0, "floor": 0, "ceil": 0, "trunc": 0, "round": 0, "roundeven": 0,
 }  # fmt: skip
+CONSTANT_EXPONENT_BOUND = 6
 ROW = 64
 BINARY = ("powf", "atan2", "remf")
 SPECIAL = [0, np.inf, np.nan, 1, 0.5, 2, 3, 1.5, 2.5, 10, 1000, 27, 1e-30, 1e30, 2**24 - 1, np.pi, np.pi / 2]
@@ -150,6 +153,26 @@ def test_generated_kernels(element, count):
 )
 def test_stock_ops(element, route):
     check(element, route, 6000, names=("powf", "sin", "atan2", "cbrt", "sinh", "tanh", "log10", "remf"))
+
+
+def test_constant_exponents():
+    exponents = np.float32([2.2, 1 / 2.4, -0.75, 3.9, -3.9, 1e-6, 3, 4, -1, 0.5, 7.5])
+    with np.errstate(all="ignore"):
+        x = arguments(np.float32, 200_000)[0]
+        x = x[x != -np.inf]  # its square root is NaN, and NumPy takes that for a power of 0.5
+        x[x == 0] = 0
+        powers = tt.compile(tt.trace(lambda x: [x**each for each in exponents], x))(x)
+        errors = {
+            y: errors_in_ulps(got, np.float64(x) ** float(y)).max() for y, got in zip(exponents, powers)
+        }
+    assert max(errors.values()) <= CONSTANT_EXPONENT_BOUND, errors
+
+
+def test_the_manual_has_these_bounds():
+    manual = (Path(__file__).parents[4] / "docs" / "numerics.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| ([\d.]+) \| (.*) \|$", manual, re.M)
+    stated = {name: float(bound) for bound, names in rows for name in names.replace("`", "").split(", ")}
+    assert stated == {**BOUNDS, "powf with a constant exponent from -4 to 4": CONSTANT_EXPONENT_BOUND}
 
 
 @pytest.mark.slow

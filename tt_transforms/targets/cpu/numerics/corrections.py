@@ -11,7 +11,7 @@ from ....frontends.building import dialect
 from ....frontends.walking import every_op
 from ....program import Program
 from ....scheduling.emission import Script
-from .functions import expand, is_expanded
+from .functions import INTEGER_DIVISIONS, expand, is_expanded
 from .numbers import Number
 
 _WRITTEN_BODIES = ("linalg.generic", "linalg.map", "linalg.reduce")
@@ -91,6 +91,7 @@ def _wrong_scalar_ops(root: ir.Operation) -> list[ir.Operation]:
         if op.name.startswith(("arith.", "math."))
         and is_expanded(op.name, [operand.type for operand in op.operands], op.results[0].type)
         and (isinstance(op.result.type, ir.ShapedType) or _loop_nest(op))
+        and not (op.name in INTEGER_DIVISIONS and (Number(op.operands[1]).known or 0) > 0)
     ]
 
 

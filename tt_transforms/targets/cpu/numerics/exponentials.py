@@ -40,9 +40,12 @@ def _quick(x: Number, log2_of_base: float) -> Number:
     """The inner loop of a softmax, so it gives up two bits to save five instructions."""
     x = _clamped(x, log2_of_base)
     n, half_scale = _whole_part(x * log2_of_base)
-    unit = log2_of_base * LN2
-    doubled = [2 * c * unit**power for power, c in enumerate(_QUICK_EXP)]
-    return (n * (-1 / log2_of_base) + x).polynomial(doubled) * half_scale
+    return (n * (-1 / log2_of_base) + x).polynomial(_doubled_powers(log2_of_base)) * half_scale
+
+
+def _doubled_powers(log2_of_base: float) -> list[float]:
+    """The coefficients of 2 base^r."""
+    return [2 * c * (log2_of_base * LN2) ** power for power, c in enumerate(_QUICK_EXP)]
 
 
 def exp_of_sum(x: Number, small: Number | None = None) -> Number:
@@ -53,6 +56,15 @@ def exp_of_sum(x: Number, small: Number | None = None) -> Number:
         correction += small.where(bounded.differs_from(x), 0)
     total, lost = exact_sum(1, r)
     return (total + (lost + (correction + _beyond_linear(r + correction, x.digits)))) * 2 * half_scale
+
+
+def exp2_of_sum(x: Number, small: Number) -> Number:
+    """2^(x + small) in f32, for an `x` whose digits would not all fit in that sum."""
+    total = x + small
+    bounded = _clamped(total, 1)
+    n, half_scale = _whole_part(bounded)
+    r = ((x - n) + small).where(bounded.differs_from(total), 0.25)
+    return r.polynomial(_doubled_powers(1)) * half_scale
 
 
 def rough_exp(x: Number, digits: int) -> Number:

@@ -74,7 +74,7 @@ def tables() -> dict[str, Any]:
     with mp.workdps(120):
         fits = {str(digits): _polynomials(digits) for digits in (24, WIDE_DIGITS, 53)}
     fits[str(WIDE_DIGITS)] = {name: fits[str(WIDE_DIGITS)][name] for name in ("exp", "log")}
-    del fits["24"]["log_tail"], fits["24"]["erf"], fits["24"]["log"]
+    del fits["24"]["log_tail"], fits["24"]["erf"]
     return {"constants": constants, "polynomials": fits}
 
 

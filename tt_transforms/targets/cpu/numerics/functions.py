@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from iree.compiler import ir
 
-from . import angles, conversions, exponentials, logarithms, remainders
+from . import angles, conversions, divisions, exponentials, logarithms
 from .numbers import Number, element_of
 
 _FUNCTIONS: dict[str, Callable[..., Number]] = {
@@ -27,7 +27,7 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
     "math.fpowi": logarithms.whole_power,
     "math.rsqrt": logarithms.rsqrt,
     "math.cbrt": logarithms.cbrt,
-    "arith.remf": remainders.remainder,
+    "arith.remf": divisions.remainder,
     "math.sin": angles.sin,
     "math.cos": angles.cos,
     "math.tan": angles.tan,
@@ -39,6 +39,9 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
 _RIGHT_UP_TO_F32 = ("math.tanh", "math.log", "math.log2", "math.log1p", "arith.remf")
 """IREE's own are quick and hold to the same bounds. It has none for f64."""
 _NAN_SKIPPING = {"arith.maxnumf": Number.at_least, "arith.minnumf": Number.at_most}
+INTEGER_DIVISIONS = tuple(
+    f"arith.{name}" for name in ("divsi", "divui", "remsi", "remui", "floordivsi", "ceildivsi", "ceildivui")
+)
 _TO_INTEGER = ("arith.fptosi", "arith.fptoui")
 _TO_FLOAT = ("arith.sitofp", "arith.uitofp")
 
@@ -47,6 +50,8 @@ def is_expanded(name: str, operands: Sequence[ir.Type], result: ir.Type) -> bool
     """Whether IREE cannot be trusted with the op as it stands."""
     if name in _FUNCTIONS:
         return name not in _RIGHT_UP_TO_F32 or element_of(result).width == 64
+    if name in INTEGER_DIVISIONS:
+        return isinstance(element_of(result), ir.IntegerType)
     if name in _NAN_SKIPPING:
         return isinstance(element_of(result), ir.F16Type)
     if name == "arith.truncf" and element_of(operands[0]).width == 64:
@@ -64,6 +69,8 @@ def expand(name: str, operands: Sequence[ir.Value], result: ir.Type) -> ir.Value
     if not is_expanded(name, [operand.type for operand in operands], result):
         return ir.Operation.create(name, [result], list(operands)).result
     numbers, element = list(map(Number, operands)), element_of(result)
+    if name in INTEGER_DIVISIONS:
+        return divisions.divide_integers(name, *numbers).value
     if name in _TO_INTEGER:
         return conversions.to_integer(numbers[0], element, is_signed=name == "arith.fptosi").value
     if name in _FUNCTIONS:

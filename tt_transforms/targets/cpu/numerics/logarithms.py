@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from .exponentials import LN2, exp_of_sum, rough_exp
+from .exponentials import LN2, exp2_of_sum, exp_of_sum, rough_exp
 from .numbers import Number, exact_sum
 from .tables import WIDE_DIGITS, coefficients, parts
 
-_LARGEST_MULTIPLIED_POWER = 4
+_LARGEST_SMALL_POWER = 4
 
 
 def _decomposed(x: Number) -> tuple[Number, Number]:
@@ -113,6 +113,15 @@ def rsqrt(x: Number) -> Number:
 
 
 def _power_of_size(size: Number, exponent: Number) -> Number:
+    known = exponent.known
+    if size.width == 32 and known is not None and abs(known) <= _LARGEST_SMALL_POWER and known % 1:
+        # As in gamma correction. So small an exponent magnifies the logarithm's error too little to need f64.
+        e, f = _decomposed(size)
+        head = round(known * 2**12) / 2**12
+        power = exp2_of_sum(e * head, e * (known - head) + _log_near_one(f, size.digits) * (known / LN2))
+        at_zero, at_infinity = (0, math.inf) if known > 0 else (math.inf, 0)
+        ends = size.where(size.equals(math.inf), at_infinity)
+        return ends.where(size < math.inf, power.where(size < float(size.format.tiny), at_zero))
     if size.width == 32:
         logarithm = _with_special_values(_wide_log(size), size.to_float(64))
         return rough_exp(exponent.to_float(64) * logarithm, WIDE_DIGITS).to_float(32)
@@ -130,7 +139,7 @@ def _power_by_constant(x: Number, exponent: float | None) -> Number | None:
         return abs(x.sqrt()).where(x.equals(-math.inf), math.inf)
     if exponent == -1:
         return 1 / x
-    if exponent is None or exponent not in range(1, _LARGEST_MULTIPLIED_POWER + 1):
+    if exponent is None or exponent not in range(1, _LARGEST_SMALL_POWER + 1):
         return None
     power = x
     for _ in range(int(exponent) - 1):

@@ -1,4 +1,4 @@
-"""The remainder of a division of f64s, for which IREE's runtime has no routine."""
+"""Divisions that would trap, and the remainder of f64s, for which IREE's runtime has no routine."""
 
 import math
 
@@ -6,6 +6,13 @@ from iree.compiler import ir
 from iree.compiler.dialects import scf, vector
 
 from .numbers import Number
+
+
+def divide_integers(name: str, a: Number, b: Number) -> Number:
+    """MLIR leaves a divisor of 0 undefined, and -1 under the least integer. Here they give 0 and wrap."""
+    may_trap = b.equals(0) | b.equals(-1) if name.endswith("si") else b.equals(0)
+    result = a.op(name, b.where(may_trap, 1))
+    return result if ".rem" in name else result.where(may_trap, a * b)
 
 
 def remainder(x: Number, y: Number) -> Number:

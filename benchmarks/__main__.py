@@ -26,7 +26,8 @@ def main(
     peer: Annotated[list[str] | None, Option(help=f"Only this peer, of {', '.join(PEERS)}.")] = None,
     threads: Annotated[str, Option(help="1, all or both.")] = "both",
     kept_aside: Annotated[bool, Option("--kept-aside", help="Also run the programs kept aside.")] = False,
-    rounds: Annotated[int, Option(min=1, help="How many turns each contender takes.")] = 8,
+    quick: Annotated[bool, Option("--quick", help="Fewer rounds, and fewer of the peers' settings.")] = False,
+    rounds: Annotated[int | None, Option(min=1, help="Turns for each contender: 8, or 4 if quick.")] = None,
     busy: Annotated[
         bool, Option("--busy", help="Show least times, not medians: for a busy machine.")
     ] = False,
@@ -56,7 +57,10 @@ def main(
         if results.get("format") != FORMAT:
             raise typer.BadParameter(f"{load} is not in format {FORMAT}", param_hint="--load")
     else:
-        with Session(thread_counts, peer or list(PEERS), rounds, with_ours=not peers_only) as session:
+        rounds = rounds or (4 if quick else 8)
+        with Session(
+            thread_counts, peer or list(PEERS), rounds, with_ours=not peers_only, quick=quick
+        ) as session:
             results = _run(session, cases, statistic, json_file)
     print(tables.markdown(results, statistic))
     if chart_file:

@@ -14,7 +14,8 @@ from tt_transforms.toolchain import write_atomically
 
 ROOT = user_cache_path("tt-transforms") / "benchmarks-v1"
 VERSIONS = {
-    name: version(name) for name in ("iree-base-compiler", "halide", "jaxlib", "numpy", "onnxruntime")
+    name: version(name)
+    for name in ("iree-base-compiler", "halide", "jaxlib", "numpy", "onnxruntime", "torch")
 }
 
 

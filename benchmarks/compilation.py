@@ -24,7 +24,7 @@ class Module:
 
 
 def scheduled(payload: Path, schedule: str, knobs: Mapping[str, Any]) -> Module:
-    kernel = tt.compile(payload, schedule, knobs=knobs, threads=1).kernel
+    kernel = tt.compile(payload, schedule, knobs=knobs, threads=1, cache=False).kernel
     return Module(kernel.binary, kernel.signature)
 
 

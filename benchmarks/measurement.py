@@ -8,20 +8,21 @@ from functools import partial
 import jax
 import numpy as np
 
-from benchmarks import cache, limits
+from benchmarks import cache
 from benchmarks.compilation import Module
 from benchmarks.peers import PEERS, iree
 from benchmarks.peers.peer import Runner, aligned
-from benchmarks.results import OURS, STOCK_DEFAULT, Baseline, Entry, Race
+from benchmarks.results import OURS, RESIDENT, STOCK_DEFAULT, Baseline, Entry, Race
 from benchmarks.suite import CASES, TRIVIAL, Case
 from tt_transforms import MismatchError
+from tt_transforms.targets.cpu import limits
 from tt_transforms.targets.cpu.runtime import Kernel
 from tt_transforms.tuning.timing import Timing, race
 from tt_transforms.verification import TOLERANCES, compare, worst
 
 _SHORTLIST_LENGTH = 3
 _SHORTLIST_SLACK = 1.5
-_COPY = ("copy", "")
+_NUMPYS_OFFSET = 16
 
 
 def confine(threads: int) -> None:
@@ -36,7 +37,9 @@ def check(inputs: Sequence[np.ndarray], got: Sequence[np.ndarray], want: Sequenc
         raise MismatchError(str(difference))
 
 
-def measure(name: str, ours: Module | None, peers: Sequence[str], threads: int, rounds: int) -> Race:
+def measure(
+    name: str, ours: Module | None, peers: Sequence[str], threads: int, rounds: int, quick: bool = False
+) -> Race:
     case = CASES[name]
     inputs = [aligned(array) for array in case.program.inputs()]
     reference = jax.jit(case.program.fn)
@@ -46,11 +49,12 @@ def measure(name: str, ours: Module | None, peers: Sequence[str], threads: int, 
     loaders: dict[tuple[str, str], Callable[[], Runner]] = {
         (peer, setting): partial(PEERS[peer].load, case, setting, inputs, threads)
         for peer in peers
-        for setting in _shortlist(case, peer, threads)
+        for setting in _shortlist(case, peer, threads, quick)
     }
     if ours:
-        loaders[OURS, case.schedule] = partial(_our_runner, ours, inputs, threads)
-    calls = {_COPY: limits.copy(sum(array.nbytes for array in [*inputs, *want]), threads)}
+        loaders[OURS, case.schedule] = partial(_our_runner, ours, inputs)
+        loaders[RESIDENT, case.schedule] = partial(_our_runner, ours, inputs, resident=True)
+    calls = {}
     for contender, load in loaders.items():
         try:
             runner = load()
@@ -63,15 +67,17 @@ def measure(name: str, ours: Module | None, peers: Sequence[str], threads: int, 
             calls[contender] = runner.call
 
     timings = race(calls, threads, rounds)
-    for entrant in [OURS, *peers]:
+    for entrant in [OURS, RESIDENT, *peers]:
         if own := {setting: timing for (who, setting), timing in timings.items() if who == entrant}:
             outcome["entries"][entrant] = _best(own)
-            if entrant != OURS:
+            if entrant in peers and not quick:
                 _keep_shortlist(case, entrant, threads, own)
     if default := timings.get(("iree", iree.DEFAULT)):
         outcome["entries"][STOCK_DEFAULT] = _best({iree.DEFAULT: default})
     arithmetic = reference.lower(*inputs).cost_analysis()["flops"] / limits.peak_flops(threads)
-    outcome["limit"], outcome["bound"] = max((arithmetic, "FMA"), (timings[_COPY].least, "copy"))
+    moved = sum(array.nbytes for array in [*inputs, *want])
+    copying = moved / limits.copy_bandwidth(moved, threads)
+    outcome["limit"], outcome["bound"] = max((arithmetic, "FMA"), (copying, "copy"))
     return outcome
 
 
@@ -85,17 +91,17 @@ def baseline(trivial: Module | None, threads: int) -> Baseline:
     if trivial:
         inputs = TRIVIAL.program.inputs()
         bare = iree.bare_runner(trivial.binary, inputs, iree.device(threads))
-        timings = race(
-            {"bare": bare.call, OURS: _our_runner(trivial, inputs, threads).call}, threads, rounds=10
-        )
+        timings = race({"bare": bare.call, OURS: _our_runner(trivial, inputs).call}, threads, rounds=10)
         facts["bare_call"], facts["our_call"] = timings["bare"].median, timings[OURS].median
     return facts
 
 
-def _our_runner(ours: Module, inputs: Sequence[np.ndarray], threads: int) -> Runner:
+def _our_runner(ours: Module, inputs: Sequence[np.ndarray], *, resident: bool = False) -> Runner:
+    """With default threads, on arrays that lie as NumPy's large ones do: 16 bytes past a cache line."""
     assert ours.signature
-    kernel = Kernel(ours.binary, ours.signature, threads=threads)
-    return Runner(partial(kernel, *map(kernel.to_device, inputs)), partial(kernel.results, *inputs))
+    kernel = Kernel(ours.binary, ours.signature)
+    arrays = [kernel.to_device(each) if resident else aligned(each, _NUMPYS_OFFSET) for each in inputs]
+    return Runner(partial(kernel, *arrays), lambda: list(map(np.asarray, kernel.results(*arrays))))
 
 
 def _best(timings: dict[str, Timing]) -> Entry:
@@ -105,11 +111,11 @@ def _best(timings: dict[str, Timing]) -> Entry:
     )
 
 
-def _shortlist(case: Case, peer: str, threads: int) -> Sequence[str]:
+def _shortlist(case: Case, peer: str, threads: int, quick: bool) -> Sequence[str]:
     """The first run tries all of a peer's settings. Later ones race those that came close on any threads."""
     folder = cache.folder(case)
     if not (folder / f"{peer}-{threads}.json").exists():
-        return PEERS[peer].settings(case)
+        return PEERS[peer].settings(case, quick)
     return sorted(
         {each for saved in folder.glob(f"{peer}-*.json") for each in json.loads(saved.read_bytes())}
     )

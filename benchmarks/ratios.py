@@ -4,13 +4,17 @@ import statistics
 from collections.abc import Collection, Iterable
 from typing import Literal
 
-from benchmarks.results import OURS, STOCK_DEFAULT, Outcome, Race
+from benchmarks.results import OURS, RESIDENT, STOCK_DEFAULT, Outcome, Race
 
 Statistic = Literal["median", "least"]
 
 
 def fastest_peer(race: Race, statistic: Statistic, among: Collection[str] | None = None) -> str | None:
-    peers = [who for who in race["entries"] if (who in among if among else who not in (OURS, STOCK_DEFAULT))]
+    peers = [
+        who
+        for who in race["entries"]
+        if (who in among if among else who not in (OURS, RESIDENT, STOCK_DEFAULT))
+    ]
     return min(peers, key=lambda who: race["entries"][who][statistic], default=None)
 
 
@@ -18,6 +22,10 @@ def speedup(race: Race, statistic: Statistic, among: Collection[str] | None = No
     """Against the fastest peer, or the fastest of those named. None if either side has no time."""
     entries, peer = race["entries"], fastest_peer(race, statistic, among)
     return entries[peer][statistic] / entries[OURS][statistic] if peer and OURS in entries else None
+
+
+def our_time(race: Race, statistic: Statistic, who: str = OURS) -> float | None:
+    return race["entries"][who][statistic] if who in race["entries"] else None
 
 
 def compile_ratio(outcome: Outcome) -> float | None:

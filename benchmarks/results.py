@@ -4,6 +4,8 @@ from typing import NotRequired, TypedDict
 
 FORMAT = 1
 OURS = "tt_transforms"
+RESIDENT = "tt_transforms-resident"
+"""Ours on arrays from `to_device`, where `OURS` is on NumPy's own."""
 STOCK_DEFAULT = "iree-default"
 
 

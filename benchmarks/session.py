@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from benchmarks import compilation, measurement
 from benchmarks.cache import payload_file
 from benchmarks.compilation import Module, with_cost
+from benchmarks.peers import iree
 from benchmarks.results import OURS, STOCK_DEFAULT, Baseline, Outcome, Race
 from benchmarks.suite import TRIVIAL, Case
 from tt_transforms import Error
@@ -20,10 +21,11 @@ class Session(ExitStack):
     """Thread pools are sized once in a process, so each number of threads has a worker process."""
 
     def __init__(
-        self, thread_counts: Sequence[int], peers: Sequence[str], rounds: int, with_ours: bool
+        self, thread_counts: Sequence[int], peers: Sequence[str], rounds: int, *, with_ours: bool, quick: bool
     ) -> None:
         super().__init__()
         self._peers, self._rounds, self._with_ours = peers, rounds, with_ours
+        self._quick = quick
         self._workers = {threads: self._start(threads) for threads in thread_counts}
 
     def baselines(self) -> dict[str, Baseline]:
@@ -46,12 +48,21 @@ class Session(ExitStack):
         ours, payload = None, payload_file(case)
         if self._with_ours:
             ours = self._compile(outcome, OURS, compilation.scheduled, payload, case.schedule, case.knobs)
-            if "iree" in self._peers:
-                self._compile(outcome, STOCK_DEFAULT, compilation.stock, payload)
+            if "iree" in self._peers and (
+                stock := self._compile(outcome, STOCK_DEFAULT, compilation.stock, payload)
+            ):
+                iree.keep(case, iree.DEFAULT, lambda: stock.binary)
         for threads in self._workers:
             try:
                 race = self._ask(
-                    threads, measurement.measure, case.name, ours, self._peers, threads, self._rounds
+                    threads,
+                    measurement.measure,
+                    case.name,
+                    ours,
+                    self._peers,
+                    threads,
+                    self._rounds,
+                    self._quick,
                 )
             except BrokenExecutor:
                 race = Race(entries={}, failures=["a contender crashed the process"])

@@ -1,6 +1,6 @@
 """The other ways in which a user could run each program."""
 
-from benchmarks.peers import halide, iree, onnx_runtime, openblas, xla
+from benchmarks.peers import halide, iree, onnx_runtime, openblas, pytorch, xla
 from benchmarks.peers.peer import Peer
 
 PEERS: dict[str, Peer] = {
@@ -9,4 +9,5 @@ PEERS: dict[str, Peer] = {
     "halide": halide,
     "openblas": openblas,
     "onnxruntime": onnx_runtime,
+    "pytorch": pytorch,
 }

@@ -58,8 +58,9 @@ def _compile(algorithm: Algorithm, setting: str) -> bytes:
     return halide_library.build(algorithm.output, algorithm.source)
 
 
-def settings(case: Case) -> list[str]:
-    return list(_SCHEDULES) if case.family in (Family.STENCILS, Family.TAGGED_BLUR) else []
+def settings(case: Case, quick: bool = False) -> list[str]:
+    names = [name for name in _SCHEDULES if name.startswith("sliding") or not quick]
+    return names if case.family in (Family.STENCILS, Family.TAGGED_BLUR) else []
 
 
 def load(case: Case, setting: str, inputs: Sequence[np.ndarray], threads: int) -> Runner:

@@ -1,7 +1,8 @@
 """Stock IREE, by default and with its best flags, called as directly as its bindings allow."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from pathlib import Path
 
 import iree.runtime as rt
 import numpy as np
@@ -10,7 +11,7 @@ from benchmarks import compilation
 from benchmarks.cache import cached, payload_file
 from benchmarks.peers.peer import Runner
 from benchmarks.suite import Case, Family
-from tt_transforms.targets.cpu.runtime import choose_driver, to_device, to_host
+from tt_transforms.targets.cpu.buffers import to_device, to_host
 from tt_transforms.targets.cpu.waiting import without_preempting
 
 DEFAULT = "default"
@@ -27,22 +28,27 @@ _FLAGS = {
 _USEFUL = {Family.TAGGED_BLUR: 2, Family.STENCILS: 2, Family.MATMULS: 4, Family.ROWS: 4, Family.NETWORKS: 5}
 
 
-def settings(case: Case) -> list[str]:
-    return list(_FLAGS)[: _USEFUL[case.family]]
+def settings(case: Case, quick: bool = False) -> list[str]:
+    useful = list(_FLAGS)[: _USEFUL[case.family]]
+    return [DEFAULT, useful[-1]] if quick else useful
+
+
+def keep(case: Case, setting: str, make: Callable[[], bytes]) -> Path:
+    return cached(case, f"iree-{setting}.vmfb", make)
 
 
 def load(case: Case, setting: str, inputs: Sequence[np.ndarray], threads: int) -> Runner:
-    binary = cached(
-        case, f"iree-{setting}.vmfb", lambda: compilation.stock(payload_file(case), _FLAGS[setting]).binary
-    )
+    binary = keep(case, setting, lambda: compilation.stock(payload_file(case), _FLAGS[setting]).binary)
     runner = bare_runner(binary.read_bytes(), inputs, device(threads))
-    # It waits for its workers as our kernels do, so that the race is between the two codes.
+    # Or else the caller may spin for milliseconds on a worker's core.
     return Runner(without_preempting(runner.call), runner.results) if threads > 1 else runner
 
 
 @cache
 def device(threads: int) -> rt.HalDevice:
-    return rt.get_driver(choose_driver(threads)).create_default_device(allocators=["caching"])
+    return rt.get_driver("local-sync" if threads == 1 else "local-task").create_default_device(
+        allocators=["caching"]
+    )
 
 
 def bare_runner(binary: bytes, inputs: Sequence[np.ndarray], on: rt.HalDevice) -> Runner:

@@ -23,7 +23,7 @@ def _build(case: Case, graph: Graph, inputs: Sequence[np.ndarray]) -> tuple[str,
     return case.onnx(graph, *operands), feeds
 
 
-def settings(case: Case) -> Sequence[str]:
+def settings(case: Case, quick: bool = False) -> Sequence[str]:
     if case.onnx is None:
         return []
     _build(case, graph := Graph(), case.program.inputs())

@@ -10,7 +10,7 @@ from benchmarks.peers.peer import Runner, output_for
 from benchmarks.suite import Case
 
 
-def settings(case: Case) -> list[str]:
+def settings(case: Case, quick: bool = False) -> list[str]:
     return ["numpy"] if case.blas else []
 
 

@@ -32,16 +32,16 @@ class Runner:
 
 
 class Peer(Protocol):
-    def settings(self, case: Case) -> Sequence[str]:
-        """The ways in which this peer can run the case; none if it does not compete there."""
+    def settings(self, case: Case, quick: bool = False) -> Sequence[str]:
+        """The ways in which this peer can run the case, if any. `quick` leaves out the less likely."""
 
     def load(self, case: Case, setting: str, inputs: Sequence[np.ndarray], threads: int) -> Runner: ...
 
 
-def aligned(array: np.ndarray) -> np.ndarray:
-    """A copy that starts on a cache line, as IREE's and XLA's own buffers do."""
+def aligned(array: np.ndarray, offset: int = 0) -> np.ndarray:
+    """A copy that starts on a cache line, as IREE's and XLA's own buffers do, or `offset` past one."""
     memory = np.empty(array.nbytes + 64, np.uint8)
-    start = -memory.ctypes.data % 64
+    start = (offset - memory.ctypes.data) % 64
     copy = memory[start : start + array.nbytes].view(array.dtype).reshape(array.shape)
     copy[...] = array
     return copy

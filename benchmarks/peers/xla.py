@@ -9,7 +9,7 @@ from benchmarks.peers.peer import Runner
 from benchmarks.suite import Case
 
 
-def settings(case: Case) -> list[str]:
+def settings(case: Case, quick: bool = False) -> list[str]:
     return ["jit"]
 
 

@@ -1,6 +1,6 @@
 """One benchmarked program, in each form that a contender needs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cached_property
@@ -29,6 +29,8 @@ class Case:
     """The program as `blas(*inputs, out=result)`, in NumPy."""
     onnx: Callable[..., str] | None = None
     """The program as `onnx(graph, *inputs)`, in the operators that ONNX Runtime does best."""
+    constants: Callable[[], Sequence[Any]] = tuple
+    """The weights that the function closes over."""
     schedule: str = "auto"
     knobs: Mapping[str, Any] = field(default_factory=dict)
     kept_aside: bool = False

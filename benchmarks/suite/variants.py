@@ -114,5 +114,6 @@ CASES = [
             [(1, 28, 28, 128)],
         ),
         onnx=lambda g, x: graphs.resnet_block(g, x, *_block_weights()),
+        constants=_block_weights,
     ),
 ]

@@ -12,7 +12,12 @@ def test_one_command_compiles_checks_races_and_reports(tmp_path):
         [sys.executable, "-m", "benchmarks", "blur_tiny", *options], env=environment
     )
     [outcome] = json.loads(saved.read_bytes())["outcomes"]
-    assert set(outcome["races"]["1"]["entries"]) == {"tt_transforms", "iree", "iree-default"}
+    assert set(outcome["races"]["1"]["entries"]) == {
+        "tt_transforms",
+        "tt_transforms-resident",
+        "iree",
+        "iree-default",
+    }
     assert set(outcome["costs"]) == {"tt_transforms", "iree-default"}
     assert b"| 1 of 1 " in printed
     assert chart.read_bytes().startswith(b"\x89PNG")

@@ -31,9 +31,19 @@ def row(text, first):
 
 def test_ratios_are_against_the_fastest_peer_and_losses_and_failures_show():
     text = tables.markdown(RESULTS, "median")
-    assert row(text, "won") == ["2.00", "32.0", "32.0", "20.0", "16.0", "onnxruntime", "8.00x", "50% FMA"]
+    assert row(text, "won") == [
+        "2.00",
+        "32.0",
+        "32.0",
+        "20.0",
+        "-",
+        "16.0",
+        "onnxruntime",
+        "8.00x",
+        "50% FMA",
+    ]
     assert row(text, "lost †")[-3:] == ["xla", "0.50x", "25% FMA"]
-    assert row(text, "rows") == ["1", "2 of 3", "2.00x", "0.50x", "0.50x", "2.24x", "8.00x"]
+    assert row(text, "rows") == ["1", "2 of 3", "2.00x", "2.00x", "0.50x", "0.50x", "2.24x", "8.00x"]
     assert "- broken: tt_transforms (auto): result 0 is off" in text
 
 

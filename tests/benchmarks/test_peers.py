@@ -8,7 +8,7 @@ import tt_transforms as tt
 from benchmarks import cache, compilation, measurement
 from benchmarks.peers import PEERS
 from benchmarks.peers.peer import aligned
-from benchmarks.results import OURS
+from benchmarks.results import OURS, RESIDENT
 from benchmarks.suite import CASES, Family, select, tagged_blur
 
 
@@ -32,6 +32,8 @@ def resized(name, *shapes):
         ("onnxruntime", CASES["transformer_block"], "Attention"),
         ("onnxruntime", CASES["mobilenet_block"], "default"),
         ("openblas", CASES["dense_gelu"], "numpy"),
+        ("pytorch", CASES["transformer_block"], "eager"),
+        ("pytorch", CASES["mobilenet_block"], "frozen"),
         ("xla", CASES["matmul_128"], "jit"),
     ],
     ids=lambda value: getattr(value, "name", value),
@@ -55,7 +57,7 @@ def test_a_wrong_contender_gets_no_time(monkeypatch):
     monkeypatch.setitem(CASES, case.name, replace(case, blas=np.add))
     ours = compilation.scheduled(cache.payload_file(case), "auto", {})
     race = measurement.measure(case.name, ours, ["xla", "openblas"], threads=1, rounds=1)
-    assert set(race["entries"]) == {OURS, "xla"}
+    assert set(race["entries"]) == {OURS, RESIDENT, "xla"}
     [failure] = race["failures"]
     assert failure.startswith("openblas (numpy): result 0 is off")
     # Two inputs and a result, and again, as one measurement must not carry into the next.

@@ -15,21 +15,10 @@ FUSED = {"blur_valid", "blur_same_rgb", "sobel", "unsharp", "harris", "dense_gel
 FUSED |= {"attention", "dw_pw"}
 
 
-def without_relu_inputs_near_zero(inputs, margin=1e-4):
-    """The order of a sum decides the sign of such an input, and with it a whole row of the gradient."""
-    *parameters, x, y = inputs
-    activations, is_clear = np.float64(x), np.ones(len(x), bool)
-    for w, b in zip(parameters[:-2:2], parameters[1:-2:2]):
-        sums = activations @ w.T + b
-        is_clear &= np.abs(sums).min(1) > margin
-        activations = np.maximum(sums, 0)
-    return [*parameters, np.resize(x[is_clear], x.shape), y]
-
-
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_matches_jax(name):
     program = PROGRAMS[name]
-    inputs = without_relu_inputs_near_zero(program.inputs()) if name == "mlp_train" else program.inputs()
+    inputs = program.inputs()
     kernel = tt.compile(WORKLOADS / f"{name}.mlir")
     expected = jax.tree.leaves(jax.jit(program.fn)(*inputs))
     for number, (got, want) in enumerate(zip(jax.tree.leaves(kernel(*inputs)), expected, strict=True)):

@@ -6,6 +6,7 @@ from pathlib import Path
 from iree.compiler import ir
 
 from ..errors import PayloadError, require_extra
+from ..program.contexts import new_context
 from .blame import blaming
 from .files import File
 from .lowering import Staged, set_aside
@@ -24,7 +25,7 @@ def stage_model(file: File, shapes: Sequence[tuple[int, ...]], scratch: Path) ->
     onnx, name = require_extra("onnx", "onnx"), file.name
     from .onnx.models import to_linalg
 
-    with blaming(f"cannot read {name} as an ONNX model"), ir.Context(), ir.Location.unknown():
+    with blaming(f"cannot read {name} as an ONNX model"), new_context(), ir.Location.unknown():
         model = onnx.load_model_from_string(file.read())
         if not model.graph.output:
             raise PayloadError(f"{name} is not an ONNX model with outputs")

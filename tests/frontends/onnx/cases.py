@@ -14,6 +14,7 @@ from onnx import helper, numpy_helper
 import tt_transforms as tt
 from tt_transforms.frontends.onnx.models import to_linalg
 from tt_transforms.program import Program
+from tt_transforms.program.contexts import new_context
 from tt_transforms.program.types import DTYPES
 
 # The tests pass these ops' shapes, axes and scales as arguments, where models hold them as initializers.
@@ -120,7 +121,7 @@ def with_fixed_sizes(model, inputs):
 
 def imported(model):
     """The importer's own output, with no child process and so in milliseconds."""
-    with ir.Context(), ir.Location.unknown():
+    with new_context(), ir.Location.unknown():
         return Program(to_linalg(model), name="model")
 
 

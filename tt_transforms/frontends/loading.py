@@ -139,7 +139,7 @@ def _from_module(module: ir.Module, name: str, scratch: Path, file: File | None 
         return set_aside(tosa.import_old_tosa(payload).operation, scratch, name, script)
     if any(op.startswith("torch.") for op in ops):
         torch_dialect.inline_weights(payload)
-        if linalg := torch_dialect.through_pytorch(payload):
+        if linalg := from_onnx.from_dialect(payload) or torch_dialect.through_pytorch(payload):
             return set_aside(linalg.operation, scratch, name, script)
     check_ops_are_known(payload)
     # A script must fit the user's own file, wherever stock iree-compile takes that.

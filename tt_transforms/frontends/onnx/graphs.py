@@ -15,6 +15,7 @@ import onnx
 from iree.compiler import ir
 
 from ...errors import PayloadError
+from ...program.tags import read_line
 from ..locations import named, paths_to
 from ..screening import DEEPEST_NESTING, MOST_OPS
 from . import ops as ops
@@ -44,7 +45,7 @@ class _Frame:
     """The user did not write these nodes, so the node that they define keeps the blame and the tags."""
 
 
-def opsets_of(holder: Any) -> dict[str, int]:
+def _opsets(holder: Any) -> dict[str, int]:
     return {_domain(each): each.version for each in holder.opset_import}
 
 
@@ -53,12 +54,16 @@ def _domain(holder: Any) -> str:
 
 
 class Walker:
-    def __init__(self, model: Any, folder: str) -> None:
-        self._model, self._folder, self._count = model, folder, 0
+    def __init__(self, model: Any, folder: str, places: Mapping[str, ir.Location]) -> None:
+        self._model, self._folder, self._places, self._count = model, folder, places, 0
         self._functions = {(each.domain, each.name, each.overload): each for each in model.functions}
 
     def outputs(self, inputs: Mapping[str, Array]) -> list[Any]:
-        return self._graph(self._model.graph, _Frame(ChainMap(dict(inputs)), opsets_of(self._model), {}))
+        frame = _Frame(ChainMap(dict(inputs)), _opsets(self._model), {})
+        try:
+            return self._graph(self._model.graph, frame)
+        except _Blamed as blamed:
+            raise PayloadError(blamed.reason, at=blamed.at, choices=blamed.choices) from blamed.__cause__
 
     def _graph(self, graph: Any, frame: _Frame) -> list[Any]:
         for tensor in graph.initializer:
@@ -96,15 +101,20 @@ class Walker:
     def _named_node(self, node: Any, number: int, frame: _Frame) -> None:
         scope, name = current(), node.name or f"{node.op_type}_{number}"
         outer, scope.node = scope.node, f"onnx.{node.op_type} ({name})"
+        place = self._places.get(node.output[0]) or named(
+            [name, *paths_to(_module_path(node))], ir.Location.unknown()
+        )
         try:
-            with named([name, *paths_to(_module_path(node))], ir.Location.unknown()):
+            with place:
                 self._node(node, frame)
         except _Blamed:
             raise
         except PayloadError as refusal:
-            raise _Blamed(f"{scope.node}: {refusal.reason}", choices=refusal.choices) from None
+            reason = f"{scope.node}: {refusal.reason}"
+            raise _Blamed(reason, at=read_line(place), choices=refusal.choices) from None
         except Exception as problem:
-            raise _Blamed(f"{scope.node} is malformed: {type(problem).__name__}: {problem}") from problem
+            reason = f"{scope.node} is malformed: {type(problem).__name__}: {problem}"
+            raise _Blamed(reason, at=read_line(place)) from problem
         scope.node = outer
 
     def _node(self, node: Any, frame: _Frame) -> None:
@@ -116,7 +126,9 @@ class Walker:
             results = self._call(function, inputs, attributes, frame)
         elif lowering := LOWERINGS.get(f"{domain}.{node.op_type}".removeprefix(".")):
             settings = {name: self._setting(each, frame) for name, each in attributes.items()}
-            results = _apply(lowering, inputs, settings, Node(frame.opsets[domain], _count_outputs(node)))
+            results = _apply(
+                lowering, inputs, settings, Node(frame.opsets.get(domain, 1), _count_outputs(node))
+            )
         else:
             function, defaults = _standard_function(node, attributes, inputs, frame.opsets.get(domain, 1))
             results = self._call(
@@ -129,7 +141,7 @@ class Walker:
     def _call(self, function: Any, inputs: list[Any], given: Mapping[str, Any], frame: _Frame) -> list[Any]:
         values = dict.fromkeys(function.input) | dict(zip(function.input, inputs))
         attributes = {each.name: each for each in function.attribute_proto} | dict(given)
-        opsets = {**frame.opsets, **opsets_of(function)}
+        opsets = {**frame.opsets, **_opsets(function)}
         inner = _Frame(ChainMap(values), opsets, attributes, frame.depth + 1, frame.is_standard_body)
         # A body leaves out the outputs that its node does not ask for.
         made = {*values, *(name for node in function.node for name in node.output)}
@@ -185,7 +197,12 @@ def _apply(
     except TypeError as problem:
         reason = str(problem).replace("got an unexpected keyword argument", "unsupported attribute")
         raise PayloadError(reason.replace("positional argument", "input")) from None
-    results = lowering(*inputs, **settings)
+    try:
+        results = lowering(*inputs, **settings)
+    except TypeError as problem:  # a lowering may hand its attributes on
+        if name := str(problem).partition("got an unexpected keyword argument")[2]:
+            raise PayloadError(f"unsupported attribute{name}") from None
+        raise
     return list(results) if isinstance(results, list) else [results]
 
 

@@ -24,11 +24,11 @@ def fail_where(is_bad: Array, message: str) -> None:
         return
     if is_bad.numbers is not None:
         raise PayloadError(message)
-    any_is_bad = reducing.reduce("maximum", is_bad, range(is_bad.rank))
-    if scope.depth:
+    if scope.depth:  # a region has no results for the caller to test
+        any_is_bad = reducing.reduce("maximum", is_bad, range(is_bad.rank))
         cf.assert_(ufuncs.logical_not(any_is_bad.at()).scalar(), f"{scope.node}: {message}")
     else:
-        scope.checks.append((any_is_bad, f"{scope.node}: {message}"))
+        scope.checks.append((is_bad, f"{scope.node}: {message}"))
 
 
 def checked(indices: Array, size: Size) -> Array:

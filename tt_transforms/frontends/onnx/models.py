@@ -1,7 +1,7 @@
 """A model as a function: its arguments with their open sizes, its results and its run-time checks."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from iree.compiler import ir
@@ -23,8 +23,17 @@ from .sizes import Size
 _PLACEHOLDERS = ("None", "none", "unk", "unknown", "dynamic")
 
 
-def to_linalg(model: Any, shapes: Sequence[tuple[int, ...]] = (), folder: str = "") -> ir.Module:
-    """Import a model in the current context. `shapes` fixes its inputs. `folder` has its external data."""
+def to_linalg(
+    model: Any,
+    shapes: Sequence[tuple[int, ...]] = (),
+    folder: str = "",
+    places: Mapping[str, ir.Location] | None = None,
+) -> ir.Module:
+    """Import a model in the current context.
+
+    `shapes` fixes its inputs, and `folder` has its external data. `places` has the location of each node
+    that came from a line of text, by its first output.
+    """
     constants = {each.name for each in model.graph.initializer}
     inputs = [value for value in model.graph.input if value.name not in constants]
     if shapes and len(shapes) != len(inputs):
@@ -37,7 +46,7 @@ def to_linalg(model: Any, shapes: Sequence[tuple[int, ...]] = (), folder: str = 
             value.name: _argument(function, value, shape, named_sizes)
             for value, shape in itertools.zip_longest(inputs, shapes)
         }
-        results = Walker(model, folder).outputs(arguments)
+        results = Walker(model, folder, places or {}).outputs(arguments)
         for value, result in zip(model.graph.output, results):
             _check_result(value, result)
         returned = [x.tensor for x in (*results, *(flag for flag, _ in state.checks))]

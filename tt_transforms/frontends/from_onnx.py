@@ -15,11 +15,17 @@ from .torch_dialect import aten_name, tensor_type
 from .walking import children
 
 # IREE's importer gets these right on float32 of static shapes, without the attributes after them.
-_SAFE_OPS = """Add BatchNormalization Concat Constant Conv Div Flatten Gemm GlobalAveragePool Identity MatMul MaxPool
-Mul Relu Reshape Sigmoid Softmax Sub Tanh Transpose"""
+_SAFE_OPS = """Add BatchNormalization Concat Constant Conv Div Flatten Gemm GlobalAveragePool Identity
+MatMul MaxPool Mul Relu Reshape Sigmoid Softmax Sub Tanh Transpose"""
 _PLAIN_VALUES = {"auto_pad": "NOTSET", "ceil_mode": 0, "training_mode": 0, "allowzero": 0}
 _OLDEST_SAFE_OPSET = 13
-_PLUMBING = ("func.return", "arith.constant", "torch_c.from_builtin_tensor", "torch.constant.none", "torch.vtensor.literal")
+_PLUMBING = (
+    "func.return",
+    "arith.constant",
+    "torch_c.from_builtin_tensor",
+    "torch.constant.none",
+    "torch.vtensor.literal",
+)
 
 
 def is_onnx(file: File) -> bool:
@@ -48,7 +54,9 @@ def from_dialect(payload: ir.Operation) -> ir.Module | None:
     if not functions:
         return None
     ops = [op for function in functions for op in children(function) if op.name not in _PLUMBING]
-    is_recent = all(f.attributes["torch.onnx_meta.opset_version"].value >= _OLDEST_SAFE_OPSET for f in functions)
+    is_recent = all(
+        f.attributes["torch.onnx_meta.opset_version"].value >= _OLDEST_SAFE_OPSET for f in functions
+    )
     if not (unsafe := [op for op in ops if not (is_recent and _is_safe(op))]):
         return None
     if len(functions) > 1 or not all(aten_name(op).startswith("onnx.") for op in ops):
@@ -74,5 +82,9 @@ def _is_safe(op: ir.Operation) -> bool:
         if f"torch.onnx.{name}" in op.attributes and op.attributes[f"torch.onnx.{name}"].value != plain:
             return False
     data = [] if kind == "Constant" else [*op.operands[: 1 if kind == "Reshape" else None], op.result]
-    types = [tensor_type(x) if str(x.type).startswith("!torch.vtensor<[") else None for x in data if str(x.type) != "!torch.none"]
+    types = [
+        tensor_type(x) if str(x.type).startswith("!torch.vtensor<[") else None
+        for x in data
+        if str(x.type) != "!torch.none"
+    ]
     return all(type_ and type_.is_static and type_.element == "f32" for type_ in types)

@@ -82,6 +82,15 @@ def _case(test):
     return Case(test.name, node.op_type, model, list(values.values()), list(map(_array, expected)))
 
 
+def ints(**lists):
+    return ", ".join(f"int64[{len(each)}] {name} = {{{str(each)[1:-1]}}}" for name, each in lists.items())
+
+
+def graph(inputs, body, constants="", outputs="float y", opset=21):
+    results = ", ".join(each.replace(" ", "[] ") for each in outputs.split(", "))
+    return f"({inputs}) => ({results}) {f'<{constants}>' * bool(constants)} {{ {body} }}", opset
+
+
 def parsed(text, opset=21):
     return onnx.parser.parse_model(
         f'<ir_version: 10, opset_import: ["": {opset}, "com.microsoft": 1]> g {text}'
@@ -117,6 +126,24 @@ def with_fixed_sizes(model, inputs):
     for value, x in zip(fixed.graph.input, inputs):
         value.CopyFrom(helper.make_tensor_value_info(value.name, value.type.tensor_type.elem_type, x.shape))
     return fixed
+
+
+def with_open_sizes(model):
+    """Sizes of 1 stay, since an open size is never broadcast."""
+    opened = onnx.ModelProto.FromString(model.SerializeToString())
+    for value in opened.graph.input:
+        for dim in value.type.tensor_type.shape.dim:
+            if dim.dim_value > 1:
+                dim.dim_param = "?"
+    return opened
+
+
+def with_constant_inputs(model, inputs):
+    folded = onnx.ModelProto.FromString(model.SerializeToString())
+    folded.graph.initializer.extend(
+        numpy_helper.from_array(x, v.name) for v, x in zip(folded.graph.input, inputs)
+    )
+    return folded
 
 
 def imported(model):

@@ -1,5 +1,6 @@
 """Exported networks with open sizes, in floats and in each of ONNX Runtime's three int8 forms."""
 
+import functools
 import io
 import warnings
 from collections import Counter
@@ -97,12 +98,20 @@ def _seeded():
     torch.manual_seed(0)
 
 
+def evaluated(program):
+    return functools.partial(tt.evaluate, program)
+
+
+RUNNERS = [evaluated, pytest.param(tt.compile, marks=pytest.mark.slow)]
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
 @pytest.mark.parametrize("make", [bert, llama, convnet])
-def test_one_module_serves_every_size(make):
+def test_one_module_serves_every_size(make, runner):
     model, calls = make()
     program = tt.load(model)
     assert not SIZES_AS_TENSORS & outermost_ops(program).keys()
-    kernel = tt.compile(program, threads=1)
+    kernel = runner(program)
     for inputs in calls:
         results = kernel(*inputs)
         case = Case("", "", model, inputs, runtime_results(model, inputs))
@@ -137,15 +146,16 @@ def assert_products_are_of_bytes(program, count):
         assert body <= {"arith.extsi", "arith.extui", "arith.muli", "arith.addi"}
 
 
+@pytest.mark.parametrize("runner", RUNNERS)
 @pytest.mark.parametrize("form", ["dynamic", "QDQ", "QOperator"])
-def test_int8_reaches_linalg_as_integer_products(form, tmp_path):
+def test_int8_reaches_linalg_as_integer_products(form, runner, tmp_path):
     model, (inputs, _) = convnet()
     model = quantized(form, model, inputs, tmp_path / "int8.onnx")
     program, (expected,) = tt.load(model, *inputs), runtime_results(model, inputs)
     assert_products_are_of_bytes(program, 4)
     # A tie may round the other way, by one of the result's 255 steps.
     np.testing.assert_allclose(
-        tt.compile(program, threads=1)(*inputs), expected, 0, 1.1 * np.ptp(expected) / 255
+        np.squeeze(runner(program)(*inputs)), expected, 0, 1.1 * np.ptp(expected) / 255
     )
 
 
@@ -165,7 +175,8 @@ def test_an_oversize_window_is_cut_to_the_image():
 
 def test_random_numbers_have_their_distributions_and_change_from_call_to_call():
     text = """(float[n] x) => (float[] y, float[] z) {
-        y = RandomNormalLike<mean=3.0, scale=2.0>(x) z = RandomUniform<shape=[40000], low=1.0, high=2.0>() }"""
+        y = RandomNormalLike<mean=3.0, scale=2.0>(x)
+        z = RandomUniform<shape=[40000], low=1.0, high=2.0>() }"""
     kernel, x = tt.compile(parsed(text)), np.zeros(40000, np.float32)
     (normal, uniform), (later, _) = kernel(x), kernel(x)
     np.testing.assert_allclose([normal.mean(), normal.std(), uniform.mean()], [3, 2, 1.5], atol=0.04)
@@ -186,7 +197,7 @@ def test_minilm_as_shipped(name):
         result, (expected,) = kernel(*inputs), runtime_results(model, inputs)
         if name == "model":
             np.testing.assert_allclose(result, expected, atol=2e-5)
-        else:  # one rounding that differs moves all that follow, so compare with what quantizing itself costs
+        else:  # one rounding moves all that follow, so compare with what quantizing costs
             (exact,) = runtime_results(
                 onnx.load(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")), inputs
             )

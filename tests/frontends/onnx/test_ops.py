@@ -9,7 +9,9 @@ import tt_transforms as tt
 from tests.frontends.onnx.cases import (
     Case,
     compiled_faults,
+    graph,
     imported,
+    ints,
     parsed,
     runtime_results,
     seeded_inputs,
@@ -20,15 +22,6 @@ SIZES = [{"n": 3, "h": 7, "w": 10}, {"n": 4, "h": 12, "w": 5}]
 IMAGE, BYTES = "float[n,4,h,w] x", "uint8[n,4,h,w] x"
 SEQUENCE = "float[h,n,2] x, float[{0},{1},2] a, float[{0},{1},3] b, float[{0},{2}] c, int32[n] l"
 END = 2**63 - 1
-
-
-def ints(**lists):
-    return ", ".join(f"int64[{len(each)}] {name} = {{{str(each)[1:-1]}}}" for name, each in lists.items())
-
-
-def graph(inputs, body, constants="", outputs="float y", opset=21):
-    results = ", ".join(each.replace(" ", "[] ") for each in outputs.split(", "))
-    return f"({inputs}) => ({results}) {f'<{constants}>' * bool(constants)} {{ {body} }}", opset
 
 
 def resize(attributes, scales, inputs=IMAGE, outputs="float y"):
@@ -308,6 +301,46 @@ GRAPHS = {
         "float[n,2,w,8] x, float[12,4] c, float[12,4] s, int64[n,w] p, float[8] g",
         "r = RotaryEmbedding<interleaved=1>(x, c, s, p) y = RMSNormalization(r, g)",
         opset=23,
+    ),
+    "fused attention": graph(
+        "float[n,w,8] x, float[8,24] a, float[24] b, int32[n,w] m",
+        "y = com.microsoft.Attention<num_heads=2>(x, a, b, m)",
+    ),
+    "fused attention, causal": graph(
+        "float[n,w,8] x, float[8,24] a, float[24] b, float[2,n,2,h,4] p",
+        "y, z = com.microsoft.Attention<num_heads=2, unidirectional=1, scale=0.1>(x, a, b, , p)",
+        outputs="float y, float z",
+    ),
+    "multi-head attention": graph(
+        "float[n,w,8] q, float[n,h,8] k, float[n,h,6] v, float[22] b, int32[n] l, float[1,2,w,h] s",
+        "m = Add(l, one) y = com.microsoft.MultiHeadAttention<num_heads=2>(q, k, v, b, m, s)",
+        "int32 one = {1}",
+    ),
+    **{
+        f"group query attention, {settings}": graph(
+            "float[1,w,64] q, float[1,w,32] k, float[1,2,h,16] p, float[20,8] c, float[20,8] s",
+            "a = Shape<start=1, end=2>(q) b = Shape<start=2, end=3>(p) e = Add(a, b) t = Cast<to=6>(e) "
+            "l = Sub(t, one) y, z, v = com.microsoft.GroupQueryAttention"
+            f"<num_heads=4, kv_num_heads=2, {settings}>(q, k, k, p, p, l, t, c, s)",
+            "int32 one = {1}",
+            "float y, float z, float v",
+        )
+        for settings in ("do_rotary=1", "local_window_size=3, softcap=2.0")
+    },
+    "fused rotary embedding": graph(
+        "float[n,w,16] x, float[12,2] c, float[12,2] s, int64[n,w] p",
+        "y = com.microsoft.RotaryEmbedding<num_heads=2, rotary_embedding_dim=4, interleaved=1>(x, p, c, s)",
+    ),
+    "fused embedding and norms": graph(
+        "int32[n,w] i, float[12,8] t, float[8] g",
+        "e, m = com.microsoft.EmbedLayerNormalization(i, i, t, t, t, g, g) f = com.microsoft.BiasGelu(e, g) "
+        "y = com.microsoft.SkipLayerNormalization(e, f, g, g, g) "
+        "z = com.microsoft.SkipSimplifiedLayerNormalization(e, f, g)",
+        outputs="float y, float z",
+    ),
+    "4-bit weights": graph(
+        "float[n,w,40] x, uint8[5,3,8] b, float[15] s, uint8[10] z",
+        "y = com.microsoft.MatMulNBits<K=40, N=5, block_size=16, bits=4>(x, b, s, z)",
     ),
 }
 

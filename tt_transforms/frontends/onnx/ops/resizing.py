@@ -63,7 +63,8 @@ class _Axis:
             return elementwise(where, new > 1, spread, (low + high) * 0.5 * last, dtype=FLOAT32)
         centred = (x + 0.5) / self.scale - 0.5
         if transform == "half_pixel_symmetric":
-            return old / 2 * (1 - new / (self.scale * old)) + centred
+            offset = (old / 2 * (1 - new / (self.scale * old))).astype(FLOAT64)  # this one it sums in float64
+            return (offset + (x + 0.5).astype(FLOAT64) / self.scale.astype(FLOAT64) - 0.5).astype(FLOAT32)
         return centred * (new > 1).astype(FLOAT32) if transform == "pytorch_half_pixel" else centred
 
 

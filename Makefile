@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 TENSIX_ENV ?= .tensix-env
-PYTEST_FLAGS ?=
+PYTEST_FLAGS ?= -n logical
 
 BIN := $(VENV)/bin
 
@@ -12,7 +12,7 @@ demo: $(VENV)/.core
 	$(BIN)/tt-schedule run examples/separable_blur.mlir --schedule separable_blur
 
 test: $(VENV)/.dev
-	$(BIN)/pytest $(PYTEST_FLAGS)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_FLAGS)
 	$(BIN)/lit -sv lit_tests
 
 lint: $(VENV)/.dev

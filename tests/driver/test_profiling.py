@@ -35,7 +35,7 @@ def test_the_command_names_what_is_left_to_iree(tt_schedule, tmp_path):
     (tmp_path / "none.py").write_text("import tt_transforms as tt\nnone = tt.schedule(lambda s: None)")
     finished = tt_schedule("run", tmp_path / "p.mlir", "-s", tmp_path / "none.py", "--profile", "--json")
     groups = json.loads(finished.out)["profile"]["groups"]
-    assert groups and all(group["summary"].startswith("left to IREE") and group["ms"] > 0 for group in groups)
+    assert groups and all(group["summary"].startswith("stock ops") and group["ms"] > 0 for group in groups)
 
 
 def test_irees_workers_cannot_be_profiled():

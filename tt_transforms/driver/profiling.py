@@ -105,7 +105,7 @@ def profile_kernel(build: Build, kernel: Kernel, arguments: Sequence[Any]) -> Pr
 def _summarised(runs: Sequence[_Run], noted: Sequence[Mapping[str, Any]], threads: int | None) -> Profile:
     known, ran = [Workload(**each) for each in noted], runs[-1][1].keys()
     unnamed = ran - {function for each in known for function in each.functions}
-    known += [Workload(f"left to IREE: {name}", [], [name]) for name in sorted(unnamed)]
+    known += [Workload(f"stock ops: {name}", [], [name]) for name in sorted(unnamed)]
     all_weights = sum(each.weight_bytes or 0 for each in known)
     groups = [
         _timed(each, _parts(each, known), runs, all_weights, threads)

@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -117,11 +118,11 @@ class Kernel:
 
     def timed(self, arguments: Sequence[Any]) -> tuple[float, dict[str, Usage]]:
         """The seconds of one call and, where it `times_dispatches`, what each function did in it."""
-        usage = self.context.libraries.usage if self.context.libraries else dict
-        usage()
+        if self.context.libraries:
+            return self.context.libraries.timed(partial(self.call, arguments))
         start = time.perf_counter()
         self.call(arguments)
-        return time.perf_counter() - start, usage()
+        return time.perf_counter() - start, {}
 
     def execute(self, arguments: Sequence[Any]) -> list[Any]:
         """All that the module returns for checked arguments, the verdicts of its own checks included."""
@@ -135,7 +136,7 @@ class Kernel:
             elif type(argument) is DeviceArray:
                 resident = True
                 given.push_ref(argument._view)
-            elif self._borrows and argument.flags.carray:
+            elif self._borrows and type(argument) is np.ndarray and argument.flags.carray:
                 given.push_ref(HalBufferView(self._import(argument, MEMORY, _LENT), argument.shape, element))
             else:
                 given.push_ref(self._unusual(argument, element))
@@ -160,7 +161,9 @@ class Kernel:
                 results.append(np.ndarray(shape, dtype, buffer.map()) if shape else to_host(view, dtype))
         return results if resident or len(results) < 2 else self._apart(results)
 
-    def _unusual(self, array: np.ndarray, element: int) -> HalBufferView:
+    def _unusual(self, array: np.ndarray | DeviceArray, element: int) -> HalBufferView:
+        if isinstance(array, DeviceArray):  # of another target
+            return to_device(self._device, array.to_host())
         if self._borrows and array.flags.c_contiguous and array.flags.aligned:
             return HalBufferView(self._import(as_if_writable(array), MEMORY, _LENT), array.shape, element)
         return to_device(self._device, array)

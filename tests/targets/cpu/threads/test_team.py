@@ -10,7 +10,10 @@ import tt_transforms as tt
 from tt_transforms.targets.cpu import context, threads
 from tt_transforms.targets.cpu.runtime import Kernel
 
-pytestmark = pytest.mark.skipif(not threads.IS_SUPPORTED, reason="the team needs Linux on x86-64")
+pytestmark = [
+    pytest.mark.skipif(not threads.IS_SUPPORTED, reason="the team needs Linux on x86-64"),
+    pytest.mark.filterwarnings("ignore:.*left to IREE"),
+]
 
 X = np.random.default_rng(0).standard_normal((320, 320), np.float32) / 20
 

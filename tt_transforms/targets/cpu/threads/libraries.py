@@ -7,9 +7,10 @@ code is made to answer with a table of ours. The module is otherwise as stock IR
 import ctypes
 import mmap
 import struct
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from ctypes import c_int64, c_void_p
+from ctypes import c_int32, c_int64, c_void_p
 from typing import NamedTuple
 
 from ....errors import ToolError
@@ -32,6 +33,7 @@ class Export(ctypes.Structure):
         *((name, c_void_p) for name in ("function", "team", "local_memory")),
         *((name, c_int64) for name in ("local_bytes", "most_threads", "pace")),
         *((name, c_int64) for name in ("nanoseconds", "dispatches", "threads")),
+        ("clock", c_int32),
     )
 
 
@@ -49,21 +51,30 @@ class Libraries:
 
     def __init__(self, archive: Archive, threads: int) -> None:
         self._archive = archive
+        # One thread's own CPU time is the same as the time on the wall, less the turns of other processes.
+        self._clock = time.CLOCK_THREAD_CPUTIME_ID if threads == 1 else time.CLOCK_MONOTONIC
         self._tables = {
             name: _Table(archive.read(name), threads)
             for name in archive.members
             if name.endswith(_CODE_SUFFIX)
         }
 
-    def usage(self) -> dict[str, Usage]:
-        """Of each function that has run since the last time of asking."""
-        found = {}
-        for table in self._tables.values():
-            for name, export in zip(table.names, table.exports):
-                if export.dispatches:
-                    found[name] = Usage(export.nanoseconds / 1e9, export.dispatches, export.threads)
-                    export.nanoseconds = export.dispatches = export.threads = 0
-        return found
+    def timed(self, call: Callable[[], object]) -> tuple[float, dict[str, Usage]]:
+        """The seconds that the call takes, and what each function that runs in it does."""
+        exports = {
+            name: each for table in self._tables.values() for name, each in zip(table.names, table.exports)
+        }
+        for each in exports.values():
+            each.nanoseconds, each.dispatches, each.threads, each.clock = 0, 0, 0, self._clock
+        try:
+            start = time.clock_gettime(self._clock)
+            call()
+            seconds = time.clock_gettime(self._clock) - start
+        finally:
+            for each in exports.values():
+                each.clock = 0
+        ran = {name: each for name, each in exports.items() if each.dispatches}
+        return seconds, {name: Usage(e.nanoseconds / 1e9, e.dispatches, e.threads) for name, e in ran.items()}
 
     @contextmanager
     def in_place(self) -> Iterator[None]:

@@ -10,8 +10,9 @@
 // workgroup. Seat 0 is the caller's. The padding keeps each on cache lines of its own.
 !seat = !llvm.struct<(i32, i32, i64, ptr, ptr, i64, i64, array<80 x i8>)>
 // A dispatch function, its team, the local memory and its bytes for each thread, and the most threads. Then what
-// was measured: nanoseconds for a workgroup, and the totals of nanoseconds, dispatches and threads.
-!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64)>
+// was measured: nanoseconds for a workgroup, and the totals of nanoseconds, dispatches and threads. Last, the clock
+// for that total, or 0 if nobody is asking.
+!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64, i32)>
 // The export, IREE's environment and dispatch state, the number of seats in use, and whether a workgroup failed.
 !job = !llvm.struct<(ptr, ptr, ptr, i64, i32)>
 // IREE's own: the workgroup size, the number of constants, and the workgroup count.
@@ -66,41 +67,67 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %counts:3 = func.call @counts(%state) : (!llvm.ptr) -> (i64, i64, i64)
       %plane = arith.muli %counts#0, %counts#1 : i64
       %total = arith.muli %plane, %counts#2 : i64
-      %start = func.call @now(%team) : (!llvm.ptr) -> i64
-      %paced:2 = func.call @run_all(%team, %job, %total, %start) : (!llvm.ptr, !llvm.ptr, i64, i64) -> (i64, i64)
-
-      %pace_at = llvm.getelementptr %export[0, 5] : (!llvm.ptr) -> !llvm.ptr, !export
-      %time_at = llvm.getelementptr %export[0, 6] : (!llvm.ptr) -> !llvm.ptr, !export
-      %dispatches_at = llvm.getelementptr %export[0, 7] : (!llvm.ptr) -> !llvm.ptr, !export
-      %threads_at = llvm.getelementptr %export[0, 8] : (!llvm.ptr) -> !llvm.ptr, !export
-      %elapsed = arith.subi %paced#1, %start : i64
-      %seats = llvm.load %seats_at : !llvm.ptr -> i64
-      llvm.store %paced#0, %pace_at : i64, !llvm.ptr
-      func.call @add(%time_at, %elapsed) : (!llvm.ptr, i64) -> ()
-      func.call @add(%dispatches_at, %one) : (!llvm.ptr, i64) -> ()
-      func.call @add(%threads_at, %seats) : (!llvm.ptr, i64) -> ()
+      %clock_at = llvm.getelementptr %export[0, 9] : (!llvm.ptr) -> !llvm.ptr, !export
+      %clock = llvm.load %clock_at : !llvm.ptr -> i32
+      %is_timed = arith.cmpi ne, %clock, %none : i32
+      scf.if %is_timed {
+        %start = func.call @read_clock(%team, %clock) : (!llvm.ptr, i32) -> i64
+        func.call @run_all(%team, %job, %total) : (!llvm.ptr, !llvm.ptr, i64) -> ()
+        %end = func.call @read_clock(%team, %clock) : (!llvm.ptr, i32) -> i64
+        %time_at = llvm.getelementptr %export[0, 6] : (!llvm.ptr) -> !llvm.ptr, !export
+        %dispatches_at = llvm.getelementptr %export[0, 7] : (!llvm.ptr) -> !llvm.ptr, !export
+        %threads_at = llvm.getelementptr %export[0, 8] : (!llvm.ptr) -> !llvm.ptr, !export
+        %elapsed = arith.subi %end, %start : i64
+        %seats = llvm.load %seats_at : !llvm.ptr -> i64
+        func.call @add(%time_at, %elapsed) : (!llvm.ptr, i64) -> ()
+        func.call @add(%dispatches_at, %one) : (!llvm.ptr, i64) -> ()
+        func.call @add(%threads_at, %seats) : (!llvm.ptr, i64) -> ()
+      } else {
+        func.call @run_all(%team, %job, %total) : (!llvm.ptr, !llvm.ptr, i64) -> ()
+      }
       %failed = llvm.load %failed_at : !llvm.ptr -> i32
       llvm.return %failed : i32
     }
 
-    // Alone or shared, by how long a workgroup took last time. Gives that time anew, and the time of the end.
-    func.func private @run_all(%team: !llvm.ptr, %job: !llvm.ptr, %total: i64, %start: i64) -> (i64, i64) {
+    func.func private @run_all(%team: !llvm.ptr, %job: !llvm.ptr, %total: i64) {
+      %zero = arith.constant 0 : i64
+      %one = arith.constant 1 : i64
+      %export = llvm.load %job : !llvm.ptr -> !llvm.ptr
+      %most_at = llvm.getelementptr %export[0, 4] : (!llvm.ptr) -> !llvm.ptr, !export
+      %most = llvm.load %most_at : !llvm.ptr -> i64
+      %possible = arith.minsi %most, %total : i64
+      %can_share = arith.cmpi sgt, %possible, %one : i64
+      scf.if %can_share {
+        func.call @run_paced(%team, %job, %total, %most) : (!llvm.ptr, !llvm.ptr, i64, i64) -> ()
+      } else {
+        func.call @run_alone(%job, %zero, %total) : (!llvm.ptr, i64, i64) -> ()
+      }
+      return
+    }
+
+    func.func private @run_alone(%job: !llvm.ptr, %from: i64, %to: i64) {
+      %zero = arith.constant 0 : i64
+      %one = arith.constant 1 : i64
+      scf.for %workgroup = %from to %to step %one : i64 {
+        func.call @run(%job, %zero, %workgroup) : (!llvm.ptr, i64, i64) -> ()
+      }
+      return
+    }
+
+    // Alone or shared, by how long a workgroup took last time. It measures that time anew.
+    func.func private @run_paced(%team: !llvm.ptr, %job: !llvm.ptr, %total: i64, %most: i64) {
       %zero = arith.constant 0 : i64
       %one = arith.constant 1 : i64
       %least_to_share = arith.constant 6000 : i64
       %export = llvm.load %job : !llvm.ptr -> !llvm.ptr
-      %most_at = llvm.getelementptr %export[0, 4] : (!llvm.ptr) -> !llvm.ptr, !export
       %pace_at = llvm.getelementptr %export[0, 5] : (!llvm.ptr) -> !llvm.ptr, !export
-      %most = llvm.load %most_at : !llvm.ptr -> i64
       %last_pace = llvm.load %pace_at : !llvm.ptr -> i64
+      %start = func.call @now(%team) : (!llvm.ptr) -> i64
 
       // Sizes may have grown since, so a dispatch that seems small times its first workgroup.
       %guess = arith.muli %last_pace, %total : i64
       %seems_small = arith.cmpi slt, %guess, %least_to_share : i64
-      %possible = arith.minsi %most, %total : i64
-      %can_share = arith.cmpi sgt, %possible, %one : i64
-      %probes = arith.andi %seems_small, %can_share : i1
-      %from, %pace = scf.if %probes -> (i64, i64) {
+      %from, %pace = scf.if %seems_small -> (i64, i64) {
         func.call @run(%job, %zero, %zero) : (!llvm.ptr, i64, i64) -> ()
         %probed = func.call @now(%team) : (!llvm.ptr) -> i64
         %took = arith.subi %probed, %start : i64
@@ -126,7 +153,7 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
         scf.yield %wants : i1
       }
 
-      %new_pace, %end = scf.if %shares -> (i64, i64) {
+      %new_pace = scf.if %shares -> i64 {
         %seats_at = llvm.getelementptr %job[0, 3] : (!llvm.ptr) -> !llvm.ptr, !job
         llvm.store %seats, %seats_at : i64, !llvm.ptr
         %rouses = func.call @is_worth_waking(%team, %start, %work) : (!llvm.ptr, i64, i64) -> i1
@@ -149,17 +176,16 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
         %divisor = arith.maxsi %done, %one : i64
         %own_pace = arith.divui %own_time, %divisor : i64
         %known = arith.select %did_none, %pace, %own_pace : i64
-        scf.yield %known, %joined : i64, i64
+        scf.yield %known : i64
       } else {
-        scf.for %workgroup = %from to %total step %one : i64 {
-          func.call @run(%job, %zero, %workgroup) : (!llvm.ptr, i64, i64) -> ()
-        }
+        func.call @run_alone(%job, %from, %total) : (!llvm.ptr, i64, i64) -> ()
         %finished = func.call @now(%team) : (!llvm.ptr) -> i64
         %elapsed = arith.subi %finished, %start : i64
         %own_pace = arith.divui %elapsed, %total : i64
-        scf.yield %own_pace, %finished : i64, i64
+        scf.yield %own_pace : i64
       }
-      return %new_pace, %end : i64, i64
+      llvm.store %new_pace, %pace_at : i64, !llvm.ptr
+      return
     }
 
     // Waking a thread costs the caller some microseconds. It pays for a long dispatch, or a run of short ones.
@@ -454,14 +480,19 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       return
     }
 
-    // The monotonic clock, in nanoseconds.
     func.func private @now(%team: !llvm.ptr) -> i64 {
       %monotonic = arith.constant 1 : i32
+      %now = func.call @read_clock(%team, %monotonic) : (!llvm.ptr, i32) -> i64
+      return %now : i64
+    }
+
+    // In nanoseconds.
+    func.func private @read_clock(%team: !llvm.ptr, %which: i32) -> i64 {
       %two = arith.constant 2 : i32
       %billion = arith.constant 1000000000 : i64
       %time = llvm.alloca %two x i64 : (i32) -> !llvm.ptr
       %clock = llvm.load %team : !llvm.ptr -> !llvm.ptr
-      %error = llvm.call %clock(%monotonic, %time) : !llvm.ptr, (i32, !llvm.ptr) -> i32
+      %error = llvm.call %clock(%which, %time) : !llvm.ptr, (i32, !llvm.ptr) -> i32
       %rest_at = llvm.getelementptr %time[1] : (!llvm.ptr) -> !llvm.ptr, i64
       %seconds = llvm.load %time : !llvm.ptr -> i64
       %rest = llvm.load %rest_at : !llvm.ptr -> i64

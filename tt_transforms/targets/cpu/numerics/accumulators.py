@@ -25,7 +25,7 @@ _ROUNDING_COMBINERS = ("arith.addf", "arith.mulf")
 
 
 def widen_accumulators(script: Script, ops: Iterable[Op]) -> None:
-    widths = {op: width for op in ops if (width := _width_needed(op))}
+    widths = {op: width for op in ops if (width := width_needed(op))}
     for op, width in widths.items():
         script.listing.comment(f"Op #{op.position} keeps its totals in f{width}.")
         with dialect.each(script.op(op)):  # it is gone if nothing needs it any more
@@ -34,7 +34,7 @@ def widen_accumulators(script: Script, ops: Iterable[Op]) -> None:
         dialect.create("apply_dce", [script.module])
 
 
-def _width_needed(op: Op) -> int | None:
+def width_needed(op: Op) -> int | None:
     terms = _scan_terms(op) if op.name == _SCAN else _sum_terms(op.structured) if op.structured else 0
     element = op.results[0].type.element if terms else None
     if element in ("f16", "bf16") and terms > 1:

@@ -8,7 +8,7 @@ from iree.compiler import ir
 
 from ..dynamic.attributes import dimension_numbers
 from ..dynamic.indexing import Windows, scatter_elements
-from ..dynamic.unsigned import drop_sign
+from ..dynamic.unsigned import drop_sign, is_unsigned
 from ..walking import children
 from .building import (
     both,
@@ -94,7 +94,8 @@ def _overwrites(op: ir.Operation) -> bool:
 
 def _has_slices(op: ir.Operation, windows: Windows) -> bool:
     """As `x.at[2:5].add` has. IREE takes windows that extend along an indexed axis only to overwrite one."""
-    is_plain = windows.is_one and _overwrites(op) and len(windows.spans) == op.result.type.rank
+    is_whole = len(windows.spans) == op.result.type.rank and not is_unsigned(op.result)
+    is_plain = windows.is_one and _overwrites(op) and is_whole
     return not (is_plain or windows.spans.keys().isdisjoint(windows.indexed))
 
 

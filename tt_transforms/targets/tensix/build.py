@@ -5,10 +5,11 @@ from functools import cache
 from typing import Any
 
 from ...errors import UsageError
+from ...frontends.sources import bytecode
 from ...program.work import flops, moved_bytes
 from ..archive import Archive
 from ..cpu.build import compile_module
-from ..cpu.numerics.corrections import correcting_script
+from ..cpu.unscheduled import script_for_module, script_for_program
 from ..job import Build, Job
 from ..signature import Signature
 from .accounting import describe_op, tiled_bytes
@@ -32,7 +33,8 @@ def build(job: Job) -> Build:
         )
     generation: Generation = job.target.generate(job.scheduled())
     generation.require_kernels()
-    host = compile_module(generation.host_bytecode(), job, correcting_script(job.program))
+    module = generation.host()
+    host = compile_module(bytecode(module), job, script_for_module(module, job.program.name))
     card = None
     if job.device is not None:
         card = Card(job.tt_python, job.device, job.limits)
@@ -41,7 +43,7 @@ def build(job: Job) -> Build:
 
     @cache
     def for_cpu() -> Archive:
-        return compile_module(job.program.source, job, correcting_script(job.program)).archive
+        return compile_module(job.program.source, job, script_for_program(job.program)).archive
 
     def load(signature: Signature, threads: int | None, driver: str | None) -> Function:
         return Function(host.archive, executor, for_cpu, signature, threads=threads, driver=driver)

@@ -68,3 +68,12 @@ def test_a_traced_running_sum_passes_its_own_check():
     program = tt.trace(np.cumsum, x)
     np.testing.assert_allclose(tt.compile(program)(x), np.cumsum(np.float64(x)), rtol=2e-7)
     np.testing.assert_allclose(tt.evaluate(program, x)[0], np.cumsum(np.float64(x)), rtol=2e-7)
+
+
+def test_what_a_tensix_target_leaves_on_the_host():
+    def running_total(x):
+        return np.cumsum(x * x, 1)
+
+    x = np.ones((32, 1024), ml_dtypes.bfloat16)
+    got = tt.compile(tt.trace(running_total, x), target="n150")(x)
+    np.testing.assert_array_equal(got[:, -1], 1024)

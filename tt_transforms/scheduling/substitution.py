@@ -104,7 +104,8 @@ def _run_constant_work_at_load(script: Script) -> ir.Value:
         dialect.each(dialect.match(initializer, "flow.dispatch")) as dispatch,
     ):
         script.call(name, [], [], before=dispatch)
-    return module
+    # Two initializers may hold equal ops. IREE merges those too late, once each is written over in place.
+    return dialect.run_pass(dialect.run_pass(module, "iree-util-combine-initializers"), "cse")
 
 
 def payload_ops(s: "Builder", group: Iterable["OpLike"]) -> list[Op]:

@@ -44,6 +44,10 @@ def test_a_symbolic_size(dtype, names):
     assert not wrong_ops(names.split(), dtype, open_rows=True)
 
 
+def test_scatters_into_one_constant_do_not_see_each_other():
+    assert not wrong_ops(["scatter_set", "scatter_clipped", "set_slice"], "uint8", as_constants=True)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("schedule", ["auto", left_to_iree], ids=["auto", "left_to_iree"])
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Whole models from Hugging Face, beside ONNX Runtime and PyTorch: `python -m benchmarks.models`."""

@@ -283,6 +283,32 @@ SUMS = {
     "binary_cross_entropy_with_logits": lambda t: F.binary_cross_entropy_with_logits(
         t.x * 100, t.y.sigmoid()
     ),
+    "lgamma": lambda t: (t.e.clamp(-99, 99).lgamma(), (t.x * 3).lgamma()),
+    "digamma": lambda t: (t.e.abs().clamp(max=99).digamma(), (t.x - 0.25).digamma().clamp(-9, 9)),
+    "erfinv": lambda t: (t.e.erfinv(), t.x.tanh().erfinv()),
+    "bilinear": lambda t: F.bilinear(t.x[:, :3], t.y[:, :4], t.filters[0], t.x[0, :4]),
+    "histc": lambda t: (t.x.histc(5, -1, 2), t.x.histc(4)),
+    "bincount": lambda t: t.ids.bincount(t.x[:, 0], 7),
+    "put": lambda t: t.x.put(t.ids - 2, t.y[:, 0], accumulate=True),
+    "fake_quantize_per_tensor_affine": lambda t: torch.fake_quantize_per_tensor_affine(t.x, 0.3, 2, 0, 7),
+    "interpolate with antialias": lambda t: [
+        F.interpolate(t.image.float(), size, mode=mode, antialias=True, align_corners=aligns)
+        for mode, size, aligns in [
+            ("bilinear", (3, 12), False),
+            ("bicubic", (10, 4), False),
+            ("bicubic", (4, 9), True),
+        ]
+    ],
+    "view_as_complex": lambda t: torch.view_as_real(
+        torch.view_as_complex(t.x.float().view(6, 4, 2))[1:] * torch.polar(torch.ones(4), torch.arange(4.0))
+    ),
+    "complex": lambda t: torch.view_as_real(
+        ((z := torch.complex(t.x, t.y)).conj().t() + 1j) / z.exp().t() * z.angle().t()
+    ),
+    "fft": lambda t: torch.view_as_real(torch.fft.ifft(torch.fft.fft(t.x) * 2, dim=0, norm="ortho")),
+    "rfft2": lambda t: (z := torch.fft.rfft2(t.image)).real + z.imag,
+    "irfft2": lambda t: [torch.fft.irfft2(torch.complex(t.x, t.y), size) for size in (None, (5, 9))],
+    "stft": lambda t: t.x.flatten().stft(16, 4, window=torch.hann_window(16), return_complex=True).abs(),
     "kl_div": lambda t: F.kl_div(t.x, t.y.softmax(1), reduction="batchmean"),
     "triplet_margin_loss": lambda t: F.triplet_margin_loss(t.x, t.y, t.x.flip(0)),
 }

@@ -17,7 +17,7 @@ from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 from ...errors import PayloadError
 from .arrays import Array, Spec, empty
 from .constants import Constants
-from .decompositions import OURS, decompose, out_of_place, undo_view
+from .decompositions import COMPLEX, OURS, Pairs, decompose, out_of_place, undo_view
 from .lowerings import LOWERINGS
 from .lowerings.table import overloads
 from .scope import current, is_open, plain
@@ -34,6 +34,7 @@ _ASSERTS = overloads("aten._assert_async aten._assert_async.msg")
 _UNSET = overloads(
     "aten.empty.memory_format aten.empty_strided aten.empty_permuted aten.empty_like aten.new_empty"
 )
+_MAKE_COMPLEX = overloads("aten.view_as_complex aten.complex aten.polar aten._fft_r2c")
 _FROM_DATA = {torch.Tag.dynamic_output_shape, torch.Tag.data_dependent_output}
 
 
@@ -83,6 +84,8 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
     def array(self, tensor: Any) -> Array:
         if isinstance(content := self.content(tensor), Array):
             return content
+        if isinstance(content, Pairs):
+            raise PayloadError("a result cannot be complex: return torch.view_as_real of it")
         with real_tensors():
             return self._constants.array(content)
 
@@ -99,11 +102,18 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             ("aten::sym_", "aten::is_", "aten::_assert_tensor")
         ):
             return op(*args, **kwargs)
-        for step in (self._effect, self._fold, self._ours, self._lower, self._decompose):
+        if torch.Tag.inplace_view in op.tags:
+            return self._change_layout(op, args, kwargs)
+        is_complex = op in _MAKE_COMPLEX or any(map(_is_complex, tree_leaves((args, kwargs))))
+        steps = (
+            (self._fold, self._complex) if is_complex else (self._effect, self._fold, self._ours, self._lower)
+        )
+        for step in (*steps, self._decompose):
             if (result := step(op, args, kwargs)) is not NotImplemented:
                 return result
         name, user = str(op).removesuffix(".default"), current().op
-        needs = "" if name.split(".")[1] == user else f", which {user} needs,"
+        name += " of complex numbers" * is_complex
+        needs = "" if op.overloadpacket.__name__ == user else f", which {user} needs,"
         if torch.Tag.nondeterministic_seeded in op.tags:
             raise PayloadError(f"{user} draws random numbers: pass them in as an argument, or call .eval()")
         raise PayloadError(f"{name}{needs} is not supported, and PyTorch has no decomposition of it")
@@ -120,8 +130,6 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             with self:
                 failure = self.array(args[0] == 0)
             return current().check(failure, args[1] if len(args) > 1 else "an assertion failed")
-        if torch.Tag.inplace_view in op.tags:
-            return self._change_layout(op, args, kwargs)
         if not op._schema.is_mutable or op._can_decompose() or not (call := out_of_place(op, args, kwargs)):
             return NotImplemented
         with self:
@@ -153,7 +161,9 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
         """Let PyTorch compute what depends on constants alone."""
         leaves = tree_leaves((args, kwargs))
         tensors = [leaf for leaf in leaves if isinstance(leaf, torch.Tensor)]
-        if any(isinstance(self.content(x), Array) for x in tensors) or any(is_open(plain(x)) for x in leaves):
+        if any(isinstance(self.content(x), Array | Pairs) for x in tensors) or any(
+            is_open(plain(x)) for x in leaves
+        ):
             return NotImplemented
         aliases = any(each.alias_info for each in op._schema.arguments) or op._can_decompose()
         if aliases or op in _UNSET or op.namespace != "aten" or torch.Tag.nondeterministic_seeded in op.tags:
@@ -175,6 +185,24 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
             return NotImplemented
         with self:
             return OURS[op](*_in_order(op, args, kwargs))
+
+    def _complex(self, op: Any, args: Any, kwargs: Any) -> Any:
+        if op not in COMPLEX:
+            return NotImplemented
+        result = op(*args, **kwargs)
+        given = tree_map(lambda x: self._pairs(x) if _is_complex(x) else x, _in_order(op, args, kwargs))
+        with self:
+            made = COMPLEX[op](result, *given)
+        return self.like(result, Pairs(made)) if result.is_complex() else made
+
+    def _pairs(self, x: Any) -> Any:
+        if not isinstance(x, torch.Tensor):
+            return x
+        if isinstance(content := self.content(x), Pairs):
+            return content
+        with real_tensors():
+            known = torch.view_as_real(content.resolve_conj())
+        return Pairs(self.like(known, known))
 
     def _decompose(self, op: Any, args: Any, kwargs: Any) -> Any:
         with self:
@@ -236,6 +264,11 @@ def _in_order(op: Any, args: Any, kwargs: Any) -> tuple[Any, ...]:
     """Every argument of the op's schema, with defaults for those left out."""
     rest = op._schema.arguments[len(args) :]
     return (*args, *(kwargs.get(each.name, each.default_value) for each in rest))
+
+
+def _is_complex(leaf: Any) -> bool:
+    dtype = leaf.dtype if isinstance(leaf, torch.Tensor) else leaf
+    return isinstance(leaf, complex) or (isinstance(dtype, torch.dtype) and dtype.is_complex)
 
 
 def _widens(operands: Sequence[Any], result: Any) -> bool:

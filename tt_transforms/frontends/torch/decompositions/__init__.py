@@ -2,13 +2,29 @@
 
 from typing import Any
 
+from torch._C import DispatchKey
 from torch._decomp import decomposition_table
 
-from . import arithmetic, layers, movement, selection
+from . import arithmetic, layers, movement, rare, selection
+from .complexes import COMPLEX, Pairs
 from .table import OURS
 from .writes import out_of_place, undo_view
 
-__all__ = ["OURS", "arithmetic", "decompose", "layers", "movement", "out_of_place", "selection", "undo_view"]
+__all__ = [
+    "COMPLEX",
+    "OURS",
+    "Pairs",
+    "arithmetic",
+    "decompose",
+    "layers",
+    "movement",
+    "out_of_place",
+    "rare",
+    "selection",
+    "undo_view",
+]
+
+_FOR_ANY_DEVICE = DispatchKey.CompositeExplicitAutograd
 
 
 def decompose(op: Any, args: Any, kwargs: Any) -> Any:
@@ -17,4 +33,8 @@ def decompose(op: Any, args: Any, kwargs: Any) -> Any:
         return op.decompose(*args, **kwargs)
     if op in decomposition_table:
         return decomposition_table[op](*args, **kwargs)
+    if op.name() == "transformers::grouped_mm_fallback":  # its stand-in for aten._grouped_mm on a CPU
+        return rare.grouped_product(*args, **kwargs)
+    if op.namespace not in ("aten", "prims") and op.has_kernel_for_dispatch_key(_FOR_ANY_DEVICE):
+        return op._op_dk(_FOR_ANY_DEVICE, *args, **kwargs)  # a library's op that is written in PyTorch's own
     return movement.copy_of_view(op, args, kwargs)

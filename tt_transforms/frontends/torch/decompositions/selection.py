@@ -177,5 +177,7 @@ def _scatter_reduce(x: Any, axis: int, index: Any, values: Any, reduce: str, inc
 
 @decomposes("aten.index_reduce")
 def _index_reduce(x: Any, axis: int, index: Any, values: Any, reduce: str, include_self: bool) -> Any:
+    if not x.ndim:
+        return x.scatter_reduce(0, index.long().view(()), values, reduce, include_self=include_self)
     spread = index.long()[_positions(values, axis)].expand(values.shape)
     return x.scatter_reduce(axis, spread, values, reduce, include_self=include_self)

@@ -25,7 +25,7 @@ def out_of_place(op: Any, args: Any, kwargs: Any) -> Callable[[], Sequence[tuple
 
         return with_outs
     functional = name.replace("__i", "__", 1) if name.startswith("__i") else name.removesuffix("_")
-    if functional == name or not hasattr(aten, functional):
+    if op.namespace != "aten" or functional == name or not hasattr(aten, functional):
         return None
     return lambda: [(args[0], getattr(aten, functional)(*args, **kwargs))]
 

@@ -24,12 +24,20 @@ from .options import (
 )
 
 
-def import_(payload: Payload, output: Output = None, shapes: Shapes = None) -> None:
+def import_(
+    payload: Payload,
+    output: Output = None,
+    shapes: Shapes = None,
+    weights: Annotated[
+        Path | None,
+        typer.Option("--weights", metavar="FILE", help="A .safetensors file in which the weights stay."),
+    ] = None,
+) -> None:
     """Convert a program to linalg on tensors."""
     from .. import driver, frontends
 
-    options.check_output(output, payload)
-    program = driver.load_payload(options.source(payload), shapes=options.shapes(shapes))
+    options.check_output(output, payload, weights)
+    program = driver.load_payload(options.source(payload), shapes=options.shapes(shapes), weights=weights)
     options.deliver(frontends.linalg_text(program), output)
 
 

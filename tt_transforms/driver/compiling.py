@@ -4,12 +4,13 @@ import os
 import time
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import Any, Unpack
 
 from .. import targets
 from ..errors import UsageError
+from ..frontends.weights import weights_file
 from ..program import Op, Program
 from ..targets.archive import Archive
 from ..targets.cpu import runtime
@@ -73,11 +74,13 @@ class Compiled:
             raise UsageError(f"the program has no public function @{name}", choices=self._signatures)
         return runtime.load(self.build, self._signatures[name], threads=self._threads, driver=self._driver)
 
-    def __call__(self, *arguments: Any, out: Any = None) -> Any:
+    def __call__(self, /, *arguments: Any, out: Any = None, **keywords: Any) -> Any:
         """One result, or a tuple of several: device arrays if any argument is one, else NumPy arrays.
 
-        `out` is an array, or one for each result, to put them in.
+        `out` is an array, or one for each result, to put them in. A PyTorch module's arguments have keywords.
         """
+        if keywords:
+            arguments = tuple(self.kernel.signature.in_order(arguments, keywords))
         return self.kernel.call(arguments, out)
 
     def to_device(self, array: Any) -> runtime.DeviceArray:
@@ -144,14 +147,23 @@ def load_compiled(
     driver: str | None = None,
     device: int | None = None,
     tt_python: str | os.PathLike[str] | None = None,
+    weights: str | os.PathLike[str] | None = None,
 ) -> Compiled:
-    """The callable that `save` or `tt-schedule compile` wrote. The file holds code, so you must trust it."""
+    """The callable that `save` or `tt-schedule compile` wrote. The file holds code, so you must trust it.
+
+    `weights` is another place for the .safetensors file that it was compiled with.
+    """
     runtime.choose_driver(threads, driver)
     archive = saved.read_archive(path)
     build = saved.restore(archive, {"device": device, "tt_python": tt_python})
     if build.unrunnable:
         raise UsageError(f"{path} cannot run here: {build.unrunnable}")
-    return Compiled(build, saved.signatures_in(archive), archive=archive, threads=threads, driver=driver)
+    signatures = saved.signatures_in(archive)
+    if weights is not None:
+        if not signatures[0].parameters:
+            raise UsageError(f"{path} has all its weights inside it")
+        signatures = [replace(each, weights=str(weights_file(weights))) for each in signatures]
+    return Compiled(build, signatures, archive=archive, threads=threads, driver=driver)
 
 
 def verify(

@@ -22,17 +22,19 @@ class _Described(NamedTuple):
     dtype: Any = None
 
 
-def load_payload(payload: Any, examples: Sequence[Any] = (), shapes: Shapes | None = None) -> Program:
+def load_payload(
+    payload: Any, examples: Sequence[Any] = (), shapes: Shapes | None = None, weights: Any = None
+) -> Program:
     """`frontends.load`, for arguments of these shapes if there are any."""
     if not shapes:
-        return frontends.load(payload, *examples)
+        return frontends.load(payload, *examples, weights=weights)
     if not all(isinstance(shape, Sequence) and all(map(_is_size, shape)) for shape in shapes):
         raise UsageError(f"shapes must be a list of tuples of sizes, one for each argument, not {shapes!r}")
     wanted = [tuple(map(int, shape)) for shape in shapes]
     file = None if payload == "-" else as_file(payload)
     if type(payload).__name__ == "ModelProto" or (file and is_onnx(file)):
         return frontends.load(payload, *map(_Described, wanted))  # which also works out what depends on them
-    return _with_shapes(frontends.load(payload, *examples), wanted)
+    return _with_shapes(frontends.load(payload, *examples, weights=weights), wanted)
 
 
 def _is_size(size: Any) -> bool:

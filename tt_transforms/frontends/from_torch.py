@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from iree.compiler import ir
@@ -21,13 +22,16 @@ def is_archive(file: File) -> bool:
     return file.head.startswith(_ZIP_MAGIC)
 
 
-def to_linalg(source: Any, examples: Sequence[Any], keywords: Mapping[str, Any], name: str) -> ir.Module:
+def to_linalg(
+    source: Any, examples: Sequence[Any], keywords: Mapping[str, Any], name: str, weights: Path | None
+) -> ir.Module:
     """From a module and its examples, from what `torch.export.export` gave, or from a file of that."""
     torch = require_extra("torch", "torch")
-    from .torch import exporting, graphs
+    from .torch import exporting, graphs, outside
 
     if isinstance(source, File):
         source = exporting.read(source)
     elif isinstance(source, torch.nn.Module):
         source = exporting.export(source, examples, keywords, name)
-    return graphs.to_module(exporting.graph_of(source))
+    graph = exporting.graph_of(source)
+    return graphs.to_module(outside.with_weights_from(weights, graph) if weights else graph)

@@ -1,5 +1,6 @@
 """Whatever the user holds, to a `Program`."""
 
+import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,33 +23,45 @@ from .screening import UnsupportedOp, check_ops_are_known, check_size
 from .sources import scratch_folder
 from .tracing.tracer import trace_to_module
 from .walking import children, dialect, every_op
+from .weights import weights_file
 
 _FILES = ("MLIR text", "MLIR bytecode", "an ONNX model", "a jax.export artifact", "a .pt2 file")
 _OBJECTS = ("a NumPy or JAX function", "a jax.export.Exported", "a torch.nn.Module", "an onnx.ModelProto")
 
 
-def load(source: Any, *examples: Any, **keywords: Any) -> Program:
+def load(source: Any, *examples: Any, weights: Any = None, **keywords: Any) -> Program:
     """Import a program as normalised linalg.
 
     `source` is a path, "-" for standard input, MLIR text, the bytes of a file, or a model or function of
     NumPy, JAX, PyTorch or ONNX. Functions and PyTorch modules need `examples` of their arguments, and a
     module may take them as `keywords` too. For an ONNX model, examples fix the sizes that it leaves open.
+    `weights` is a .safetensors file in which a PyTorch model's weights stay, or that has the parameters
+    which MLIR names.
     """
+    if weights is not None and not isinstance(weights, str | os.PathLike):  # the module's own keyword
+        weights, keywords = None, {**keywords, "weights": weights}
     if isinstance(source, Program):
         return source
     with stage("importing"), scratch_folder() as scratch:
         # In two steps, so that no copy of the weights from the first is left during the second.
-        return lower(_from_anything(source, examples, keywords, scratch))
+        outside = None if weights is None else weights_file(weights)
+        return lower(_from_anything(source, examples, keywords, scratch, outside), outside)
 
 
 def _from_anything(
-    source: Any, examples: Sequence[Any], keywords: Mapping[str, Any], scratch: Path
+    source: Any, examples: Sequence[Any], keywords: Mapping[str, Any], scratch: Path, weights: Path | None
 ) -> Staged:
     kind = type(source).__name__
     name = getattr(source, "__name__", None) or getattr(source, "fun_name", kind)
     if keywords and not from_torch.is_from_torch(source):
         raise UsageError(f"only a PyTorch module takes examples by keyword, such as {min(keywords)}")
-    if file := as_file(source):
+    if (file := as_file(source)) and from_torch.is_archive(file):
+        if MODULE_MARK in file.head:
+            raise PayloadError(
+                f"{file.name} is compiled already: tt-schedule run and tt.load_compiled take it"
+            )
+        return _from_torch(file, (), {}, file.name, scratch, weights)
+    if file:
         return _from_file(file, examples, scratch)
     if kind == "ModelProto":
         return _from_onnx(from_bytes(source.SerializeToString(), "<onnx>"), examples, scratch)
@@ -56,8 +69,7 @@ def _from_anything(
         text = source.operation.get_asm(binary=True, enable_debug_info=True)
         return _from_file(from_bytes(text, "<module>"), examples, scratch)
     if from_torch.is_from_torch(source):
-        staged = _from_module(from_torch.to_linalg(source, examples, keywords, name), name, scratch)
-        return staged.made_from(originals.of_torch(source, examples, keywords))
+        return _from_torch(source, examples, keywords, name, scratch, weights)
     if kind in ("Exported", "Lowered") or (callable(source) and from_jax.mentions_jax(source, examples)):
         return _from_jax(source, examples, name, scratch)
     if callable(source):
@@ -84,12 +96,20 @@ def _from_jax(source: Any, examples: Sequence[Any], name: str, scratch: Path) ->
     )
 
 
+def _from_torch(
+    source: Any,
+    examples: Sequence[Any],
+    keywords: Mapping[str, Any],
+    name: str,
+    scratch: Path,
+    weights: Path | None,
+) -> Staged:
+    staged = _from_module(from_torch.to_linalg(source, examples, keywords, name, weights), name, scratch)
+    # With its weights in a file, the model may have none of its own to run on.
+    return staged if weights else staged.made_from(originals.of_torch(source, examples, keywords))
+
+
 def _from_file(file: File, examples: Sequence[Any], scratch: Path) -> Staged:
-    if from_torch.is_archive(file) and MODULE_MARK in file.head:
-        raise PayloadError(f"{file.name} is compiled already: tt-schedule run and tt.load_compiled take it")
-    if from_torch.is_archive(file):
-        staged = _from_module(from_torch.to_linalg(file, (), {}, file.name), file.name, scratch)
-        return staged.made_from(originals.of_torch(file, (), {}))
     is_bytecode = file.head.startswith(BYTECODE_MAGIC)
     if not is_bytecode and from_onnx.is_onnx(file):
         return _from_onnx(file, examples, scratch)

@@ -18,6 +18,7 @@ from .screening import check_ops_are_lowered
 from .signs import note_signs
 from .sources import keep_for, read_module, write_module
 from .walking import dialect, every_op
+from .weights import link
 
 # With no asynchronous entry point, the function of a Torch program takes and returns plain tensors.
 _IMPORT_FLAGS = ("--compile-to=input", "--emit-mlir-bytecode", "--iree-torch-emit-async-entry-points=false")
@@ -71,10 +72,10 @@ def stock_iree_imports(staged: Staged) -> bool:
     return True
 
 
-def lower(staged: Staged) -> Program:
+def lower(staged: Staged, weights: Path | None = None) -> Program:
     name = staged.name
     with refusing("cannot import", name):
-        linalg = _to_linalg(staged)
+        linalg = link(_to_linalg(staged), weights) if weights else _to_linalg(staged)
         program = Program(normalised(linalg, name), name=name, attached=staged.attached)
     check_ops_are_lowered(program.module.operation)
     if not program.public_functions:

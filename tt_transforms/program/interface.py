@@ -16,6 +16,7 @@ from .types import DTYPES
 
 _REFLECTION = "iree.reflection"
 ARGUMENT, RESULT, CHECK = "tt.argument.", "tt.result.", "tt.check."
+NAME, WEIGHTS = "tt.name.", "tt.weights."
 UPDATES = "tt.updates"
 """On a result, the number of the argument whose new value it is."""
 _ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name == "i1" or name.startswith(("si", "ui"))}
@@ -46,6 +47,16 @@ def declare_checks(function: ir.Operation, messages: Sequence[str]) -> None:
     _add(function, {f"{CHECK}{number}": message for number, message in enumerate(messages, first)})
 
 
+def declare_names(function: ir.Operation, names: Sequence[str]) -> None:
+    """Let callers pass the arguments by these keywords."""
+    _add(function, {f"{NAME}{number}": name for number, name in enumerate(names)})
+
+
+def declare_weights(function: ir.Operation, file: str) -> None:
+    """Name the safetensors file that has the module's parameters."""
+    _add(function, {f"{WEIGHTS}0": file}, replaces=True)
+
+
 def declared(function: ir.Operation, prefix: str) -> dict[int, str]:
     """The function's entries of one kind, by number."""
     found = {}
@@ -66,8 +77,10 @@ def _reflection(function: ir.Operation) -> dict[str, ir.Attribute]:
     return {each.name: each.attr for each in entries}
 
 
-def _add(function: ir.Operation, entries: Mapping[str, str]) -> None:
+def _add(function: ir.Operation, entries: Mapping[str, str], replaces: bool = False) -> None:
     if entries:
         with function.context:
             added = {name: ir.StringAttr.get(text) for name, text in entries.items()}
-            function.attributes[_REFLECTION] = ir.DictAttr.get(added | _reflection(function))
+            function.attributes[_REFLECTION] = ir.DictAttr.get(
+                added | _reflection(function) | (added if replaces else {})
+            )

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import CheckError, PayloadError, UsageError
 from ..program import Op, Program, Type, Value, interface
+from ..program.parameters import Parameter, parameters
 from ..program.types import DTYPES
 
 _ENCODING = "iree.abi.encoding"
@@ -37,6 +38,12 @@ class Signature:
     """Whether the module remembers anything from one call to the next."""
     from_state: tuple[int, ...] = ()
     """The results that are read straight from that state."""
+    names: tuple[str, ...] = ()
+    """The arguments' keywords, if they have any."""
+    parameters: tuple[Parameter, ...] = ()
+    """The weights that are outside the module."""
+    weights: str | None = None
+    """The file that has them."""
 
     @classmethod
     def of(cls, function: Program | Op) -> "Signature":
@@ -58,6 +65,9 @@ class Signature:
             _updates(function, inputs, outputs),
             any("is_mutable" in op.attributes for op in function.program.root.children),
             tuple(n for n, value in enumerate(function.children[-1].operands) if _is_loaded(value)),
+            names=tuple(interface.declared(function.ir, interface.NAME).values()),
+            parameters=tuple(parameters(function.program.module.operation)),
+            weights=interface.declared(function.ir, interface.WEIGHTS).get(0),
         )
 
     @classmethod
@@ -76,12 +86,24 @@ class Signature:
             tuple(map(tuple, fields["updates"])),
             fields["has_state"],
             tuple(fields["from_state"]),
+            names=tuple(fields["names"]),
+            parameters=tuple(Parameter(*each) for each in fields["parameters"]),
+            weights=fields["weights"],
         )
 
     @cached_property
     def visible(self) -> list[int]:
         """The numbers of the results that a call returns."""
         return [number for number in range(len(self.outputs)) if number not in dict(self.updates)]
+
+    def in_order(self, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> Sequence[Any]:
+        """With those that are given by keyword in their places. PyTorch keeps no capitals in names."""
+        named, rest = {key.lower(): value for key, value in keywords.items()}, self.names[len(arguments) :]
+        if unknown := named.keys() - rest:
+            raise UsageError(f"@{self.name} has no further argument named {min(unknown)}", choices=rest)
+        if missing := [name for name in rest if name not in named]:
+            raise UsageError(f"@{self.name} also needs {', '.join(missing)}")
+        return [*arguments, *(named[name] for name in rest)]
 
     def destinations(self, arguments: Sequence[Any], out: Any) -> dict[int, Any]:
         """The caller's array for each result that has one, by the result's number."""

@@ -66,7 +66,7 @@ def efficientnet():
 def assert_matches(kernel, model, inputs, tolerance=1e-4):
     with torch.no_grad():
         expected = tree_leaves(model(**inputs))
-    for result, wanted in zip(tree_leaves(kernel(*map(to_numpy, inputs.values()))), expected, strict=True):
+    for result, wanted in zip(tree_leaves(kernel(**inputs)), expected, strict=True):
         assert result.dtype == to_numpy(wanted).dtype
         wanted = wanted.float().numpy()
         np.testing.assert_allclose(result.astype(np.float32), wanted, 0, tolerance * np.abs(wanted).max())
@@ -113,7 +113,7 @@ def test_one_module_serves_every_batch_and_length(make):
     for batch, length in [(1, 1), (3, 16), (1, 7)]:
         assert_matches(kernel, model, text(batch, length))
     with pytest.raises(tt.Error, match="axis 1 of input_ids must be at most 16"):
-        kernel(*map(to_numpy, text(1, 17).values()))
+        kernel(**text(1, 17))
 
 
 def test_minilm_embeds_padded_sentences():
@@ -126,4 +126,4 @@ def test_minilm_embeds_padded_sentences():
     assert_matches(kernel, model, inputs)
     inputs["input_ids"][0, 1] = model.config.vocab_size
     with pytest.raises(tt.Error, match="an index of embedding is out of range: it must be from 0 to 30521"):
-        kernel(*map(to_numpy, inputs.values()))
+        kernel(**inputs)

@@ -8,6 +8,7 @@ import torch
 from iree.compiler import ir
 from iree.compiler.dialects import arith, util
 
+from ...program.parameters import named_parameter
 from ..building import scalars, tensors
 from .arrays import BOOL, Array, Spec, elementwise, empty, full, numpy_type, torch_type
 from .scope import current
@@ -39,6 +40,7 @@ class Constants:
     def __init__(self, module: ir.Module) -> None:
         self._module = module
         self._written: dict[Hashable, tuple[Any, Array]] = {}
+        self._outside: dict[str, Array] = {}
 
     def array(self, tensor: Any) -> Array:
         spec = Spec.of(tensor)
@@ -74,9 +76,21 @@ class Constants:
             start = ir.DenseElementsAttr.get_splat(spec.type, first)
         else:
             start = tensors.elements(values, spec.type)
+        return self._global(name, spec, start, is_mutable=True)
+
+    def outside(self, key: str, spec: Spec) -> Array:
+        """A weight that the module reads from a file as it loads."""
+        if key not in self._outside:
+            self._outside[key] = self._global(f"weights.{key}", spec, named_parameter(key, spec.type))
+        return self._outside[key]
+
+    def _global(self, name: str, spec: Spec, start: ir.Attribute, is_mutable: bool = False) -> Array:
         with ir.InsertionPoint.at_block_begin(self._module.body):
-            util.GlobalOp(name, spec.type, sym_visibility="private", is_mutable=True, initial_value=start)
-        return Array.dense(util.GlobalLoadOp(spec.type, name).result, spec.shape, spec.dtype)
+            util.GlobalOp(
+                name, spec.type, sym_visibility="private", is_mutable=is_mutable, initial_value=start
+            )
+        load = util.GlobalLoadOp(spec.type, name, is_immutable=not is_mutable)
+        return Array.dense(load.result, spec.shape, spec.dtype)
 
     def store(self, name: str, x: Array) -> None:
         util.GlobalStoreOp(x.value, name)

@@ -4,6 +4,7 @@ import io
 import logging
 import warnings
 from collections.abc import Mapping, Sequence
+from contextlib import redirect_stderr
 from typing import Any
 
 import numpy as np
@@ -23,10 +24,11 @@ _RESULTS = (OutputKind.USER_OUTPUT, OutputKind.LOSS_OUTPUT)
 
 def export(model: Any, examples: Sequence[Any], keywords: Mapping[str, Any], name: str) -> Any:
     _check_is_for_inference(model)
-    # PyTorch warns of its own use of deprecated calls.
+    # PyTorch warns of its own use of deprecated calls, and prints the whole graph when it fails.
     with (
         blaming(f"PyTorch cannot export {name}"),
         warnings.catch_warnings(action="ignore", category=FutureWarning),
+        redirect_stderr(io.StringIO()),
     ):
         args, kwargs = tree_map_only(
             np.ndarray | torch.Tensor, _own_tensor, (tuple(examples), dict(keywords))
@@ -72,8 +74,6 @@ def graph_of(program: Any) -> Graph:
         if spec.kind not in (*_WEIGHTS, InputKind.USER_INPUT):
             raise PayloadError(f"the input {node.name} is a {spec.kind.name.lower()}, which is not supported")
         value = tensors[spec.target] if spec.kind in _WEIGHTS else None
-        if value is not None and value.is_meta:
-            raise PayloadError(f"{spec.target} is on the meta device, and so has no values")
         inputs.append(Input(spec.target or node.name, node.meta.get("val"), value))
     names = [each.name for each in inputs]
     changes = (each for each in enumerate(signature.output_specs) if each[1].kind not in _RESULTS)

@@ -16,7 +16,7 @@ from torch.utils._pytree import tree_leaves
 
 from ...errors import PayloadError
 from ...program.contexts import new_context
-from ...program.interface import UPDATES, declare_checks
+from ...program.interface import UPDATES, declare_checks, declare_names
 from ..building.function import Function
 from ..building.sizes import as_index, size_of
 from .arrays import INT64, Array, Spec
@@ -35,6 +35,8 @@ class Input:
     """A fake tensor, a symbolic number, or a Python value that the graph was specialised for."""
     value: Any = None
     """The real tensor, if this is a weight and not an argument."""
+    key: str | None = None
+    """If the weight stays outside the IR, its name there."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,7 @@ def _translate(graph: Graph, state: Collection[int]) -> tuple[ir.Module, list[in
         function.finish(values)
         main = marker.operation.parent
         _declare_updates(main, dict(enumerate(updated, len(results))))
+        declare_names(main, [graph.inputs[number].name for number in arguments])
         declare_checks(main, [message for _, message in scope.checks])
         marker.erase()
     return module, [number for number in changed if number not in arguments]
@@ -172,8 +175,14 @@ def _bind(formula: Any, value: ir.Value, meaning: str, shape_env: Any) -> None:
 def _input(each: Input, argument: Array | None, is_state: bool, tracer: Tracer, constants: Constants) -> Any:
     if not isinstance(each.example, torch.Tensor):
         return each.example
+    if argument:
+        return tracer.like(each.example, argument)
+    if each.key and not is_state:
+        return tracer.like(each.example, constants.outside(each.key, Spec.of(each.example)))
+    if each.value.is_meta:
+        raise PayloadError(f"{each.name} is on the meta device, and so has no values")
     with real_tensors():
-        content = argument or (constants.variable(each.name, each.value) if is_state else each.value.detach())
+        content = constants.variable(each.name, each.value) if is_state else each.value.detach()
     return tracer.like(each.example, content)
 
 

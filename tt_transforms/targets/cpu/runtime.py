@@ -20,6 +20,7 @@ from .buffers import to_host as to_host
 from .context import Context, Modules, status
 from .devices import SpareMemory, choose_driver
 from .threads import MOST_THREADS, Usage
+from .weights import with_weights
 
 __all__ = ["MOST_THREADS", "DeviceArray", "Kernel", "choose_driver", "load", "run_on_used_memory"]
 
@@ -70,7 +71,8 @@ class Kernel:
         self._accepted: list[Any] | None = None
 
     def _load(self) -> None:
-        self.context = Context(self.archive, self.signature.name, self.driver, self._threads, self._modules)
+        modules = with_weights(self.signature, self._modules)
+        self.context = Context(self.archive, self.signature.name, self.driver, self._threads, modules)
         self._device = self.context.device
         self._import = self._device.allocator.import_host_allocation
         self._spare = SpareMemory(self._device)

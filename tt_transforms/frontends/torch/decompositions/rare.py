@@ -93,7 +93,7 @@ def _bilinear(a: Any, b: Any, weight: Any, bias: Any) -> Any:
 
 @decomposes("aten._grouped_mm")
 def grouped_product(rows: Any, weights: Any, ends: Any, bias: Any = None, dtype: Any = None) -> Any:
-    """Runs of rows, each by its own matrix, as in a mixture of experts. Rows after the last run give zeros."""
+    """Runs of rows, each by its own matrix, as in a mixture of experts. Any other row gives zeros."""
     if (rows.ndim, weights.ndim) != (2, 3) or bias is not None:
         return NotImplemented
     places = torch.arange(rows.shape[0])

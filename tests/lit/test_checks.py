@@ -50,7 +50,9 @@ def scheduled(program, lines):
     def schedule(s):
         exec("\n".join(lines), {name: s.match(attr=name).one() for name in ("first", "mm", "last")})
 
-    return Job(program, driver.prepare(program, schedule).readable(plain=True).job.script).scheduled()
+    return Job(
+        program, driver.prepare(program, schedule, to_read=True).readable(plain=True).job.script
+    ).scheduled()
 
 
 def complaints(checks: Path, program) -> str:

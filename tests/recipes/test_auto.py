@@ -24,16 +24,17 @@ def test_it_finishes_what_a_schedule_began():
         for matmul in s.match(tt.contraction, nth=0):
             matmul.tile({"m": 8, "n": 16}, parallel=True)
 
-    kernel = tt.compile(tt.trace(two_layers, X, W), first_layer.then(tt.recipes.auto))
-    assert "tile_using_forall" in kernel.script and "stream.executable" in kernel.script
+    kernel = tt.compile(tt.trace(two_layers, X, W), both := first_layer.then(tt.recipes.auto))
+    scheduled = tt.apply(tt.trace(two_layers, X, W), both)
+    assert "scf.forall" in scheduled and "stream.executable" in scheduled
     np.testing.assert_allclose(kernel(X, W), two_layers(X, W), atol=1e-5)
 
 
 def test_its_choices_as_python_give_the_same_script(tmp_path):
     program = tt.trace(two_layers, X, W)
     namespace = {}
-    exec(plan(program, targets.resolve("cpu")).python(), namespace)
-    assert tt.apply(program, namespace["schedule"]) == tt.apply(program, tt.recipes.auto)
+    exec(plan(program, cpu := targets.resolve("cpu")).python(program, cpu), namespace)
+    assert tt.apply(program, namespace["schedule"], portable=False) == tt.apply(program, tt.recipes.auto)
 
 
 def test_it_says_why_an_op_stays_with_iree(traps):

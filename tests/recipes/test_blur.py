@@ -130,5 +130,8 @@ def test_a_jax_blur_with_same_padding_and_several_channels(tagging):
     for sliding in (None, False):
         kernel = tt.compile(tt.load(tagged_blur, image), separable_blur(sliding=sliding))
         assert kernel.dispatches == 1
-        assert ("tile_using_forall" in kernel.script) == (sliding is False)
+        assert (
+            "step 32 parallel"
+            in str(tt.explain(tt.load(tagged_blur, image), separable_blur(sliding=sliding)))
+        ) == (sliding is False)
         np.testing.assert_allclose(kernel(image), tagged_blur(image), rtol=1e-5)

@@ -15,7 +15,7 @@ def blur():
 
 @pytest.fixture(scope="session")
 def blur_report(small_blur, blur):
-    return tt.explain(small_blur, blur)
+    return tt.explain(small_blur, blur, portable=True)
 
 
 @pytest.fixture(scope="session")

@@ -59,7 +59,7 @@ def test_recomputation_of_random_stencil_chains(seed):
         producer, consumer = s.match(tt.elementwise)
         producer.compute_at(consumer.tile({"y": tile}, parallel=True))
 
-    (group,) = tt.explain(tt.trace(chain, *zeros((rows, 8))), fuse).groups
+    (group,) = tt.explain(tt.trace(chain, *zeros((rows, 8))), fuse, portable=True).groups
     (middle,) = (stage for stage in group.stages[:-1] if "elementwise" in stage.label)
     assert (middle.tile, middle.halo) == ((tile + second, 8), (second, 0))
     # The producer runs once for each of its two slices, and the shifted one starts where the other does.
@@ -74,7 +74,9 @@ def test_a_producer_under_an_unrelated_loop_is_repeated_for_every_trip():
         mm.producer(tt.elementwise).compute_at(mm.tile({"m": 16, "n": 32}, parallel=True))
         mm.tile({"k": 16})
 
-    (group,) = tt.explain(tt.trace(lambda a, b: np.exp(a) @ b, *zeros((64, 48), (48, 96))), fuse).groups
+    (group,) = tt.explain(
+        tt.trace(lambda a, b: np.exp(a) @ b, *zeros((64, 48), (48, 96))), fuse, portable=True
+    ).groups
     assert [stage.recomputation for stage in group.stages] == [3, 1]
     assert [line.strip() for line in group.loops if "for" in line] == [
         "for m in 4 x 16 parallel",
@@ -88,7 +90,7 @@ def test_a_padded_op_is_still_itself_and_its_padding_is_work():
         (mm,) = s.match(tt.contraction)
         mm.pad({"k": 32}).tile({"m": 32}, parallel=True)
 
-    report = tt.explain(dense_program(), padded)
+    report = tt.explain(dense_program(), padded, portable=True)
     (group,) = report.groups
     assert report.ops[group.ops[0]].kind == "contraction"
     assert group.stages[-1].recomputation == pytest.approx(64 / 48, abs=1e-3)
@@ -100,7 +102,7 @@ def test_an_epilogue_takes_the_names_of_its_convolution():
         for conv in s.match(tt.convolution):
             conv.compute_at(conv.consumer().tile([0, 8, 4, 16], parallel=True))
 
-    report = tt.explain("workloads/resnet_block.mlir", fuse)
+    report = tt.explain("workloads/resnet_block.mlir", fuse, portable=True)
     assert [line.split()[1] for line in report.groups[0].loops[:3]] == ["y", "x", "f"]
     assert report.groups[0].loops[-1].endswith("(y=8, x=4, f=16)")
 
@@ -160,7 +162,7 @@ def test_dynamic_sizes_are_flagged():
         for mm in s.match(tt.contraction):
             mm.tile({"m": 8}, parallel=True)
 
-    report = tt.explain("workloads/dyn_dense_relu.mlir", rows)
+    report = tt.explain("workloads/dyn_dense_relu.mlir", rows, portable=True)
     assert report.groups[0].loops[0] == "for m in ? x 8 parallel"
     assert any("dynamic" in note for note in report.notes)
 

@@ -12,7 +12,7 @@ def random_program(rng):
     """A payload and its results. Every op has the tag `op`, and matrices flow from one to the next."""
     p = Payload()
     dynamic = [d for d in (0, 1) if rng.random() < 0.15]
-    values = [p.argument(rng.randint(9, 21), rng.randint(9, 21), dynamic=dynamic)]
+    values = [p.argument(rng.randint(9, 21), rng.choice([rng.randint(9, 21), 37, 64]), dynamic=dynamic)]
     tags = (f"op = {n}" for n in itertools.count())
     for _ in range(rng.randint(1, 3)):
         layer = rng.choice(
@@ -106,6 +106,8 @@ def view(rng, p, x, tags):
 class RandomSchedule:
     """A refused step is noted and skipped, so the steps around it are still put to the test."""
 
+    rewriting = 0.2
+
     def __init__(self, rng):
         self.rng, self.refusals, self.inlined, self.reshaped = rng, [], [], []
 
@@ -113,7 +115,7 @@ class RandomSchedule:
         self.last = None
         ops = list(s.match(attr="op"))
         for op in ops:
-            if self.chance(0.2):
+            if self.chance(self.rewriting):
                 self.rewrite(op)
         groups = []
         for op in reversed([op for op in ops if op not in self.inlined]):
@@ -161,7 +163,7 @@ class RandomSchedule:
         if groups and self.chance(0.1 if is_apart else 0.8):
             outermost, loops = groups[-1]
             loop = outermost if self.chance(0.7) else rng.choice(loops)
-            op.compute_at(loop)
+            self.fuse(op, loop, loops)
         elif self.chance(0.1):
             return
         else:
@@ -185,10 +187,17 @@ class RandomSchedule:
             )
             groups[-1][1].extend(inner)
             self.attempt(self.reshape, inner)
+        self.finish(op, groups[-1][1])
+
+    def fuse(self, op, loop, loops):
+        op.compute_at(loop)
+
+    def finish(self, op, loops):
+        parallel = [axis for axis in op.axes() if not axis.startswith("k") and axis != "part"]
         if self.chance(0.1):
-            self.attempt(op.copy_to_local, 0, at=groups[-1][0])
+            self.attempt(op.copy_to_local, 0, at=loops[0])
         if self.chance(0.2) and parallel:
-            op.vectorize({parallel[-1]: rng.choice([2, 4, 8])})
+            op.vectorize({parallel[-1]: self.rng.choice([2, 4, 8])})
 
     def reshape(self, loops):
         steps = [lambda: loops.unroll(2)]
@@ -196,6 +205,57 @@ class RandomSchedule:
             steps += [loops.coalesce, lambda: loops[0].unroll_and_jam(2)]
         if self.chance(0.3):
             self.rng.choice(steps)()
+
+
+class RandomKernelSchedule(RandomSchedule):
+    """With the steps that only generated kernels have, too."""
+
+    rewriting = 0.4
+
+    def rewrite(self, op):
+        axes = list(self.attempt(op.axes) or ())
+        parallel = [axis for axis in axes if not axis.startswith("k")]
+        steps = [
+            lambda: super(RandomKernelSchedule, self).rewrite(op),
+            lambda: op.subdivide(self.sizes(axes, 2), tail=self.rng.choice(["shift", "mask"])),
+            lambda: op.merge(self.shuffled(parallel)),
+            lambda: op.store_as(parallel[::-1]),
+            lambda: op.reorder(self.shuffled(axes)),
+            lambda: op.inline() or self.inlined.append(op),
+            lambda: op.name_axes("y x"),
+            op.unroll,
+            op.divide_late,
+            lambda: op.copy_to_local(self.rng.randint(0, 1)),
+        ]
+        if axes:
+            self.attempt(self.rng.choice(steps))
+
+    def shuffled(self, axes):
+        return self.rng.sample(list(axes), len(axes))
+
+    def fuse(self, op, loop, loops):
+        if self.chance(0.4) and loop is not loops[0]:
+            op.compute_at(loop, store_at=loops[0])
+        else:
+            op.compute_at(loop, result=self.chance(0.1))
+        if self.chance(0.2):
+            self.attempt(op.prefetch, loop)
+
+    def finish(self, op, loops):
+        rng, axes = self.rng, list(op.axes())
+        if self.chance(0.3):
+            layout = rng.choice([None, "m k", "k m", "k n", "n k"])
+            copy = self.attempt(op.copy_to_local, rng.randint(0, 1), at=rng.choice(loops), layout=layout)
+            if copy and self.chance(0.5):
+                self.attempt(copy.hoist)
+        if self.chance(0.15):
+            self.attempt(op.reorder, self.shuffled(axes))
+        if self.chance(0.6):
+            sizes = self.sizes(axes)
+            along, carry = (rng.choice(list(sizes)) if self.chance(0.3) else None for _ in range(2))
+            steps = op.vectorize(sizes, along=along, carry=carry)
+            if len(steps) and self.chance(0.2):
+                steps[-1].unroll(2)
 
 
 def forward_schedule(rng):

@@ -74,7 +74,7 @@ def test_a_mistake_in_python_is_a_refusal_at_its_line(program):
         (lambda scale, mm, relu: mm.copy_to_local(0, at=mm.tile((4, 0))).hoist(), "`hoist` would do nothing"),
         (
             lambda scale, mm, relu: relu.compute_at(mm.tile((4, 4))),
-            "nothing inside that loop depends on this op",
+            "choices: fuse_into",
         ),
         (lambda scale, mm, relu: relu.fuse_into(mm.tile({"k": 4})), "the result is not finished"),
         (lambda scale, mm, relu: (mm.tile((4, 4)), mm.pad((3, 3))), "`pad` must come before the op is tiled"),
@@ -87,7 +87,7 @@ def test_a_mistake_in_python_is_a_refusal_at_its_line(program):
             "only a group's outermost loops",
         ),
         (lambda scale, mm, relu: mm.tile((4, 4), parallel=True).unroll(), "`unroll` needs a serial loop"),
-        (lambda scale, mm, relu: mm.tile((4, 4), tail="shift"), "there is no tail named 'shift'"),
+        (lambda scale, mm, relu: mm.tile((4, 4), tail="wrap"), "there is no tail named 'wrap'"),
         (lambda scale, mm, relu: (mm.vectorize(), mm.tile((1, 1))), "the op is vectorized"),
         (lambda scale, mm, relu: mm.compute_at(relu), "this step needs a loop"),
         (lambda scale, mm, relu: mm.im2col(), "it is not a convolution"),

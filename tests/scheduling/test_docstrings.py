@@ -9,12 +9,20 @@ from pathlib import Path
 import pytest
 
 import tt_transforms as tt
-from tests.scheduling.payloads import MAX, MULTIPLY_ADD, Payload
+from tests.scheduling.payloads import MAX, MULTIPLY_ADD, SUM, Payload
 from tests.scheduling.running import outline, scheduled
-from tt_transforms.scheduling import Builder, LoopHandle, OpHandle
+from tt_transforms.scheduling import Builder, LoopHandle, Lowering, OpHandle
+from tt_transforms.targets.cpu.machine import Machine
+from tt_transforms.targets.cpu.target import CpuTarget
 
 EXAMPLE = re.compile(r"Example, on `(\w+)`:\n((?: {12}.*\n)+)(?:(?!\"\"\").*\n)*?(?= {8}\"\"\")")
-NOT_PRIMITIVES = {"axes", "consumer", "producer", "neighbour", "match", "op", "record", "run", "substitute"}
+KERNEL_EXAMPLE = re.compile(EXAMPLE.pattern.replace("Example, on", "Example, as a kernel on"))
+NOT_PRIMITIVES = {
+    *("axes", "consumer", "producer", "neighbour", "is_read_outside", "match", "op", "record", "run"),
+    *("substitute", "trace", "use_kernels"),
+}
+AVX2 = CpuTarget()
+AVX2.machine = Machine(32, 16, cores=1)
 PRIMITIVES = [
     method
     for owner in (OpHandle, LoopHandle, Builder)
@@ -44,7 +52,17 @@ def convolution(p):
     ]
 
 
+def weighted(p):
+    weights = p.argument(64, 64)
+    body, total = "%r = arith.divf %a, %b : f32", p.reduce("total", weights, SUM)
+    shares = p.generic("shares", "i, j; i -> i, j", [weights, total], p.empty((64, 64)), body)
+    return [p.matmul("mm", shares, p.argument(64, 16))]
+
+
 SAMPLES = {
+    "weighted": weighted,
+    "pixels": lambda p: [p.elementwise("scale", "math.absf", p.argument(64, 64, 3))],
+    "long_window": lambda p: [p.stencil("smooth", p.argument(4, 256), 129, axis=1)],
     "matmul": matmul,
     "odd_matmul": lambda p: matmul(p, 50, 70, 64),
     "dense": dense,
@@ -69,20 +87,43 @@ def side_by_side(before, after):
     return [f"{'Before:':<{width}}After:", *(f"    {left:<{width}}{right}".rstrip() for left, right in rows)]
 
 
-@pytest.mark.parametrize("method", PRIMITIVES, ids=lambda method: method.__qualname__)
-def test_the_docstring_shows_the_loops_before_and_after(method, golden):
-    source = SOURCES[method]
-    example = EXAMPLE.search(source)
-    name, code = example.groups()
-    program = sample(name)
-
+def schedule_of(code):
     def run_example(s):
-        handles = {tag: s.op(op) for op in program.ops for tag in op.tags}
+        handles = {tag: s.op(op) for op in s.program.ops for tag in op.tags}
         exec(textwrap.dedent(code), {"s": s, **handles})
 
-    before, after = outline(program), outline(scheduled(program, run_example))
-    assert before != after
-    table = textwrap.indent("\n".join(side_by_side(before, after)), " " * 8)
-    current = source.replace(example[0], f"Example, on `{name}`:\n{code}\n{table}\n")
-    path = Path(inspect.getsourcefile(method))
+    return run_example
+
+
+def rewrite(golden, method, example, text):
+    head, source = example[0].partition("\n")[0], SOURCES[method]
+    path = Path(inspect.getsourcefile(inspect.unwrap(method)))
+    current = source.replace(example[0], f"{head}\n{example[2]}\n{textwrap.indent(text, ' ' * 8)}\n")
     golden(path, path.read_text().replace(source, current))
+
+
+def having(pattern):
+    methods = [method for method in PRIMITIVES if pattern.search(SOURCES[method])]
+    return pytest.mark.parametrize("method", methods, ids=lambda method: method.__qualname__)
+
+
+def test_every_step_has_an_example():
+    assert [method for method in PRIMITIVES if "Example, " not in SOURCES[method]] == []
+
+
+@having(KERNEL_EXAMPLE)
+def test_the_docstring_shows_the_kernel(method, golden):
+    example = KERNEL_EXAMPLE.search(SOURCES[method])
+    trace = tt.schedule(schedule_of(example[2])).trace(sample(example[1]), AVX2, Lowering(kernels=True))
+    assert method.__name__ in [step.name for step in trace.steps] and not trace.groups
+    loops = [f"    {line}" for kernels in trace.generated for line in kernels.outline]
+    rewrite(golden, method, example, "\n".join(["Loops:", *loops]))
+
+
+@having(EXAMPLE)
+def test_the_docstring_shows_the_loops_before_and_after(method, golden):
+    example = EXAMPLE.search(SOURCES[method])
+    program = sample(example[1])
+    before, after = outline(program), outline(scheduled(program, schedule_of(example[2])))
+    assert before != after
+    rewrite(golden, method, example, "\n".join(side_by_side(before, after)))

@@ -18,7 +18,10 @@ EXAMPLES = sorted((ROOT / "schedules").glob("*.py"))
 
 @pytest.mark.parametrize("source", EXAMPLES, ids=lambda path: path.stem)
 def test_the_script_beside_a_schedule_has_not_drifted(source, golden):
-    golden(source.with_suffix(".mlir"), tt.emit(str(source), PAYLOADS.get(source.stem), flags=FLAGS))
+    golden(
+        source.with_suffix(".mlir"),
+        tt.emit(str(source), PAYLOADS.get(source.stem), flags=FLAGS, portable=True),
+    )
 
 
 def odd_matmul():

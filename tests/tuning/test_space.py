@@ -68,9 +68,9 @@ def test_the_source_of_a_users_file_stands_alone(tmp_path, decorator, suffix):
 def test_alike_groups_share_knobs_and_the_source_makes_the_same_choices(tmp_path):
     square, wide = np.ones((32, 32), np.float32), np.ones((32, 64), np.float32)
     program = tt.trace(lambda a, b, c, d, e: (a @ b, c @ d, a @ e), *[square] * 4, wide)
-    space = PlanSpace(plan(program, targets.resolve("cpu")), program)
+    space = PlanSpace(plan(program, cpu := targets.resolve("cpu")), program, cpu)
     assert len(space.weights) == 2
     source = space.python(setting := {**space.start, "group0.rows": "3"})
-    assert source.count("rows=3") == 2
+    assert source.count('"m": 3,') == 2 and "generate" not in source
     script, start = (tt.emit(space.schedule(each), program) for each in (setting, space.start))
     assert digest(tt.emit(reloaded(source, tmp_path), program)) == digest(script) != digest(start)

@@ -53,6 +53,7 @@ def emit(
     plain: Annotated[
         bool, typer.Option("--plain", help="Write the steps alone, in ops that upstream MLIR has.")
     ] = False,
+    portable: options.Portable = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Write a schedule as a transform script.
@@ -64,7 +65,13 @@ def emit(
     options.check_output(output, payload, schedule)
     source = None if payload is None else options.source(payload)
     script = driver.emit(
-        schedule, source, target, knobs=options.knobs(settings), time_limit=time_limit, plain=plain
+        schedule,
+        source,
+        target,
+        knobs=options.knobs(settings),
+        portable=portable,
+        time_limit=time_limit,
+        plain=plain,
     )
     options.deliver(script, output)
 
@@ -79,6 +86,7 @@ def apply(
         bool, typer.Option("--plain", help="Leave out what the target adds: dispatches and default vectors.")
     ] = False,
     shapes: Shapes = None,
+    portable: options.Portable = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Print the scheduled linalg IR."""
@@ -93,6 +101,7 @@ def apply(
         knobs=knobs,
         plain=plain,
         shapes=options.shapes(shapes),
+        portable=portable,
         time_limit=time_limit,
     )
     options.deliver(text, output)
@@ -105,6 +114,7 @@ def attach(
     target: TargetName = "cpu",
     output: Output = None,
     shapes: Shapes = None,
+    portable: options.Portable = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Write one file that carries its schedule.
@@ -121,6 +131,7 @@ def attach(
         target=target,
         knobs=knobs,
         shapes=options.shapes(shapes),
+        portable=portable,
         time_limit=time_limit,
     )
     options.deliver(text, output)
@@ -158,6 +169,7 @@ def compile(
     summary: Annotated[bool, typer.Option("--summary", help="Print the number of dispatches.")] = False,
     shapes: Shapes = None,
     cache: Cache = True,
+    portable: options.Portable = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Compile to an IREE module.
@@ -184,6 +196,7 @@ def compile(
         verify=verify,
         cache=cache,
         shapes=options.shapes(shapes),
+        portable=portable,
         time_limit=time_limit,
     )
     if str(output) == "-":
@@ -221,6 +234,7 @@ def run(
     tt_python: TtPython = None,
     shapes: Shapes = None,
     cache: Cache = True,
+    portable: options.Portable = None,
     time_limit: TimeLimit = None,
     profile: Annotated[
         bool, typer.Option("--profile", help="Time each group, and compare it with the machine's limits.")
@@ -251,6 +265,7 @@ def run(
             tt_python=tt_python,
             cache=cache,
             shapes=options.shapes(shapes),
+            portable=portable,
             time_limit=time_limit,
         )
     except MismatchError as mismatch:

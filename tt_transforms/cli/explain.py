@@ -20,6 +20,7 @@ def explain(
         Path | None, typer.Option("--html", metavar="FILE", help="Also write the report as one offline page.")
     ] = None,
     shapes: options.Shapes = None,
+    portable: options.Portable = None,
     time_limit: TimeLimit = None,
 ) -> None:
     """Show what a schedule does: what fused, the loops, halos, traffic and dispatches.
@@ -39,6 +40,7 @@ def explain(
         target=target,
         knobs=knobs,
         shapes=options.shapes(shapes),
+        portable=portable,
         time_limit=time_limit,
     )
     if html:

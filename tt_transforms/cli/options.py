@@ -65,6 +65,15 @@ Shapes = Annotated[
 Cache = Annotated[
     bool, typer.Option(" /--no-cache", help="Neither read nor write the compile cache.", show_default=False)
 ]
+Portable = Annotated[
+    bool | None,
+    typer.Option(
+        "--portable/--kernels",
+        help="Use only stock transform ops, or generated CPU kernels wherever they can be made. "
+        "The default is kernels, but apply and attach keep stock ops where they can.",
+        show_default=False,
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 

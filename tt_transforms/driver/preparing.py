@@ -3,17 +3,17 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass, replace
 from numbers import Integral
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from .. import targets
-from ..errors import UsageError
+from ..errors import ScheduleError, UsageError
 from ..frontends.specialisation import specialise
 from ..program import Program
-from ..scheduling import Schedule, Target, Trace
+from ..scheduling import Lowering, Schedule, Target, Trace
 from ..targets.cpu.flags import flag_value
 from ..targets.job import Job
 from ..toolchain import SCRIPT_FLAG, Limits, stage
@@ -47,6 +47,11 @@ class Options(TypedDict, total=False):
     """The seconds that each child process may take."""
     cache: bool
     """False to neither read nor write the compile cache."""
+    portable: bool | None
+    """True for stock transform ops only, and False for generated CPU kernels wherever they can be made.
+
+    The default is False, but `apply`, `attach` and lit tests keep stock ops wherever those will do.
+    """
 
 
 @dataclass(frozen=True)
@@ -74,8 +79,13 @@ class Prepared:
         return replace(self, job=replace(self.job, **changes))
 
 
-def prepare(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> Prepared:
-    """Import the payload and trace the schedule. Nothing is applied or compiled yet."""
+def prepare(
+    payload: Any, schedule: Any = None, *, to_read: bool = False, **options: Unpack[Options]
+) -> Prepared:
+    """Import the payload and trace the schedule. Nothing is applied or compiled yet.
+
+    `to_read` says that the scheduled IR is for people to read, which makes stock ops the default.
+    """
     _check(options)
     name, flags = options.get("target", "cpu"), tuple(options.get("flags", ()))
     target = targets.resolve(name, flags)
@@ -85,7 +95,7 @@ def prepare(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> P
     if target.kind == "tensix":
         program = specialise(program, options.get("examples", ()))
     found = found or resolve_schedule(None, options.get("knobs"), program)
-    trace, script = trace_script(found, schedule, program, target)
+    trace, script = trace_script(found, schedule, program, target, options.get("portable"), to_read)
     seconds, tt_python, compiler = (options.get(key) for key in ("time_limit", "tt_python", "iree_compile"))
     job = Job(
         program,
@@ -103,7 +113,12 @@ def prepare(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> P
 
 
 def trace_script(
-    schedule: Schedule | RawScript, spec: Any, program: Program | None, target: Target
+    schedule: Schedule | RawScript,
+    spec: Any,
+    program: Program | None,
+    target: Target,
+    portable: bool | None = None,
+    to_read: bool = False,
 ) -> tuple[Trace | None, str]:
     """The script of a schedule, which the user named as `spec`, and its trace if it has one."""
     if isinstance(schedule, RawScript):
@@ -111,7 +126,13 @@ def trace_script(
     # What a schedule's file prints must not end up in a script on standard output.
     is_named = isinstance(spec, str | os.PathLike)
     with stage("scheduling"), redirect_stdout(sys.stderr if is_named else sys.stdout), tracing():
-        trace = schedule.trace(program, target)
+        trace = None
+        if to_read and portable is None and target.generates_kernels:
+            with suppress(ScheduleError):
+                trace = schedule.trace(program, target, Lowering())
+        trace = trace or schedule.trace(
+            program, target, Lowering(kernels=not portable, portable=bool(portable))
+        )
         return trace, trace.script()
 
 
@@ -140,6 +161,8 @@ def _check(options: Options) -> None:
         raise UsageError(f"give the script as the schedule, and not with {SCRIPT_FLAG}")
     if flag_value(flags, "-o") is not None:
         raise UsageError("-o is not a flag to pass on: save the compiled module instead")
+    if options.get("portable") not in (None, True, False):
+        raise UsageError(f"portable is True, False or None, not {options.get('portable')!r}")
     seconds = options.get("time_limit")
     if seconds is not None and not (isinstance(seconds, int | float) and 0 < seconds <= _LONGEST_TIME_LIMIT):
         raise UsageError(f"the time limit must be from 0 to {_LONGEST_TIME_LIMIT} seconds, not {seconds!r}")

@@ -26,6 +26,7 @@ def emit(
     flags: Sequence[str] = (),
     time_limit: float | None = None,
     plain: bool = False,
+    portable: bool | None = None,
 ) -> str:
     """The transform script, for iree-compile's `--iree-preprocessing-transform-spec-filename`.
 
@@ -41,6 +42,7 @@ def emit(
             examples=examples,
             flags=flags,
             time_limit=time_limit,
+            portable=True if plain else portable,
         )
         return _plain(prepared.trace) if plain else _vetted(prepared)
     check_list("flags", flags)
@@ -63,7 +65,7 @@ def apply(payload: Any, schedule: Any = None, *, plain: bool = False, **options:
     `plain` leaves out what the target adds to the schedule's own steps: dispatches and default vectors. It
     also prints each map where it is used, and no weights.
     """
-    prepared = prepare(payload, schedule, **options).readable(plain=plain)
+    prepared = prepare(payload, schedule, to_read=True, **options).readable(plain=plain)
     if plain:
         return scheduled_program(prepared).module.operation.get_asm(use_local_scope=True)
     return str(_applied(prepared))
@@ -85,7 +87,7 @@ def _vetted(prepared: Prepared) -> str:
 
 def attach(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> str:
     """One file that holds the payload, as linalg, and its script. Give it to iree-compile as both."""
-    prepared = prepare(payload, schedule, **options)
+    prepared = prepare(payload, schedule, to_read=True, **options)
     with ir.Context(), ir.Location.unknown():
         program = ir.Module.parse(frontends.linalg_text(prepared.job.program))
         keeps_locations = has_tags(program)

@@ -11,7 +11,9 @@ import numpy as np
 
 from ..program import combiners
 from ..program.types import DTYPES
-from .indices import Affine, Lane, Quotient, Values, Var, affine, flatten, typical
+from .indices import TYPICAL_SIZE, Affine, Lane, Quotient, Size, Values, Var, affine, flatten, typical
+
+WIDENINGS = ("arith.extf", "arith.extsi", "arith.extui", "arith.sitofp", "arith.uitofp")
 
 
 def widened(element: str) -> str:
@@ -20,8 +22,8 @@ def widened(element: str) -> str:
 
 
 @dataclass(eq=False)
-class Tensor:
-    """A dense row-major array: an input of the group, or what one of its stages computes."""
+class Array:
+    """A dense row-major array: an input of the program, or what one of its ops computes."""
 
     name: str = field(repr=False)
     shape: tuple[Affine, ...]
@@ -53,7 +55,7 @@ class Expr:
 
     @cached_property
     def lane(self) -> Lane | None:
-        """The lane counter of a vector; None for a scalar."""
+        """The lane variable of a vector; None for a scalar."""
         return next((var for var in self.vars if isinstance(var, Lane)), None)
 
     @property
@@ -84,23 +86,33 @@ class Indexed(Expr):
 
 
 @dataclass(frozen=True, eq=False)
-class Counter(Indexed):
+class IndexValue(Indexed):
     """An index used as a number."""
 
     def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
-        return counter(indices[0])
+        return index_value(indices[0])
 
 
 @dataclass(frozen=True, eq=False)
 class Load(Indexed):
-    tensor: Tensor
+    array: Array
 
     @cached_property
     def address(self) -> Affine:
-        return flatten(self.at, self.tensor.shape)
+        return flatten(self.at, self.array.shape)
 
     def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
-        return load(self.tensor, indices)
+        return load(self.array, indices)
+
+
+@dataclass(frozen=True, eq=False)
+class Gather(Indexed):
+    """A load from further along than its indices say, by as many elements as its argument, which is data."""
+
+    array: Array
+
+    def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
+        return gather(self.array, indices, args[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,14 +144,14 @@ class Apply(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Reduce(Expr):
-    """The argument, combined over all values of some counters."""
+    """The argument, combined over all values of some variables."""
 
     combiner: str
     over: tuple[Var, ...]
 
     @cached_property
     def vars(self) -> frozenset[Var]:
-        return self.args[0].vars.difference(self.over)
+        return self.args[0].vars.difference(self.over).union(*(var.extent.vars for var in self.over))
 
     @property
     def count(self) -> int:
@@ -151,7 +163,7 @@ class Reduce(Expr):
 
 @dataclass(frozen=True, eq=False)
 class Repair(Expr):
-    """The first argument if it is finite, and otherwise the second: a slower way to the same value."""
+    """The first argument unless it has lost its digits, and then the second: a slower way to the value."""
 
     def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
         return repair(*args)
@@ -172,22 +184,26 @@ def const(value: float, element: str = "f32") -> Const:
     return _make(Const, widened(element), (), repr(float(value) if "f" in element else int(value)))
 
 
-def counter(index: Affine) -> Expr:
-    return const(index.const, "index") if index.is_constant else _make(Counter, "index", (), (index,))
+def index_value(index: Affine) -> Expr:
+    return const(index.const, "index") if index.is_constant else _make(IndexValue, "index", (), (index,))
 
 
-def load(tensor: Tensor, index: Sequence[Affine]) -> Expr:
-    at = tuple(affine(0) if size == 1 else i for i, size in zip(index, tensor.shape))
-    if tensor.table is not None:
+def load(array: Array, index: Sequence[Affine]) -> Expr:
+    at = tuple(affine(0) if size == 1 else i for i, size in zip(index, array.shape))
+    if array.table is not None:
         # An index that does not change the value is dropped, which frees the loops around it.
-        at = tuple(affine(0) if size == 1 else i for i, size in zip(at, tensor.table.shape))
-        if all(i.is_constant and 0 <= i.const < size for i, size in zip(at, tensor.table.shape)):
-            return const(tensor.table[tuple(i.const for i in at)], tensor.element)
-    return _make(Load, widened(tensor.element), (), at, tensor)
+        at = tuple(affine(0) if size == 1 else i for i, size in zip(at, array.table.shape))
+        if all(i.is_constant and 0 <= i.const < size for i, size in zip(at, array.table.shape)):
+            return const(array.table[tuple(i.const for i in at)], array.element)
+    return _make(Load, widened(array.element), (), at, array)
+
+
+def gather(array: Array, index: Sequence[Affine], offset: Expr) -> Expr:
+    return _make(Gather, widened(array.element), (offset,), tuple(index), array)
 
 
 def guard(conditions: Iterable[Affine], inside: Expr, outside: Expr) -> Expr:
-    open_conditions = tuple(dict.fromkeys(_without_division(c) for c in conditions if c.low < 0))
+    open_conditions = tuple(dict.fromkeys(_without_division(c) for c in conditions if not c.is_nonnegative))
     if any(condition.high < 0 for condition in open_conditions):
         return outside
     if not open_conditions or inside is outside:
@@ -233,6 +249,18 @@ def identity(combiner: str, element: str) -> Const:
     return const(combiners.identity(combiner, element), element)
 
 
+def is_apply(value: Expr, *names: str) -> bool:
+    return isinstance(value, Apply) and value.name in names
+
+
+def factors(node: Reduce) -> tuple[Expr, Expr] | None:
+    """The two sides of a sum of products."""
+    term = node.args[0]
+    if isinstance(term, Apply) and node.combiner.replace("add", "mul") == term.name != node.combiner:
+        return term.args[0], term.args[1]
+    return None
+
+
 def walk(
     roots: Iterable[Expr], inside: Callable[[Expr], Iterable[Expr]] = lambda e: e.args
 ) -> Iterator[Expr]:
@@ -276,9 +304,47 @@ def replaced(roots: Sequence[Expr], parts: Mapping[Expr, Expr]) -> list[Expr]:
     return [new[root] for root in roots]
 
 
-def unguarded(value: Expr) -> Expr:
-    """The expression where all its guards hold."""
-    return rewrite(value, lambda node: node.args[0] if isinstance(node, Guard) else node)
+def central(value: Expr) -> tuple[Expr, list[Affine]]:
+    """The expression in the middle of its range, with no guards, and the conditions under which it is so."""
+    failing: dict[Expr, Affine | None] = {}
+
+    def taken(node: Expr) -> Sequence[Expr]:
+        if not isinstance(node, Guard):
+            return node.args
+        failing[node] = next((each for each in node.at if _in_the_middle(each) < 0), None)
+        return [node.args[failing[node] is not None]]
+
+    new: dict[Expr, Expr] = {}
+    conditions: list[Affine] = []
+    for node in walk([value], taken):
+        if node in failing:
+            failed = failing[node]
+            conditions += node.indices if failed is None else [-1 - failed]
+            new[node] = new[node.args[failed is not None]]
+        else:
+            args = tuple(new[arg] for arg in node.args)
+            new[node] = node if args == node.args else node.rebuild(args, node.indices)
+    return new[value], conditions
+
+
+def _in_the_middle(index: Affine) -> int:
+    middle = {var: affine(TYPICAL_SIZE if isinstance(var, Size) else var.size // 2) for var in index.vars}
+    return index.substitute(middle).const
+
+
+def masked_by(value: Expr, condition: Affine, var: Var) -> Expr:
+    """The expression, with each load that moves with `var` reading nothing where the condition fails."""
+    added: set[Expr] = set()
+
+    def protect(node: Expr) -> Expr:
+        if isinstance(node, Guard) and node.args[0] in added:
+            return guard([*node.at, condition], node.args[0].args[0], node.args[1])
+        if isinstance(node, Load) and var in node.vars:
+            node = guard([condition], node, const(0, node.element))
+            added.update([node] if isinstance(node, Guard) else [])
+        return node
+
+    return rewrite(value, protect)
 
 
 def swap(root: Expr, old: Expr, new: Expr) -> Expr:
@@ -286,7 +352,7 @@ def swap(root: Expr, old: Expr, new: Expr) -> Expr:
 
 
 def substitute(root: Expr, values: Values) -> Expr:
-    """The expression with other indices in place of some counters."""
+    """The expression with other indices in place of some variables."""
     return substitutions([root], values).get(root, root)
 
 
@@ -299,7 +365,7 @@ def at_points(roots: Sequence[Expr], points: Sequence[Values]) -> list[Expr]:
 
 
 def substitutions(roots: Iterable[Expr], values: Values) -> dict[Expr, Expr]:
-    """What each expression that uses these counters becomes."""
+    """What each expression that uses these variables becomes."""
 
     def changing(node: Expr) -> list[Expr]:
         if isinstance(node, Pick) and (index := node.at[0].substitute(values)).is_constant:
@@ -312,6 +378,18 @@ def substitutions(roots: Iterable[Expr], values: Values) -> dict[Expr, Expr]:
             indices = [index.substitute(values) for index in node.indices]
             new[node] = node.rebuild([new.get(arg, arg) for arg in node.args], indices)
     return new
+
+
+def indices_in(value: Expr) -> list[Affine]:
+    """The addresses, conditions and indices that an expression evaluates."""
+    return [
+        i for node in walk([value]) for i in ((node.address,) if isinstance(node, Load) else node.indices)
+    ]
+
+
+def period(value: Expr, var: Var) -> int:
+    """After how many steps of `var` the divisions and remainders in its indices repeat."""
+    return math.lcm(*(q.divisor for index in indices_in(value) for q in index.quotients() if var in q.vars))
 
 
 def cost(*roots: Expr, given: Collection[Expr] = ()) -> float:
@@ -330,4 +408,4 @@ def _own_cost(node: Expr) -> float:
         return node.count * (cost(node.args[0]) + 1)
     if isinstance(node, Apply):
         return 12 if node.name.startswith("math.") and node.name != "math.absf" else 1
-    return isinstance(node, Load)
+    return isinstance(node, Load | Gather)

@@ -1,18 +1,22 @@
-"""Integer expressions over loop counters, kept in a canonical form and with known bounds.
+"""Integer expressions over loop variables, kept in a canonical form and with known bounds.
 
 A remainder is written `a - n * (a // n)`, so that a reshape followed by a flat address cancels by itself.
 """
 
+import functools
 import itertools
 import math
+import operator
 import weakref
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, TypeVar
 
 _serials = itertools.count()
 _compound_atoms: "weakref.WeakValueDictionary[Any, Atom]" = weakref.WeakValueDictionary()
 _NO_VARS: frozenset["Var"] = frozenset()
 LARGEST_SIZE = 1 << 40
+TYPICAL_SIZE = 128
 
 
 class Atom:
@@ -32,7 +36,7 @@ class Atom:
 
 
 class Var(Atom):
-    """A counter from 0 up to `extent`, which is an expression where it is only known at run time."""
+    """A loop variable, from 0 up to `extent`, which is an expression where it is only known at run time."""
 
     def __init__(self, name: str, extent: "int | Affine") -> None:
         self.name, self.extent = name, affine(extent)
@@ -52,6 +56,42 @@ class Var(Atom):
 
 class Lane(Var):
     """The position within a vector."""
+
+
+class Size(Var):
+    """A size or an offset that is only known at run time."""
+
+    def __init__(self) -> None:
+        super().__init__("size", LARGEST_SIZE)
+
+
+class Product(Atom):
+    """Atoms multiplied together, as where a row's number meets a dynamic row length."""
+
+    def __init__(self, *factors: Atom) -> None:
+        self.factors = factors
+        corners = [math.prod(each) for each in itertools.product(*((f.low, f.high) for f in factors))]
+        super().__init__(min(corners), max(corners), (var for factor in factors for var in factor.vars))
+
+    def substitute(self, values: "Values") -> "Affine":
+        return product(factor.substitute(values) for factor in self.factors)
+
+    def __repr__(self) -> str:
+        return "*".join(map(repr, self.factors))
+
+
+class Ratio(Atom):
+    """A quotient whose divisor is dynamic."""
+
+    def __init__(self, dividend: "Affine", divisor: "Affine") -> None:
+        self.dividend, self.divisor = dividend, divisor
+        super().__init__(min(dividend.low, 0), max(dividend.high, 0), dividend.vars | divisor.vars)
+
+    def substitute(self, values: "Values") -> "Affine":
+        return self.dividend.substitute(values) // self.divisor.substitute(values)
+
+    def __repr__(self) -> str:
+        return f"({self.dividend})//({self.divisor})"
 
 
 class Quotient(Atom):
@@ -79,6 +119,7 @@ class Minimum(Atom):
 
 
 Values = Mapping[Var, "Affine"]
+Number = TypeVar("Number", int, "Affine")
 
 
 class Affine:
@@ -116,7 +157,13 @@ class Affine:
 
     __radd__ = __add__
 
-    def __mul__(self, factor: int) -> "Affine":
+    def __mul__(self, factor: "Affine | int") -> "Affine":
+        if isinstance(factor, Affine):
+            if not (factor.terms and self.terms):
+                return factor * self.const if factor.terms else self * factor.const
+            pairs = itertools.product(self.terms, factor.terms)
+            crossed = Affine.sum((_monomial([*_factors(a), *_factors(b)]), f * g) for (a, f), (b, g) in pairs)
+            return crossed + self * factor.const + (factor - factor.const) * self.const
         return Affine(tuple((atom, f * factor) for atom, f in self.terms if factor), self.const * factor)
 
     __rmul__ = __mul__
@@ -130,7 +177,9 @@ class Affine:
     def __rsub__(self, other: int) -> "Affine":
         return -self + other
 
-    def __floordiv__(self, divisor: int) -> "Affine":
+    def __floordiv__(self, divisor: "Affine | int") -> "Affine":
+        if isinstance(divisor, Affine):
+            return self._over_size(divisor) if divisor.terms else self // max(divisor.const, 1)
         whole, rest = self._split(divisor)
         if rest.low // divisor == rest.high // divisor:
             return whole + rest.low // divisor
@@ -143,8 +192,22 @@ class Affine:
             return whole + (atom.dividend + rest.const * atom.divisor) // (atom.divisor * divisor)
         return whole + _shared(Quotient, rest, divisor).index
 
-    def __mod__(self, divisor: int) -> "Affine":
+    def __mod__(self, divisor: "Affine | int") -> "Affine":
         return self - self // divisor * divisor
+
+    def _over_size(self, divisor: "Affine") -> "Affine":
+        (atom, scale), *others = divisor.terms
+        if others or divisor.const or scale < 1:
+            return affine(1) if self == divisor else _shared(Ratio, self, divisor).index
+        whole, rest = affine(0), self // scale
+        for term, factor in rest.terms:
+            if not Counter(_factors(atom)) - Counter(_factors(term)):
+                left = (Counter(_factors(term)) - Counter(_factors(atom))).elements()
+                whole += product(each.index for each in left) * factor
+        rest -= whole * atom.index
+        if rest == 0 or (rest.low >= 0 and (atom.index - 1 - rest).is_nonnegative):
+            return whole
+        return whole + _shared(Ratio, rest, atom.index).index
 
     def _split(self, divisor: int) -> tuple["Affine", "Affine"]:
         """`whole` and `rest`, such that this is `whole * divisor + rest`."""
@@ -155,6 +218,19 @@ class Affine:
     @property
     def is_constant(self) -> bool:
         return not self.terms
+
+    @property
+    def is_nonnegative(self) -> bool:
+        """Whether that is sure. Unlike `low`, it knows that a variable stays below a dynamic extent."""
+        if self.low >= 0:
+            return True
+        for atom, factor in reversed(self.terms):
+            rest = self - Affine(((atom, factor),), 0) if factor < 0 else self
+            if factor < 0 and isinstance(atom, Var) and atom.extent.terms:
+                return (rest + (atom.extent - 1) * factor).is_nonnegative
+            if factor < 0 and isinstance(atom, Minimum):
+                return any((rest + side * factor).is_nonnegative for side in (atom.left, atom.right))
+        return False
 
     @property
     def low(self) -> int:
@@ -233,14 +309,24 @@ def maximum(left: Affine | int, right: Affine | int) -> Affine:
 
 def typical(extent: Affine) -> int:
     """An extent, with a middling value standing in for each size that is only known at run time."""
-    return extent.substitute(dict.fromkeys(extent.vars, affine(128))).const
+    if not extent.terms:
+        return extent.const
+    return max(extent.substitute(dict.fromkeys(extent.vars, affine(TYPICAL_SIZE))).const, 2)
 
 
-def strides(shape: Sequence[Affine | int]) -> list[int]:
-    """Row-major strides. Only the first size above 1 may be dynamic."""
-    steps = [1]
+def ceil_div(dividend: Number, divisor: int) -> Number:
+    return (dividend + divisor - 1) // divisor
+
+
+def product(factors: Iterable[Affine | int]) -> Affine:
+    return functools.reduce(operator.mul, factors, affine(1))
+
+
+def strides(shape: Sequence[Affine | int]) -> list[Affine]:
+    """Row-major strides."""
+    steps = [affine(1)]
     for size in reversed(shape[1:]):
-        steps.append(steps[-1] * (size if isinstance(size, int) else size.const))
+        steps.append(steps[-1] * size)
     return steps[::-1][: len(shape)]
 
 
@@ -248,16 +334,16 @@ def flatten(index: Sequence[Affine], shape: Sequence[Affine | int]) -> Affine:
     return dot(index, strides(shape))
 
 
-def dot(index: Sequence[Affine], factors: Sequence[int]) -> Affine:
-    terms = [(atom, own * factor) for i, factor in zip(index, factors) for atom, own in i.terms]
-    return Affine.sum(terms, sum(i.const * factor for i, factor in zip(index, factors)))
+def dot(index: Sequence[Affine], factors: Sequence[Affine | int]) -> Affine:
+    parts = [i * factor for i, factor in zip(index, factors)]
+    return Affine.sum([term for part in parts for term in part.terms], sum(part.const for part in parts))
 
 
 def unflatten(flat: Affine, shape: Sequence[Affine | int]) -> list[Affine]:
     index, outer = [], affine(0)
     for size, stride in zip(shape, strides(shape)):
         position = outer if size == 1 else flat // stride
-        index.append(position - outer * affine(size).const)
+        index.append(position - outer * size)
         outer = position
     return index
 
@@ -267,7 +353,15 @@ def within(index: Sequence[Affine], shape: Sequence[Affine | int]) -> list[Affin
     return [condition for i, size in zip(index, shape) for condition in (i, size - i - 1)]
 
 
-def _shared(kind: type[Quotient] | type[Minimum], *operands: Any) -> Atom:
+def _factors(atom: Atom) -> tuple[Atom, ...]:
+    return atom.factors if isinstance(atom, Product) else (atom,)
+
+
+def _monomial(factors: list[Atom]) -> Atom:
+    return _shared(Product, *sorted(factors, key=lambda atom: atom.serial))
+
+
+def _shared(kind: Callable[..., Atom], *operands: Any) -> Atom:
     atom = _compound_atoms.get((kind, *operands))
     if atom is None:
         atom = _compound_atoms[kind, *operands] = kind(*operands)

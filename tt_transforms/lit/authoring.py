@@ -99,7 +99,7 @@ def update(test: str | os.PathLike[str]) -> bool:
 def _checks(run: _Run, program: Program) -> list[str]:
     options: driver.Options = {"target": run.target, "knobs": driver.parse_knobs(run.settings)}
     if run.command == "apply" and not run.fails:
-        prepared = driver.prepare(program, run.schedule, **options)
+        prepared = driver.prepare(program, run.schedule, to_read=True, **options)
         scheduled = driver.scheduled_program(prepared.readable(plain=run.plain))
         return render(structure(scheduled, program, inline_maps=run.plain), run.prefix)
     try:

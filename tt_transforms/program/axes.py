@@ -86,6 +86,11 @@ def axis_names(kind: Kind, op: Structured) -> tuple[str, ...]:
     return tuple(f"{roles[d]}{inner[d] or ''}" for d in range(len(op.iterators)))
 
 
+def dimension_names(rank: int) -> tuple[str, ...]:
+    """The axes of an op that has no loops of its own, such as a pad: as for an elementwise op."""
+    return (*(f"b{n or ''}" for n in reversed(range(rank - 2))), *"yx"[max(2 - rank, 0) :])
+
+
 def _window_roles(op: Structured, outputs: Sequence[int]) -> dict[int, str]:
     window_of = dict(windows(op))
     image = next(n for n, each in enumerate(op.maps) if any(len(index.dims) > 1 for index in each))

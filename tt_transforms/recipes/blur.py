@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from ..errors import ScheduleError
+from ..formula.support import is_cheap, why_unsupported
 from ..program import Op
 from ..scheduling import Builder, OpHandle, schedule
-from ..targets.cpu.kernels import why_unsupported
 from .cpu import generate
-from .cpu.partition import is_cheap
 from .tensix import separable_pairs
 
 TAG = "separable_blur"

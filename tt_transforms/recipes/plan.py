@@ -4,6 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..program import Program
+from ..scheduling import Builder, Lowering, Target
+from ..scheduling.printing import Printer, schedule_source
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -25,18 +29,31 @@ class Plan:
     choices: tuple[Choice, ...]
     left: Mapping[int, str] = field(default_factory=dict)
 
-    def apply(self, s: Any) -> None:
+    def apply(self, s: Builder) -> None:
         for choice in self.choices:
             choice.recipe(s, list(choice.ops), **choice.knobs)
 
-    def python(self, name: str = "schedule") -> str:
-        """The source of a schedule that makes the same choices."""
-        imports = sorted({f"from {c.recipe.__module__} import {c.recipe.__name__}" for c in self.choices})
-        body = []
+    def apply_and_print(self, s: Builder, printer: Printer) -> list[list[str]]:
+        """Apply it, and return the steps that each choice took, as lines of Python."""
+        taken = []
         for choice in self.choices:
-            knobs = "".join(f", {knob}={value!r}" for knob, value in choice.knobs.items())
-            if choice.summary:
-                body.append(f"# {' '.join(choice.summary.split())}")
-            body.append(f"{choice.recipe.__name__}(s, {list(choice.ops)}{knobs})")
-        header = ["import tt_transforms as tt", *imports, "", "", "@tt.schedule", f"def {name}(s):"]
-        return "\n".join([*header, *(f"    {line}" for line in body or ["pass"]), ""])
+            before = len(s.calls)
+            choice.recipe(s, list(choice.ops), **choice.knobs)
+            taken.append(printer.lines(s.calls[before:]))
+        return taken
+
+    def source(self, name: str, steps: Sequence[Sequence[str]]) -> str:
+        """A schedule that takes the steps which `apply_and_print` gave."""
+        body = [
+            line
+            for choice, lines in zip(self.choices, steps)
+            for line in ["", f"# {' '.join(choice.summary.split())}", *lines]
+            if lines
+        ]
+        return schedule_source(name, body[1:])
+
+    def python(self, program: Program, target: Target, name: str = "schedule") -> str:
+        """The source of a schedule that takes the same steps."""
+        return self.source(
+            name, self.apply_and_print(Builder(program, target, Lowering(kernels=True)), Printer())
+        )

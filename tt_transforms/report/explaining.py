@@ -12,6 +12,7 @@ from ..program import Kind, Op, Program
 from ..recipes.auto import plan as plan_for
 from ..recipes.plan import Plan
 from ..scheduling import Builder
+from ..scheduling.printing import Printer
 from ..targets.cpu.target import CpuTarget
 from ..targets.tensix import cost
 from ..targets.tensix.generation import Generation
@@ -80,7 +81,7 @@ def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> R
         dispatches=Change(before.dispatches if before else None, after.dispatches if after else None),
         bytes_moved=Change(before.bytes if before else None, after.bytes if after else None),
         notes=tuple(notes),
-        starter=auto.plan.python() if auto else None,
+        starter=auto.plan.source("schedule", auto.printed) if auto else None,
         device_grid=generation.device.grid if generation else None,
         roof=_roof(target, generation),
         estimated_us=round(sum(generation.estimate().values()), 1)
@@ -120,15 +121,16 @@ class _Auto:
 
     plan: Plan = field(default_factory=lambda: Plan(()))
     lines: list[Line] = field(default_factory=list)
+    printed: list[list[str]] = field(default_factory=list)
 
     def run(self, s: Builder) -> None:
         assert s.program is not None
         self.plan = plan_for(s.program, s.target)
-        for alone in (Plan((choice,)) for choice in self.plan.choices):
+        self.lines, self.printed, printer = [], [], Printer()
+        for choice in self.plan.choices:
             taken = len(s.steps)
-            alone.apply(s)
-            code = alone.python().splitlines()[-1].strip()
-            self.lines.append(Line(None, code, tuple(map(str, s.steps[taken:]))))
+            self.printed += Plan((choice,)).apply_and_print(s, printer)
+            self.lines.append(Line(None, "; ".join(self.printed[-1]), tuple(map(str, s.steps[taken:]))))
 
 
 def _traffic(count: Future[Traffic], subject: str, notes: list[str]) -> Traffic | None:
@@ -144,6 +146,12 @@ def _caveats(prepared: Prepared, program: Program) -> list[str]:
     notes = []
     if not prepared.is_checked:
         notes.append("The builder did not check this script, and explain does not check values: `run` does.")
+    if prepared.trace and prepared.trace.lowering.kernels and isinstance(prepared.job.target, CpuTarget):
+        notes += dict.fromkeys(
+            f"The group of {group.root.node} is stock transform ops, and no generated kernel: {reason}."
+            for group in prepared.trace.groups
+            if (reason := prepared.trace.why_stock(group))
+        )
     if not all(result.type.is_static for op in program.ops for result in op.results):
         notes.append("Byte and operation counts take each dynamic size as 1.")
     if prepared.target_name == "tt-hal":

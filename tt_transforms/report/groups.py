@@ -1,7 +1,7 @@
 """The fused groups of a scheduled program: the loop nests in its IR, and the kernels that it substitutes."""
 
 import itertools
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..program import Kind, Op, Program
@@ -9,6 +9,7 @@ from ..program.names import LOOPS
 from ..program.work import flops
 from ..scheduling import Trace
 from ..scheduling.substitution import Substitution
+from ..targets.cpu.kernels.generated import Generated as CpuKernels
 from ..targets.tensix.generation import Generated, Generation
 from ..targets.tensix.placement.distribution import Distribution
 from . import halos
@@ -27,6 +28,9 @@ def find_groups(
     kernels = {each.loop: each for each in generation.kernels} if generation else {}
     arguments = (each for step in (trace.steps if trace else ()) for each in step.arguments)
     groups = [_substituted(each) for each in arguments if isinstance(each, Substitution)]
+    groups += [
+        _generated(each) for each in (trace.generated if trace else ()) if isinstance(each, CpuKernels)
+    ]
     surviving = {
         origin(op) for op in scheduled.root.walk() if op.name.startswith("vector.") or op.position is not None
     }
@@ -75,31 +79,18 @@ def _from_nest(nest: Nest, ops: Sequence[Op]) -> Group:
 
 
 def _substituted(substitution: Substitution) -> Group:
-    """A replacement may describe itself with `outline`, `tile`, `dispatches` and `scratch_bytes`."""
     ops = [op for op in substitution.ops if op.kind != Kind.FILL] or substitution.ops
-    kernel = substitution.kernel
-    loops = list(getattr(kernel, "outline", ["a function that the schedule supplies"]))
-    if scratch := getattr(kernel, "scratch_bytes", 0):
+    return _group(ops, ["a function that the schedule supplies"], ())
+
+
+def _generated(kernels: CpuKernels) -> Group:
+    ops, loops = [op for op in kernels.ops if op.kind != Kind.FILL] or kernels.ops, kernels.outline
+    if scratch := kernels.scratch_bytes:
         loops.append(f"with {amount(scratch)} of local buffers for each task")
-    if (dispatches := getattr(kernel, "dispatches", 1)) > 1:
+    if (dispatches := len(kernels.dispatches)) > 1:
         loops.append(f"in {dispatches} dispatches; what passes between them is not counted below")
-    # With several dispatches, the last one's tile says nothing about the ops in the others.
-    tile = _per_dimension(kernel.tile, ops[-1]) if dispatches == 1 and hasattr(kernel, "tile") else None
-    return _group(ops, loops, () if tile is None else halos.stages(ops, tile, None))
-
-
-def _per_dimension(tile: Mapping[str, int], op: Op) -> list[int | None] | None:
-    """A generated kernel's counters follow the result's dimensions, but one may run over several."""
-    counters, sizes = list(tile.values()), []
-    left = 0
-    for extent in reversed(op.results[0].type.shape):
-        if extent is None or extent == 0:
-            return None
-        if extent > 1 and not left:
-            left = counters.pop() if counters else 1
-        sizes.append(min(left, extent) or 1)
-        left = left if extent == 1 else -(-left // extent) if left > extent else 0
-    return None if counters else list(reversed(sizes))
+    work, tile = kernels.work, kernels.tile
+    return _group(ops, loops, halos.stages(ops, tile, lambda op: round(work[op], 3) if op in work else None))
 
 
 def _group(ops: Sequence[Op], loops: Sequence[str], stages: tuple[Stage, ...]) -> Group:

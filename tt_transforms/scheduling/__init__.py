@@ -4,7 +4,7 @@ from .builder import Builder
 from .emission import Script
 from .loop_handle import LoopHandle
 from .matchers import Matcher, contraction, convolution, elementwise, pooling, reduction, where
-from .model import Group
+from .model import Group, Lowering
 from .op_handle import OpHandle
 from .schedule import Schedule, schedule
 from .selection import Selection
@@ -15,6 +15,7 @@ __all__ = [
     "Builder",
     "Group",
     "LoopHandle",
+    "Lowering",
     "Matcher",
     "OpHandle",
     "Schedule",

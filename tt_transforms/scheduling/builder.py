@@ -5,27 +5,29 @@ from typing import Any
 
 from ..program import Op, Program
 from .emission import dialect
+from .kernel_steps import checks as kernel_checks
+from .kernel_steps import inlining
 from .loop_handle import LoopHandle, ids_of
 from .matchers import Matcher, where
-from .model import OpRef
+from .model import Lowering, OpRef
 from .op_handle import OpHandle
 from .primitives import extensions, matching
 from .primitives.checks import needs_payload
-from .recorder import Recorder
+from .recorder import Call, Recorder, step
 from .selection import Selection
 from .target import Target
-from .trace import Match, Step
+from .trace import Match, Step, Trace
 
 OpLike = OpHandle | Op | int
 
 
 class Builder:
-    def __init__(self, program: Program | None, target: Target) -> None:
+    def __init__(self, program: Program | None, target: Target, lowering: Lowering | None = None) -> None:
         self.program = program
         """The facts about the payload; None when the script must serve any payload."""
         self.target = target
         self.matches: list[Match] = []
-        self._recorder = Recorder(program, target, Builder.run.__code__)
+        self._recorder = Recorder(program, target, lowering or Lowering(), Builder.run.__code__)
         self._taken: tuple[int, frozenset[int]] | None = None
 
     def run(self, schedule: Callable[["Builder"], object]) -> None:
@@ -34,6 +36,20 @@ class Builder:
     @property
     def steps(self) -> tuple[Step, ...]:
         return tuple(self._recorder.steps)
+
+    @property
+    def calls(self) -> tuple[Call, ...]:
+        """The steps so far, as they were written."""
+        return tuple(self._recorder.calls)
+
+    @property
+    def lowering(self) -> Lowering:
+        return self._recorder.draft.lowering
+
+    def trace(self) -> Trace:
+        """End the schedule."""
+        draft = self._recorder.draft
+        return Trace(self.steps, self.program, self.target, tuple(self.matches), draft.lowering, draft)
 
     @property
     def taken(self) -> frozenset[int]:
@@ -87,6 +103,36 @@ class Builder:
                 f"the payload has {len(self.program.ops)} ops, and none at position {position!r}"
             )
         return OpHandle(self._recorder, OpRef(int(position or 0)))
+
+    @step
+    def inline(self, ops: Iterable[OpLike], *, into: OpLike) -> None:
+        """Compute several ops inside the formula of one that reads them, directly or through each other.
+
+        Their other users still read them as before. Unlike `op.inline()`, it needs a generated kernel.
+
+        Example, as a kernel on `dense`:
+            s.inline([mm, scale], into=relu)
+            relu.vectorize({"y": 6, "x": 16})
+
+        Loops:
+            #3 (reduce k=64, y=6 x=16 in registers, 8 lanes along x)
+        """
+        handles, consumer = list(map(self.op, ops)), self.op(into)
+        summary = f"{', '.join(f'#{each.position}' for each in handles)} into {consumer}"
+        self._recorder.take(
+            "inline", summary, inlining.inline_into, consumer.ref, tuple(h.ref for h in handles)
+        )
+
+    def use_kernels(self, ops: Iterable[OpLike]) -> None:
+        """Have the steps on these ops make generated kernels, even where stock ops could express them.
+
+        That is the default when compiling for a CPU. `apply` and lit tests show stock ops where they can.
+        """
+        refs = tuple(self.op(each).ref for each in ops)
+        if self.lowering.kernels:
+            self._recorder.ask(kernel_checks.ask_for_kernels, refs)
+        else:
+            self._recorder.take("use_kernels", f"for {len(refs)} ops", kernel_checks.ask_for_kernels, refs)
 
     def raw(
         self,

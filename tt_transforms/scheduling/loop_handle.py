@@ -6,7 +6,7 @@ from typing import Any
 from .model import Draft
 from .primitives import extensions, fusion, loops
 from .primitives.checks import Axis
-from .recorder import Recorder
+from .recorder import Recorder, step
 
 
 class LoopHandle:
@@ -15,15 +15,19 @@ class LoopHandle:
     As the place of `compute_at` or `fuse_into`, it means its innermost loop.
     """
 
-    def __init__(self, recorder: Recorder, ids: tuple[int, ...]) -> None:
+    def __init__(
+        self, recorder: Recorder, ids: tuple[int, ...], part_of: tuple["LoopHandle", Axis] | None = None
+    ) -> None:
         self._recorder = recorder
         self.ids = ids
+        self.part_of = part_of
+        """The handle that it was picked from, and by which axis or position."""
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def __iter__(self) -> Iterator["LoopHandle"]:
-        return (LoopHandle(self._recorder, (number,)) for number in self.ids)
+        return (LoopHandle(self._recorder, (number,), (self, n)) for n, number in enumerate(self.ids))
 
     def __getitem__(self, key: Axis) -> "LoopHandle":
         axes = self._recorder.ask(_axes, self.ids)
@@ -31,7 +35,7 @@ class LoopHandle:
             return list(self)[key]
         if key not in axes:
             raise self._recorder.error(f"none of these loops is over {key!r} alone", choices=axes)
-        return list(self)[axes.index(key)]
+        return LoopHandle(self._recorder, (self.ids[axes.index(key)],), (self, key))
 
     def __str__(self) -> str:
         each = [self._recorder.draft.loops[number] for number in self.ids]
@@ -40,6 +44,7 @@ class LoopHandle:
     def __repr__(self) -> str:
         return f"<{self}>"
 
+    @step
     def parallel(self) -> "LoopHandle":
         """Run a group's outermost loops on threads or cores, as one loop.
 
@@ -55,6 +60,7 @@ class LoopHandle:
         self.ids = self._take("parallel", loops.parallelize)
         return self
 
+    @step
     def reorder(self, axes: str | Iterable[Axis]) -> "LoopHandle":
         """Nest these loops in another order, outermost first. Loops that are not named stay in place.
 
@@ -70,6 +76,7 @@ class LoopHandle:
         self._take("reorder", loops.reorder_loops, axes if isinstance(axes, str) else tuple(axes))
         return self
 
+    @step
     def peel(self) -> "LoopHandle":
         """Give each ragged last trip code of its own, so that the other trips have a fixed size.
 
@@ -86,6 +93,7 @@ class LoopHandle:
         self._take("peel", loops.peel)
         return self
 
+    @step
     def unroll(self, factor: int | None = None) -> "LoopHandle":
         """Unroll these loops wholly, or the innermost of them by a factor.
 
@@ -101,6 +109,7 @@ class LoopHandle:
         self._take("unroll", loops.unroll, factor)
         return self
 
+    @step
     def unroll_and_jam(self, factor: int) -> "LoopHandle":
         """Unroll an outer loop, and merge the copies of the loops inside it.
 
@@ -117,6 +126,7 @@ class LoopHandle:
         self._take("unroll_and_jam", loops.unroll_and_jam, factor)
         return self
 
+    @step
     def coalesce(self) -> "LoopHandle":
         """Merge adjacent serial loops into one. Handles on the inner ones alone are dead afterwards.
 
@@ -131,6 +141,7 @@ class LoopHandle:
         self.ids = self._take("coalesce", loops.coalesce)
         return self
 
+    @step
     def fuse_with(self, sibling: "LoopHandle") -> "LoopHandle":
         """Merge two independent parallel loops that make the same trips, so that they are one group.
 
@@ -147,6 +158,7 @@ class LoopHandle:
             self._recorder, self._take("fuse_with", fusion.fuse_siblings, ids_of(sibling, self._recorder))
         )
 
+    @step
     def annotate(self, name: str, value: Any = True) -> "LoopHandle":
         """Set an attribute on these loops, for a later pass or a back end to read.
 

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from ..formula.definition import Definition
 from ..program import Kind, Op
+from . import kernel_steps as kernel
 from .loop_handle import LoopHandle, ids_of
 from .matchers import Matcher, anything, where
 from .model import Draft, Node, OpRef
@@ -20,8 +22,8 @@ from .primitives import (
     reductions,
     vectors,
 )
-from .primitives.checks import Axis, Sizes, dims_of, needs_payload, space_of
-from .recorder import Recorder
+from .primitives.checks import Axis, Sizes, dims_of, kernels_only, needs_payload, space_of
+from .recorder import Recorder, step
 
 
 class OpHandle:
@@ -53,6 +55,23 @@ class OpHandle:
         space = self._ask(space_of)
         return dict(zip(space.axes, space.extents))
 
+    @property
+    def formula(self) -> Definition:
+        """What the op computes for one element, as the steps so far have left it. Recipes choose by it."""
+        return self._recorder.ask(lambda draft: kernel.checks.formula_of(draft, draft.node(self.ref)))
+
+    @property
+    def is_free(self) -> bool:
+        """Whether the op is still there, and in no group."""
+        node = self._recorder.draft.nodes[self.ref.node]
+        return not (node.consumed or node.stages)
+
+    def is_read_outside(self, ops: Iterable["OpHandle"]) -> bool:
+        """Whether anything but these ops needs its result."""
+        node, others = self._node, {each.ref.node for each in ops}
+        readers = [*(user.id for user in node.users), *(op.position for op in node.escapes)]
+        return not others.issuperset(readers)
+
     def axes(self, names: str | None = None) -> tuple[str, ...]:
         """The names of the op's loops. Given some names, check that it has them, and return those."""
         every = self._ask(space_of).axes
@@ -81,11 +100,13 @@ class OpHandle:
             return OpHandle(self._recorder, self._take("consumer", matching.assume_consumer, axes, paired))
         return OpHandle(self._recorder, self._take("producer", matching.assume_producer, axes))
 
+    @step
     def tile(self, sizes: Sizes, *, parallel: bool = False, tail: str = "mask") -> LoopHandle:
         """Loop over tiles of the op, in the order of the sizes. Call it again for another level.
 
         The op's fill or bias comes along. Where a size does not divide its axis, the last tile is smaller
-        (`tail="mask"`), gets code of its own (`"peel"`), or the op is padded first (`"pad"`).
+        (`tail="mask"`), gets code of its own (`"peel"`), or the op is padded first (`"pad"`). In a generated
+        kernel each of these is `"shift"`: the last tile moves back over its neighbour, so that it is full.
 
         Example, on `matmul`:
             mm.tile((32, 32), parallel=True)
@@ -97,8 +118,11 @@ class OpHandle:
                                     for 4:
                                         matmul 32x32
         """
-        return self._loops("tile", loops.tile, _frozen(sizes), bool(parallel), tail)
+        return self._loops(
+            "tile", self._either(loops.tile, kernel.vectors.tile), _frozen(sizes), bool(parallel), tail
+        )
 
+    @step
     def split(self, axis: Axis, size: int, *, parallel: bool = False, tail: str = "mask") -> LoopHandle:
         """Split one axis into an outer loop, which is returned, and an inner part of that size.
 
@@ -110,8 +134,11 @@ class OpHandle:
             matmul 64x64            fill 64x16
                                     matmul 64x16
         """
-        return self._loops("split", loops.tile, {axis: size}, bool(parallel), tail)
+        return self._loops(
+            "split", self._either(loops.tile, kernel.vectors.tile), {axis: size}, bool(parallel), tail
+        )
 
+    @step
     def reorder(self, axes: str | Iterable[Axis]) -> "OpHandle":
         """Set the order, outermost first, of the loops that `vectorize` or a sequence of sizes will make.
 
@@ -125,14 +152,21 @@ class OpHandle:
                                         for 2:
                                             matmul 32x16
         """
-        self._take("reorder", loops.reorder_op, _frozen(axes))
+        self._take("reorder", self._either(loops.reorder_op, kernel.axes.reorder), _frozen(axes))
         return self
 
-    def vectorize(self, sizes: Sizes | str | None = None) -> LoopHandle:
+    @step
+    def vectorize(
+        self, sizes: Sizes | str | None = None, *, along: Axis | None = None, carry: Axis | None = None
+    ) -> LoopHandle:
         """Loop over the op in vector steps, and return those loops. Ragged ends are peeled and masked.
 
         Give the sizes of one step (other axes get 1), or an axis to give the machine's width, or nothing.
         On a CPU, an op that is in a group and never vectorized gets `vectorize()`.
+
+        In a generated kernel the step is a block that stays in registers. Its vectors lie along the axis that
+        runs through the result's memory, or else along a reduction, unless `along` names another. With
+        `carry="y"`, each block of rows saves the values that the block below it would compute again.
 
         Example, on `matmul`:
             mm.vectorize({"m": 4, "n": 16})
@@ -144,13 +178,21 @@ class OpHandle:
                                         for 64:
                                             matmul 4x16
         """
+        if self._generates or (along, carry) != (None, None):
+            return self._loops("vectorize", kernel.vectors.vectorize, _frozen(sizes), along, carry)
         return self._loops("vectorize", vectors.vectorize, _frozen(sizes))
 
-    def compute_at(self, loop: LoopHandle, *, result: bool = False) -> "OpHandle":
+    @step
+    def compute_at(
+        self, loop: LoopHandle, *, result: bool = False, store_at: LoopHandle | None = None
+    ) -> "OpHandle":
         """Compute, in each trip of a consumer's loop, just the part of this op that the trip needs.
 
         Its fill comes along, and so does every op between it and the loop: stages, pads, slices, reshapes.
         Users outside the loop keep the original; with `result=True` they read the loop's tiles instead.
+
+        With `store_at`, a loop further out, the op's buffer lives through the trips of `loop`, and each trip
+        computes only the rows that the one before has not: a sliding window. That needs a generated kernel.
 
         Example, on `blur`:
             across.compute_at(down.tile((16, 32), parallel=True))
@@ -162,9 +204,18 @@ class OpHandle:
             generic 64x64            fill 16x32
                                      generic 16x32
         """
-        self.ref = self._take("compute_at", fusion.compute_at, self._ids(loop), bool(result), shown=[loop])
+        ids, stored = self._ids(loop), () if store_at is None else self._ids(store_at)
+        if self._is_generated(ids):
+            self.ref = self._take(
+                "compute_at", kernel.placement.compute_at, ids, bool(result), stored, shown=[loop]
+            )
+        elif stored:
+            raise self._refusal(ids, "`store_at`")
+        else:
+            self.ref = self._take("compute_at", fusion.compute_at, ids, bool(result), shown=[loop])
         return self
 
+    @step
     def fuse_into(self, loop: LoopHandle) -> "OpHandle":
         """Compute this op inside a loop of its producer, on each tile as it is finished.
 
@@ -180,11 +231,15 @@ class OpHandle:
             generic 64x64            matmul 32x32
                                      generic 32x32
         """
-        self.ref = self._take("fuse_into", fusion.fuse_into, self._ids(loop), shown=[loop])
+        primitive = kernel.placement.fuse_into if self._is_generated(self._ids(loop)) else fusion.fuse_into
+        self.ref = self._take("fuse_into", primitive, self._ids(loop), shown=[loop])
         return self
 
+    @step
     def inline(self) -> None:
         """Compute an elementwise op inside the bodies of its consumers, so that it is never stored.
+
+        In a generated kernel, any op can be inlined, and through slices, pads, reshapes and clamps.
 
         Example, on `dense`:
             scale.inline()
@@ -195,10 +250,18 @@ class OpHandle:
             matmul 64x64         generic 64x64
             generic 64x64
         """
-        self._take("inline", inlining.inline)
+        is_generated = self._generates and self._recorder.ask(kernel.inlining.has_generated_readers, self.ref)
+        self._take("inline", kernel.inlining.inline if is_generated else inlining.inline)
 
-    def copy_to_local(self, operand: int, at: LoopHandle) -> "OpHandle":
+    @step
+    def copy_to_local(
+        self, operand: int, at: LoopHandle | None = None, *, layout: str | Iterable[Axis] | None = None
+    ) -> "OpHandle":
         """Copy the tile of an input that each trip reads into contiguous local memory. Returns the copy.
+
+        In a generated kernel, `layout` stores the copy in the order of some of this op's axes, such as the
+        panels "n k ni" after `subdivide`. With no `at`, the copy is whole, and an op to schedule like any
+        other. The operands 0 and 1 of a product are its two sides, with whatever is inlined into them.
 
         Example, on `matmul`:
             mm.copy_to_local(1, at=mm.tile({"n": 16, "m": 8}))
@@ -210,11 +273,23 @@ class OpHandle:
                                         fill 8x16
                                         matmul 8x16
         """
-        copy = self._take("copy_to_local", copies.copy_to_local, operand, self._ids(at), shown=[operand, at])
+        ids, shown = (
+            () if at is None else self._ids(at),
+            [each for each in (operand, at, layout) if each is not None],
+        )
+        if self._generates or layout is not None or at is None:
+            copy = self._take(
+                "copy_to_local", kernel.copies.copy_to_local, operand, ids, _frozen(layout), shown=shown
+            )
+        else:
+            copy = self._take("copy_to_local", copies.copy_to_local, operand, ids, shown=shown)
         return OpHandle(self._recorder, copy)
 
+    @step
     def hoist(self) -> "OpHandle":
         """Move a copy, or any op that is computed at a loop, out of the loops that repeat the same tile.
+
+        In a generated kernel, a copy of constants moves out of the kernel, and is made when the module loads.
 
         Example, on `matmul`:
             mm.copy_to_local(1, at=mm.tile({"n": 16, "m": 8})).hoist()
@@ -226,9 +301,12 @@ class OpHandle:
                                         fill 8x16
                                         matmul 8x16
         """
-        self._take("hoist", copies.hoist)
+        self.ref = (
+            self._take("hoist", kernel.placement.hoist if self._node.definition else copies.hoist) or self.ref
+        )
         return self
 
+    @step
     def pad(self, multiples: Sizes) -> "OpHandle":
         """Round axes up to multiples, and crop the result. The padding never changes a value.
 
@@ -247,6 +325,7 @@ class OpHandle:
         self._take("pad", padding.pad, _frozen(multiples))
         return self
 
+    @step
     def pack(self, sizes: Sizes) -> "OpHandle":
         """Store the operands as contiguous tiles, and unpack the result. An unpack and a like pack cancel.
 
@@ -262,9 +341,10 @@ class OpHandle:
                                 generic 2x2x32x32
                                 unpack 50x64
         """
-        self._take("pack", packing.pack, _frozen(sizes))
+        self._take("pack", self._either(packing.pack, kernel.copies.pack), _frozen(sizes))
         return self
 
+    @step
     def split_reduction(self, axis: Axis, parts: int, *, interleaved: bool = False) -> "OpHandle":
         """Reduce an axis in independent parts, and then combine them. Returns the op that makes the parts.
 
@@ -280,9 +360,11 @@ class OpHandle:
                                 generic 64x64x4
                                 generic 64x64
         """
-        partial = self._take("split_reduction", reductions.split_reduction, axis, parts, bool(interleaved))
+        primitive = self._either(reductions.split_reduction, kernel.rewrites.split_reduction)
+        partial = self._take("split_reduction", primitive, axis, parts, bool(interleaved))
         return OpHandle(self._recorder, partial)
 
+    @step
     def im2col(self, *, flatten: bool = True) -> "OpHandle":
         """Make a convolution a matmul. Returns the op that gathers the windows; the handle is the matmul.
 
@@ -298,6 +380,7 @@ class OpHandle:
         """
         return OpHandle(self._recorder, self._take("im2col", im2col.im2col, bool(flatten)))
 
+    @step
     def generalize(self) -> "OpHandle":
         """Rewrite a named op as a `linalg.generic`.
 
@@ -311,6 +394,7 @@ class OpHandle:
         self._take("generalize", extensions.generalize)
         return self
 
+    @step
     def annotate(self, name: str, value: Any = True) -> "OpHandle":
         """Set an attribute on the op. Later matches see it as a tag.
 
@@ -324,6 +408,151 @@ class OpHandle:
         self._take("annotate", extensions.annotate, name, value)
         return self
 
+    @step
+    def name_axes(self, names: str) -> "OpHandle":
+        """Name the dimensions of the op's result, and so its axes. The names follow to all its producers.
+
+        After `result.name_axes("y x c")`, an image's rows are `y` in every op that leads to `result`, through
+        pads, slices and transposes. Reductions keep their names.
+
+        Example, as a kernel on `blur`:
+            down.name_axes("row column")
+            across.compute_at(down.tile({"row": 16}, parallel=True)).vectorize({"column": 16})
+
+        Loops:
+            for row in 0..64 step 16 parallel
+              #1 (column=16 in registers, 8 lanes along column) into a local 18x64 buffer
+              #3 (row=8 column=8 in registers, 8 lanes along column)
+        """
+        self._take("name_axes", kernel.axes.name_axes, names)
+        return self
+
+    @step
+    def merge(self, axes: str | Iterable[Axis]) -> str:
+        """Run several axes as one, the first changing slowest, and return its name: theirs, joined.
+
+        With `merge("x c")`, the three channels of each pixel count as part of one long row, `xc`, and vectors
+        lie across several pixels. Loops that the op has over `x` then run over `xc`, in whole pixels.
+
+        Example, as a kernel on `pixels`:
+            scale.tile({"b": 8}, parallel=True)
+            scale.vectorize({scale.merge("y x"): 24})
+
+        Loops:
+            for b in 0..64 step 8 parallel
+              #0 (yx=24 in registers, 8 lanes along yx)
+        """
+        return self._take("merge", kernel.axes.merge, _frozen(axes))
+
+    @step
+    def subdivide(self, sizes: Sizes, *, tail: str = "shift") -> "OpHandle":
+        """Make two axes of one: `n` then counts blocks of that size, and `ni` counts within a block.
+
+        It makes no loop. It lets `copy_to_local` lay an operand out block by block. A last block that is not
+        full moves back over its neighbour, or with `tail="mask"` leaves its extra points out.
+
+        Example, as a kernel on `matmul`:
+            mm.subdivide({"n": 16})
+            mm.copy_to_local(1, at=mm.tile({"n": 2}, parallel=True), layout="n k ni")
+            mm.vectorize({"m": 6, "ni": 16})
+
+        Loops:
+            for n in 0..4 step 2 parallel
+              #1 operand 1 (ni=16 in registers, 8 lanes along ni) into a local 2x64x16 buffer
+              #1 (reduce k=64, m=6 ni=16 in registers, 8 lanes along ni)
+        """
+        self._take("subdivide", kernel.axes.subdivide, _frozen(sizes), tail)
+        return self
+
+    @step
+    def unroll(self) -> "OpHandle":
+        """Write a short reduction out term by term, so that the op has no reduction axes left.
+
+        Constant weights are folded in, equal ones are multiplied once, and neighbouring rows share their
+        sums.
+
+        Example, as a kernel on `long_window`:
+            smooth.unroll()
+            smooth.vectorize({"x": 8})
+
+        Loops:
+            #1 (x=8 in registers, 8 lanes along x)
+        """
+        self._take("unroll", kernel.axes.unroll)
+        return self
+
+    @step
+    def store_as(self, axes: str | Iterable[Axis]) -> "OpHandle":
+        """Keep the op's result in memory with its axes in this order, outermost first. Its readers follow.
+
+        Example, as a kernel on `dense`:
+            scale.store_as("x y")
+            scale.compute_at(mm.tile({"m": 16}, parallel=True))
+
+        Loops:
+            for m in 0..64 step 16 parallel
+              #0 (x=16 y=8 in registers, 8 lanes along y) into a local 64x16 buffer
+              #2 (reduce k=64, m=4 n=16 k=4 in registers, 8 lanes along n)
+        """
+        self._take("store_as", kernel.axes.store_as, _frozen(axes))
+        return self
+
+    @step
+    def prefetch(self, at: LoopHandle) -> "OpHandle":
+        """While this op computes, fetch from memory what it will read on the loop's next trip.
+
+        If the op has the shape of its group's result, the part of that which this trip writes is fetched too.
+
+        Example, as a kernel on `dense`:
+            scale.compute_at(rows := mm.tile({"m": 4}))
+            scale.prefetch(rows)
+
+        Loops:
+            for m in 0..64 step 4
+              #0 (x=32 in registers, 8 lanes along x, prefetching) into a local 4x64 buffer
+              #2 (reduce k=64, m=4 n=16 k=4 in registers, 8 lanes along n)
+        """
+        self._take("prefetch", kernel.placement.prefetch, self._ids(at), shown=[at])
+        return self
+
+    @step
+    def winograd(self, side: int = 4, *, panel: int | None = None) -> tuple["OpHandle", ...]:
+        """Compute a 3x3 convolution by Winograd's algorithm, on output tiles with a side of 2 or 4.
+
+        Returns three new ops: the transformed inputs, the transformed filters in panels of `panel` filters,
+        and the batch of matmuls between them. This handle becomes the transform back to the result.
+
+        Example, as a kernel on `convolution`:
+            inputs, filters, sums = conv.winograd(2)
+            sums.vectorize({"yx": 4, "f": 16})
+
+        Loops:
+            #1 inputs (u=4 v=4 k=4 in registers, 4 lanes along k)
+            #1 filters (u=4 v=4 lane=8 in registers, 8 lanes along lane)
+            #1 sums (reduce k=4, yx=4 f=16 in registers, 8 lanes along f)
+            #1 (i=2 j=2 f=8 in registers, 8 lanes along f)
+        """
+        return tuple(
+            OpHandle(self._recorder, ref)
+            for ref in self._take("winograd", kernel.rewrites.winograd, side, panel)
+        )
+
+    @step
+    def divide_late(self) -> "OpHandle":
+        """For a product of a softmax and a matrix, divide the product's few results and not the many weights.
+
+        Example, as a kernel on `weighted`:
+            mm.divide_late()
+            total.compute_at(mm.tile({"m": 8}, parallel=True))
+
+        Loops:
+            for m in 0..64 step 8 parallel
+              #1 (reduce k=64, x=2 k=32 in registers, 8 lanes along k) into a local 8 buffer
+              #4 (reduce k=64, m=4 n=16 k=4 in registers, 8 lanes along n)
+        """
+        self._take("divide_late", kernel.rewrites.divide_late)
+        return self
+
     def __str__(self) -> str:
         node = self._recorder.draft.nodes[self.ref.node]
         return f"#{self.position} {node.name}" if self.fact else str(node)
@@ -334,6 +563,22 @@ class OpHandle:
     @property
     def _node(self) -> Node:
         return self._recorder.ask(Draft.node, self.ref)
+
+    @property
+    def _generates(self) -> bool:
+        return self._recorder.draft.generates(self._node)
+
+    def _either(self, on_stock_ops: Any, on_formula: Any) -> Any:
+        return on_formula if self._generates else on_stock_ops
+
+    def _is_generated(self, ids: Sequence[int]) -> bool:
+        return self._recorder.draft.loops[ids[0]].owner.group.is_generated
+
+    def _refusal(self, ids: Sequence[int], what: str) -> Exception:
+        draft = self._recorder.draft
+        return self._recorder.error(
+            kernels_only(draft, draft.loops[ids[0]].owner.node, what).reason, op=self._node
+        )
 
     def _ask(self, question: Any) -> Any:
         return self._recorder.ask(lambda draft: question(draft.node(self.ref)))

@@ -11,6 +11,7 @@ from ..errors import Error, ScheduleError, UsageError
 from ..frontends.blame import line_of
 from ..program import Program
 from .builder import Builder
+from .model import Lowering, NeedsStockOps
 from .target import Target
 from .trace import Trace
 
@@ -56,9 +57,25 @@ class Schedule:
 
         return Schedule(both, f"{self.name} then {other.name}", defaults)
 
-    def trace(self, program: Program | None, target: Target) -> Trace:
-        """Run the function, checking each step against the program if there is one."""
-        builder = Builder(program, target)
+    def trace(self, program: Program | None, target: Target, lowering: Lowering | None = None) -> Trace:
+        """Run the function, checking each step against the program if there is one.
+
+        It runs again each time that a group turns out to need stock ops.
+        """
+        lowering, first_error = lowering or Lowering(), None
+        while True:
+            try:
+                return self._trace(program, target, lowering)
+            except NeedsStockOps as needed:
+                first_error = first_error or needed.error
+                if needed.reasons.keys() <= lowering.fallbacks.keys():
+                    raise first_error or ScheduleError(next(iter(needed.reasons.values()))) from None
+                lowering = replace(lowering, fallbacks={**needed.reasons, **lowering.fallbacks})
+            except ScheduleError as error:
+                raise first_error or error from error.__cause__
+
+    def _trace(self, program: Program | None, target: Target, lowering: Lowering) -> Trace:
+        builder = Builder(program, target, lowering)
         try:
             builder.run(self)
         except Error as error:
@@ -66,7 +83,7 @@ class Schedule:
             raise
         except Exception as error:
             raise ScheduleError(f"{type(error).__name__}: {error}", at=line_of(error)) from error
-        trace = Trace(builder.steps, program, target, tuple(builder.matches))
+        trace = builder.trace()
         trace.check()
         return trace
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from iree.compiler import ir
-from iree.compiler.dialects import arith, util
+from iree.compiler.dialects import arith, transform, util
 
 from ..errors import ScheduleError
 from ..frontends.walking import children
@@ -16,14 +16,8 @@ if TYPE_CHECKING:
     from .builder import Builder, OpLike
 
 
-class Replacement(Protocol):
-    """Another way to compute one value of the program from some of the values before it."""
-
-    @property
-    def inputs(self) -> Sequence[Value]: ...
-
-    @property
-    def output(self) -> Value: ...
+class Carried(Protocol):
+    """Code that the script carries."""
 
     @property
     def has_constant_work(self) -> bool:
@@ -34,6 +28,16 @@ class Replacement(Protocol):
 
         Equal names must mean equal symbols, since each is written only once.
         """
+
+
+class Replacement(Carried, Protocol):
+    """Another way to compute one value of the program from some of the values before it."""
+
+    @property
+    def inputs(self) -> Sequence[Value]: ...
+
+    @property
+    def output(self) -> Value: ...
 
     def write_body(self, arguments: Sequence[ir.Value]) -> ir.Value:
         """Write, at the insertion point, the ops that compute the output from the inputs."""
@@ -46,44 +50,70 @@ class Substitution:
 
     def emit(self, script: Script) -> None:
         script.claim(self.ops)
-        inputs = [self._handle(script, value) for value in self.kernel.inputs]
-        for symbol, write in self.kernel.symbols().items():
-            if script.symbol_name(symbol) == f"{symbol}_1":
-                with script.symbols:
-                    write()
-                dialect.import_symbol(script.module, symbol)
-        name, types = script.symbol_name("group"), [value.ir.type for value in self.kernel.inputs]
-        with script.function(name, types, [self.kernel.output.ir.type]) as arguments:
-            util.ReturnOp([self.kernel.write_body(arguments)])
-        if self.kernel.has_constant_work:
-            script.passes[_run_constant_work_at_load] = None
-        script.call(name, inputs, [script.result(self.kernel.output)], before=script.op(self.ops[-1]))
-
-    def _handle(self, script: Script, value: Value) -> ir.Value:
-        """A value that the ops take as an operand, as the size of an empty operand, or inside a body."""
-        if any(value in op.operands for op in self.ops):
-            return script.value(value)
-        for op in self.ops:
-            for number, operand in enumerate(op.operands):
-                if (
-                    operand.producer
-                    and operand.producer.position is None
-                    and value in operand.producer.operands
-                ):
-                    return dialect.operand(
-                        dialect.producer(script.op(op), number), operand.producer.operands.index(value)
-                    )
-        op = next(op for op in self.ops if op in value.users)
-        body = children(op.ir)
-        user = next(each for each in body if value.ir in list(each.operands))
-        alike = [each for each in body if each.name == user.name]
-        found = dialect.create(
-            "split_handle", [dialect.match(script.op(op), user.name)], [dialect.op_type()] * len(alike)
-        )
-        return dialect.operand(found.results[alike.index(user)], list(user.operands).index(value.ir))
+        kernel = self.kernel
+        inputs = [value_handle(script, value, self.ops) for value in kernel.inputs]
+        name = carry(script, kernel, kernel.inputs, [kernel.output], lambda given: [kernel.write_body(given)])
+        script.call(name, inputs, [script.result(kernel.output)], before=script.op(self.ops[-1]))
 
     def __str__(self) -> str:
         return f"substitute {', '.join(f'#{op.position}' for op in self.ops)}"
+
+
+def carry(
+    script: Script,
+    kernel: Carried,
+    inputs: Sequence[Value],
+    outputs: Sequence[Value],
+    write_body: Callable[[Sequence[ir.Value]], list[ir.Value]],
+) -> str:
+    """Put a function and the symbols that it refers to in the script, and return its name."""
+    for symbol, write in kernel.symbols().items():
+        if script.symbol_name(symbol) == f"{symbol}_1":
+            with script.symbols:
+                write()
+            dialect.import_symbol(script.module, symbol)
+    name = script.symbol_name("group")
+    with script.function(
+        name, *([value.ir.type for value in each] for each in (inputs, outputs))
+    ) as arguments:
+        util.ReturnOp(write_body(arguments))
+    if kernel.has_constant_work:
+        script.passes[_run_constant_work_at_load] = None
+    return name
+
+
+def value_handle(script: Script, value: Value, ops: Sequence[Op]) -> ir.Value:
+    """The handle of any value that leads to a linalg or tensor op; by way of one of `ops` if it can be."""
+    if any(value in op.operands for op in ops):
+        return script.value(value)
+    paths: list[tuple[Value, ...]] = [(value,)]
+    for path in paths:
+        for user in sorted(path[-1].users, key=lambda user: user not in ops):
+            if user.position is not None:
+                handle = _use(script, user, path[-1])
+                for source, made in zip(reversed(path[:-1]), reversed(path)):
+                    assert made.producer is not None
+                    producer = transform.get_defining_op(dialect.op_type(), handle)
+                    handle = dialect.operand(producer, made.producer.operands.index(source))
+                return handle
+            if path[-1] in user.operands:
+                paths += [
+                    (*path, each) for each in user.results if all(each is not seen[-1] for seen in paths)
+                ]
+    raise ScheduleError(f"no op of the payload leads back to {value}")
+
+
+def _use(script: Script, op: Op, value: Value) -> ir.Value:
+    """A value that an op takes as an operand, or inside its body."""
+    if value in op.operands:
+        return dialect.operand(script.op(op), op.operands.index(value))
+    body = children(op.ir)
+    user = next(each for each in body if value.ir in list(each.operands))
+    alike = [each for each in body if each.name == user.name]
+    found = dialect.create(
+        "split_handle", [dialect.match(script.op(op), user.name)], [dialect.op_type()] * len(alike)
+    )
+    return dialect.operand(found.results[alike.index(user)], list(user.operands).index(value.ir))
 
 
 def _run_constant_work_at_load(script: Script) -> ir.Value:

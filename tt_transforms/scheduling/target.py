@@ -8,7 +8,8 @@ from iree.compiler import ir
 from ..errors import ScheduleError
 from ..program import Op, Program
 from .emission import Script
-from .model import Draft, Group, Stage
+from .generated import Generated
+from .model import Block, Draft, Group, Stage
 
 
 class VectorShape(NamedTuple):
@@ -26,6 +27,8 @@ class Target:
     """The family of machines, for recipes that differ by it: "cpu", "tensix" or "tt-hal"."""
     several_results = False
     """Whether a group may return a fused producer along with its root."""
+    generates_kernels = False
+    """Whether it can write a group as a kernel that the script carries, in place of stock ops."""
     outlines_groups = False
     """Whether `finish_group` moves a group out of its function."""
     patterns: tuple[str, ...] = ()
@@ -42,6 +45,14 @@ class Target:
     def vector_shape(self, stage: Stage) -> VectorShape:
         """What `vectorize()` does when it is given no sizes."""
         raise ScheduleError(f"the target {self.name} has no vectors to schedule")
+
+    def default_block(self, draft: Draft, stage: Stage) -> Block:
+        """What `vectorize()` does in a generated kernel when it is given no sizes."""
+        raise NotImplementedError
+
+    def write_kernels(self, draft: Draft) -> Sequence[Generated]:
+        """Take the default steps for the groups that become kernels, and write each as one."""
+        return ()
 
     def complete(self, draft: Draft, group: Group) -> None:
         """Take the steps that every group on this target needs, unless the schedule has taken them."""

@@ -1,14 +1,15 @@
 """The steps that a schedule took, and the script that they make."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from ..errors import Error, Location
 from ..program import Program
 from .emission.main import write_script
-from .model import Draft, Group
+from .generated import Generated, swap_in
+from .model import Draft, Group, Lowering, OpRef
 from .primitives.fusion import settle_results
 from .primitives.loops import require_orders_used
 from .primitives.placement import require_fit
@@ -28,6 +29,8 @@ class Step:
 
     def apply(self, draft: Draft, number: int) -> Any:
         draft.step = (number, self.name, self.at)
+        if self.arguments and isinstance(self.arguments[0], OpRef):
+            draft.origin = draft.nodes[self.arguments[0].node].origin
         try:
             return draft.take(self.primitive, self.arguments)
         except Error as error:
@@ -47,8 +50,8 @@ class Match:
     positions: tuple[int, ...]
 
 
-def replay(steps: Sequence[Step], program: Program | None, target: Target) -> Draft:
-    draft = Draft(program, target)
+def replay(steps: Sequence[Step], program: Program | None, target: Target, lowering: Lowering) -> Draft:
+    draft = Draft(program, target, lowering)
     for number, step in enumerate(steps):
         step.apply(draft, number)
     return draft
@@ -60,10 +63,22 @@ class Trace:
     program: Program | None
     target: Target
     matches: tuple[Match, ...] = ()
+    lowering: Lowering = field(default_factory=Lowering)
+    traced: Draft | None = field(default=None, repr=False)
+    """The draft that the steps have been applied to already, to save taking them again."""
+
+    @cached_property
+    def _lowered(self) -> tuple[Draft, Sequence[Generated]]:
+        return self._settled(self.traced or replay(self.steps, self.program, self.target, self.lowering))
+
+    @property
+    def generated(self) -> Sequence[Generated]:
+        """The groups that became generated kernels."""
+        return self._lowered[1]
 
     @cached_property
     def _finished(self) -> Draft:
-        draft = self._draft(None)
+        draft = self._lowered[0]
         for group in draft.groups:
             draft.step = (group.step, "finish", group.at)
             self.target.complete(draft, group)
@@ -76,7 +91,13 @@ class Trace:
 
     @property
     def groups(self) -> Sequence[Group]:
+        """The groups of stock ops."""
         return self._finished.groups
+
+    def why_stock(self, group: Group) -> str | None:
+        """Why a group did not become a generated kernel."""
+        root, formulas = group.root.node, self._finished.formulas
+        return self.lowering.fallbacks.get(root.origin) or formulas.why_unreadable(root)
 
     @property
     def checked(self) -> bool:
@@ -90,18 +111,23 @@ class Trace:
         With only `seal` false, dispatches stay in their functions as regions: good to read, not to compile.
         """
         if not finish:
-            return write_script(self._draft(steps), finish=False)
-        whole = self if steps is None else Trace(self.steps[:steps], self.program, self.target)
+            return write_script(self._unfinished(steps), finish=False)
+        whole = self if steps is None else replace(self, steps=self.steps[:steps], traced=None)
         return write_script(whole._finished, finish=True, seal=seal)
 
     def upstream_script(self) -> str:
         """The steps alone, in ops that MLIR has without IREE."""
-        return write_script(self._draft(None), finish=False, upstream=True)
+        return write_script(self._unfinished(None), finish=False, upstream=True)
 
-    def _draft(self, steps: int | None) -> Draft:
-        draft = replay(self.steps[:steps], self.program, self.target)
+    def _unfinished(self, steps: int | None) -> Draft:
+        return self._settled(replay(self.steps[:steps], self.program, self.target, self.lowering))[0]
+
+    def _settled(self, draft: Draft) -> tuple[Draft, Sequence[Generated]]:
+        kernels = self.target.write_kernels(draft) if any(node.definition for node in draft.order) else ()
+        if kernels:
+            swap_in(draft, kernels)
         for group in draft.groups:
             settle_results(draft, group)
             for stage in group.stages.values():  # later steps may have changed its tiles
                 require_fit(stage)
-        return draft
+        return draft, kernels

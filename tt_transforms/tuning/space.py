@@ -9,7 +9,7 @@ from ..errors import UsageError
 from ..program import Program
 from ..program.work import flops
 from ..recipes.plan import Choice, Plan
-from ..scheduling import Schedule, schedule
+from ..scheduling import Schedule, Target, schedule
 from .source import Source
 
 Setting = Mapping[str, str]
@@ -55,13 +55,13 @@ class Space(ABC):
 class PlanSpace(Space):
     """The options of each of `auto`'s groups. Groups of the same ops and shapes share their knobs."""
 
-    def __init__(self, plan: Plan, program: Program) -> None:
+    def __init__(self, plan: Plan, program: Program, target: Target) -> None:
         alike: dict[object, list[Choice]] = {}
         for choice in plan.choices:
             ops = [program.ops[position] for position in choice.ops]
             shapes = tuple((op.name, *(str(value.type) for value in op.operands)) for op in ops)
             alike.setdefault((shapes, repr(choice.knobs), repr(choice.options)), []).append(choice)
-        self._plan = plan
+        self._plan, self._program, self._target = plan, program, target
         self._group = {
             choice.ops: group for group, choices in enumerate(alike.values()) for choice in choices
         }
@@ -77,7 +77,7 @@ class PlanSpace(Space):
         return replace(schedule(self._changed(setting).apply), name="tuned")
 
     def python(self, setting: Setting) -> str:
-        return self._changed(setting).python("tuned")
+        return self._changed(setting).python(self._program, self._target, "tuned")
 
     def _changed(self, setting: Setting) -> Plan:
         changes = self.changes(setting)

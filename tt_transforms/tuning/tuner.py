@@ -123,7 +123,7 @@ def _space(
     if isinstance(schedule, RawScript):
         raise UsageError(f"{schedule.name} is a transform script, so it has no knobs to tune")
     if schedule.function is auto.function and not values:
-        space: Space = PlanSpace(plan(job.program, job.target), job.program)
+        space: Space = PlanSpace(plan(job.program, job.target), job.program, job.target)
         lack = f"auto finds no group in {job.program.name}"
     else:
         space = KnobSpace(schedule, spec, values, fixed)

@@ -21,6 +21,9 @@ MACHINES = [
 ]
 
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*does nothing")
+
+
 def check(seed):
     rng = np.random.default_rng(seed)
 

@@ -77,7 +77,9 @@ def test_it_says_why_an_op_is_left():
 
 def test_a_plan_printed_as_python_makes_the_same_kernels(tmp_path):
     payload, file = "workloads/dense_gelu.mlir", tmp_path / "chosen.py"
-    file.write_text(plan(tt.load(payload), targets.resolve("n150"), data_format="bf16").python())
+    file.write_text(
+        plan(*(given := (tt.load(payload), targets.resolve("n150"))), data_format="bf16").python(*given)
+    )
     printed, direct = (
         kernels(payload, each).kernels[0].source for each in (file, tensix(data_format="bf16"))
     )

@@ -224,7 +224,7 @@ def test_one_change_to_the_payload(name, schedule, share):
     ],
 )
 def test_the_refusal_says_what_differs(name, old, new, words):
-    script = tt.emit(fused, PAYLOADS[name])
+    script = tt.emit(fused, PAYLOADS[name], portable=True)
     with pytest.raises(tt.ScheduleError, match="made for another payload") as caught:
         tt.apply(PAYLOADS[name].replace(old, new), script)
     assert words in str(caught.value)

@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from ...formula.support import is_cheap, why_unsupported
 from ...program import Kind, Op, Program
 from ...program.names import RESHAPES
-from ...targets.cpu.kernels import why_unsupported
 
 MOST_OPS = 64
 _LONGEST_VIEW = 8
@@ -49,31 +49,14 @@ def partition(program: Program, taken: Collection[int] = ()) -> Partition:
             group.append(op)
         if op not in result.left:
             owners[op] = groups
-    result.left |= {
-        group[0]: "its only size is dynamic" for group in result.groups if _has_no_static_row(group)
-    }
-    result.groups = [group[::-1] for group in reversed(result.groups) if group[0] not in result.left]
+    result.groups = [group[::-1] for group in reversed(result.groups)]
     return result
-
-
-def _has_no_static_row(group: list[Op]) -> bool:
-    """Vectors need a static size to lie along. IREE masks them instead."""
-    types = [value.type for op in group for value in (*op.operands, *op.results)]
-    return all(each.size == 1 for each in types) and not all(each.is_static for each in types)
 
 
 def _can_join(op: Op, groups: list[list[Op]], view_depth: int) -> bool:
     if is_cheap(op):
         return view_depth <= _LONGEST_VIEW
     return len(groups) == 1 and len(groups[0]) < MOST_OPS
-
-
-def is_cheap(op: Op) -> bool:
-    """Whether it only moves or converts data, and so can be repeated in each group that reads it."""
-    if op.structured is None:
-        return op.name != "tensor.insert_slice"
-    plain = ("operand", "constant", "outer", "arith.extf", "arith.sitofp", "arith.uitofp")
-    return not op.structured.reductions and all(node.op in plain for node in op.structured.body[0].walk())
 
 
 def is_product(op: Op) -> bool:

@@ -1,20 +1,121 @@
 """The recipe that every group on a CPU goes through."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
 
 from ...errors import ScheduleError
+from ...formula.definition import Definition
+from ...formula.expr import Array
+from ...formula.softmax import Weighting
+from ...formula.winograd import Convolution
+from ...program.axes import windows
 from ...scheduling import Builder, OpHandle
 from ...scheduling.substitution import payload_ops
-from ...targets.cpu.kernels import Generated, Knobs
+from ...targets.cpu.defaults.axes import in_memory_order
+from ...targets.cpu.defaults.inlining import choose_inlining, tallest_window
+from ...targets.cpu.defaults.knobs import Knobs
+from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.target import CpuTarget
+from .convolution import try_winograd
+from .planning import kernels_for
+from .tiling import Tiling
 
 
 def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> None:
-    """Compute the last of `ops` (handles or positions) with generated kernels, and the others inside them.
+    """Take the steps that make fast kernels of `ops` (handles or positions). The last one is the result.
 
     The knobs are `rows`, `vectors`, `columns`, `unroll`, `inline_rows`, `tasks` and `winograd`.
     """
     if not isinstance(s.target, CpuTarget):
         raise ScheduleError(f"generate writes CPU kernels, but the target is {s.target.name}")
-    group = payload_ops(s, ops)
-    s.substitute(group, Generated(group, s.target.machine, Knobs.checked(knobs)))
+    machine, chosen = s.target.machine, Knobs.checked(knobs)
+    *earlier, last = map(s.op, payload_ops(s, ops))
+    if not last.is_free:
+        raise ScheduleError("`generate` takes only ops that no other step has scheduled", op=last.fact)
+    handles = [*(each for each in earlier if each.is_free), last]
+    s.use_kernels(handles)
+    kept, shared = _inline(s, handles, chosen.inline_rows or tallest_window(machine))
+    kept = _divide_late(kept)
+    shared |= {each for each in kept[:-1] if each.is_read_outside(kept)}
+    for handle in kept[:-1]:
+        if handle not in shared:
+            _store_in_reading_order(handle)
+    stages: list[OpHandle] = []
+    for handle in kept:
+        parts = try_winograd(handle, machine, chosen)
+        shared |= {*parts, handle} if parts else set()
+        stages += [*parts, handle]
+    sketches = [Sketch.of(each.formula, is_shared=each in shared) for each in stages]
+    tilings = kernels_for(sketches, machine, chosen)
+    _warn_of_idle_knobs(knobs, handles, sketches, tilings)
+    _take_steps(tilings, {sketch.name: each for sketch, each in zip(sketches, stages)})
+
+
+def _inline(s: Builder, handles: Sequence[OpHandle], tallest: int) -> tuple[list[OpHandle], set[OpHandle]]:
+    """The ops that keep an array, and those of them that need a kernel of their own."""
+    formulas = [each.formula for each in handles]
+    by_array = {formula.array: each for formula, each in zip(formulas, handles)}
+    chosen = choose_inlining(formulas, tallest)
+    for array in reversed(chosen.unrolled):
+        by_array[array].unroll()
+    for array, producers in chosen.kept.items():
+        if producers:
+            s.inline([by_array[each].position or 0 for each in producers], into=by_array[array])
+    return [by_array[array] for array in chosen.kept if by_array[array].is_free], {
+        by_array[a] for a in chosen.shared
+    }
+
+
+def _divide_late(kept: Sequence[OpHandle]) -> list[OpHandle]:
+    formulas = {each.formula.array: each.formula for each in kept}
+
+    def lookup(array: Array) -> Definition | None:
+        return formulas.get(array)
+
+    for handle in kept:
+        if handle.is_free and (found := Weighting.of(handle.formula, lookup)) and found.is_softmax(lookup):
+            handle.divide_late()
+    return [each for each in kept if each.is_free]
+
+
+def _store_in_reading_order(handle: OpHandle) -> None:
+    """Lay an intermediate array out like the largest that it is made from, and so undo transposes."""
+    formula = handle.formula
+    source = max(formula.loads, key=lambda each: each.array.size, default=None)
+    if source and not formula.reductions and all(source.address.stride(var) for var in formula.axes):
+        axes = in_memory_order(formula.axes, source)
+        if axes != list(formula.axes):
+            handle.store_as(" ".join(var.name for var in axes))
+
+
+def _take_steps(tilings: Sequence[Tiling], handles: dict[str, OpHandle]) -> None:
+    """Each op's axes and copies, consumers first since they make the copies; then each kernel's loops."""
+    for stage in (stage for tiling in reversed(tilings) for stage in (tiling.root, *reversed(tiling.locals))):
+        for tried in stage.steps:
+            made = getattr(handles[stage.name], tried.step)(tried.argument, **tried.keywords)
+            if tried.makes:
+                handles[tried.makes] = made
+    for tiling in tilings:
+        tiling.take_steps(handles)
+
+
+def _warn_of_idle_knobs(
+    knobs: Mapping[str, int | None],
+    handles: Sequence[OpHandle],
+    sketches: Sequence[Sketch],
+    tilings: Sequence[Tiling],
+) -> None:
+    """A knob is idle if its group has nothing of the kind that it sets."""
+    stages = [stage for tiling in tilings for stage in (*tiling.locals, tiling.root)]
+    has_windows = any(
+        each.fact and each.fact.structured and windows(each.fact.structured) for each in handles
+    )
+    subjects = {
+        "winograd": ("3x3 convolution", any(stage.picked or Convolution.of(stage) for stage in sketches)),
+        "inline_rows": ("window", has_windows or any(len(e.loads) > len(e.sources) for e in stages)),
+        "unroll": ("reduction", any(stage.reductions for stage in stages)),
+        "columns": ("buffers or panels", len(stages) > 1 or any(e.reductions or e.carries for e in stages)),
+    }
+    for name, (subject, is_there) in subjects.items():
+        if knobs.get(name) is not None and not is_there:
+            warnings.warn(f"{name}={knobs[name]} does nothing: the group has no {subject}", stacklevel=3)

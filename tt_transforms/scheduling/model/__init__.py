@@ -2,14 +2,19 @@
 
 from .draft import Draft, OpRef
 from .footprint import Extent, Tile, bounds, refresh, tiles_at
+from .formulas import Formulas, Lowering, NeedsStockOps
 from .graph import Node, Space, Tensor
-from .nest import Group, Loop, Stage
+from .nest import Block, Group, Loop, Stage
 
 __all__ = [
+    "Block",
     "Draft",
     "Extent",
+    "Formulas",
     "Group",
     "Loop",
+    "Lowering",
+    "NeedsStockOps",
     "Node",
     "OpRef",
     "Space",

@@ -3,10 +3,13 @@
 import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ...errors import Location, ScheduleError
+from ...formula.support import only_moves_data
 from ...program import Kind, Op, Program, Value
+from .formulas import Formulas, Lowering
 from .graph import Node, Space, Tensor
 from .layouts import Case, Query
 from .nest import Group, Loop, Stage
@@ -39,7 +42,8 @@ class Taken:
 
 
 class Draft:
-    def __init__(self, program: Program | None, target: "Target") -> None:
+    def __init__(self, program: Program | None, target: "Target", lowering: Lowering) -> None:
+        self.lowering = lowering
         self.program = program
         self.target = target
         self.nodes: list[Node] = []
@@ -58,10 +62,31 @@ class Draft:
         self.step: tuple[int, str, Location | None] = (0, "", None)
         """The number, name and line of the step that is running."""
         self.serial = itertools.count()
+        self.origin = -1
+        """That of the op on which the running step was taken."""
+        self._tensors: dict[Value, Tensor] = {}
         if program:
-            self.order = self.read(program.ops, {})
-            for node in self.order:
-                node.original = node.fact
+            self.order = self.read(program.ops, self._tensors)
+            for node, op in zip(self.order, program.ops):
+                node.original, node.origin, node.covers = op, node.id, {op}
+
+    @cached_property
+    def formulas(self) -> Formulas:
+        if self.program is None:
+            raise ScheduleError(f"`{self.step[1]}` needs the payload: give it along with the schedule")
+        return Formulas(self, self.program)
+
+    def generates(self, node: Node) -> bool:
+        """Whether a step on this op is taken for a generated kernel, and not for stock ops."""
+        return self.program is not None and self.target.generates_kernels and self.formulas.generates(node)
+
+    def tensor(self, value: Value, known: dict[Value, Tensor] | None = None) -> Tensor:
+        known = self._tensors if known is None else known
+        if value not in known:
+            escapes = [user for user in value.users if _is_out_of_reach(user, value)]
+            is_empty = value.producer is not None and value.producer.name == "tensor.empty"
+            known[value] = Tensor(value.type, escapes=escapes, is_empty=is_empty, value=value)
+        return known[value]
 
     @property
     def at(self) -> Location | None:
@@ -76,29 +101,23 @@ class Draft:
         if isinstance(result, OpRef) and result.group is not None:
             made.append(self.nodes[result.node].stages.get(self.groups[result.group]))
         _, name, at = self.step
-        reshapes = arguments[0] if name in ("peel", "unroll", "coalesce") else ()
+        reshapes = (
+            arguments[0] if name in ("peel", "unroll", "coalesce") and isinstance(arguments[0], tuple) else ()
+        )
         self.history.append(Taken(name, at, tuple(made), tuple(reshapes)))
         return result
 
     def new_node(self, name: str, kind: Kind, space: Space | None, case: Case | None = None) -> Node:
-        self.nodes.append(Node(len(self.nodes), name, kind, space, case=case))
+        self.nodes.append(Node(len(self.nodes), name, kind, space, case=case, origin=self.origin))
         return self.nodes[-1]
 
     def read(self, ops: Sequence[Op], tensors: dict[Value, Tensor]) -> list[Node]:
         """Make a node of each op. `tensors` gains the values that it does not hold yet."""
-
-        def tensor(value: Value) -> Tensor:
-            if value not in tensors:
-                escapes = [user for user in value.users if _is_out_of_reach(user, value)]
-                is_empty = value.producer is not None and value.producer.name == "tensor.empty"
-                tensors[value] = Tensor(value.type, escapes=escapes, is_empty=is_empty)
-            return tensors[value]
-
         nodes = [self.new_node(op.name, op.kind, Space.of(op)) for op in ops]
         for op, node in zip(ops, nodes):
             node.fact = op
-            node.set_operands(list(map(tensor, op.operands)))
-            node.set_results(list(map(tensor, op.results)))
+            node.set_operands([self.tensor(value, tensors) for value in op.operands])
+            node.set_results([self.tensor(value, tensors) for value in op.results])
         return nodes
 
     def insert(self, nodes: Sequence[Node], *, before: Node) -> None:
@@ -145,12 +164,18 @@ class Draft:
             if not node.consumed and not node.root_stage and self._is_needed(node, remains):
                 remains.add(node)
         payload = self.nodes[: len(self.program.ops)] if self.program else []
-        return frozenset(node.id for node in payload if node not in remains or node.fact is not node.original)
+        return frozenset(
+            node.id
+            for node in payload
+            if node not in remains or node.fact is not node.original or node.definition
+        )
 
     @staticmethod
     def _is_needed(node: Node, remains: set[Node]) -> bool:
         """Whether something reads the op where it first stood, outside every group."""
         if any(stage.is_result for stage in node.stages.values()):
+            return False
+        if not (node.escapes or node.stages) and _is_read_through(node, remains):
             return False
         if node.escapes or not (node.stages or node.kind == Kind.FILL):
             return True
@@ -159,6 +184,19 @@ class Draft:
             or (node.kind != Kind.FILL and (user.consumed or any(g not in node.stages for g in user.stages)))
             for user in node.users
         )
+
+
+def _is_read_through(node: Node, remains: set[Node]) -> bool:
+    """Whether it is a view that only generated kernels read, which they will do for themselves."""
+
+    def is_kernel(user: Node) -> bool:
+        return bool(user.definition) or (user not in remains and not (user.stages or user.consumed))
+
+    return (
+        bool(node.users)
+        and all(map(is_kernel, node.users))
+        and bool(node.fact and only_moves_data(node.fact))
+    )
 
 
 def _is_out_of_reach(user: Op, value: Value) -> bool:

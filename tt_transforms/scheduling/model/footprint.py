@@ -55,7 +55,10 @@ def bounds(stage: Stage, before: Loop | None = None) -> Tile:
 
 def infer(stage: Stage) -> None:
     """Work out a fused stage's tiles from those of its users."""
-    stage.entry = {loop: frozenset(_needed(stage, loop)) for loop in stage.enclosing}
+    if stage.node.definition:  # a generated kernel's boxes come from its formulas, once it is whole
+        stage.entry = dict.fromkeys(stage.enclosing, frozenset([_whole(stage.node)]))
+    else:
+        stage.entry = {loop: frozenset(_needed(stage, loop)) for loop in stage.enclosing}
 
 
 def refresh(group: Group) -> None:

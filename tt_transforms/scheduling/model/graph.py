@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...errors import Location
-from ...program import Index, Kind, Op, Scalar, Type
+from ...formula.definition import Definition
+from ...formula.indices import Var
+from ...program import Index, Kind, Op, Scalar, Type, Value
 from ...program.names import RESHAPES
 
 if TYPE_CHECKING:
@@ -71,6 +73,8 @@ class Tensor:
     escapes: list[Op] = field(default_factory=list)
     """The users that no step can schedule: returns, calls, loops and bodies that index it."""
     is_empty: bool = False
+    value: Value | None = None
+    """What it is in the IR. A tensor that passes between generated kernels is not there at all."""
 
 
 @dataclass(eq=False, repr=False)
@@ -98,6 +102,24 @@ class Node:
     annotations: dict[str, Any] = field(default_factory=dict)
     consumed: tuple[str, Location | None] | None = None
     """The name and line of the step that ended it."""
+    origin: int = -1
+    """The position of the payload op that it stands for, or that a step made it for."""
+    names: tuple[str, ...] = ()
+    """What the schedule calls the dimensions of an op that has no loops."""
+
+    definition: Definition | None = None
+    """Its formula, once it is bound for a generated kernel. Its `space` then has no maps."""
+    variables: tuple[Var, ...] = ()
+    """The formula's variable for each of its axes."""
+    inputs: tuple[Tensor, ...] = ()
+    inits: tuple[Tensor, ...] = ()
+    """The operands that it had before it became a formula."""
+    covers: set[Op] = field(default_factory=set)
+    """The payload ops whose work it does."""
+
+    @property
+    def positions(self) -> set[int]:
+        return {self.origin, *(op.position or 0 for op in self.covers)}
 
     @property
     def is_view(self) -> bool:

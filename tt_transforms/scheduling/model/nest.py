@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from ...errors import Location
+from ...formula.indices import Var
 from .graph import Node, Space
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class Loop:
     """How many trips one copy of the body makes; None for all of them."""
     coalesced: bool = False
     """Whether it is merged into the loop around it."""
+    is_vector: bool = False
+    """Whether `vectorize` made it, for a generated kernel."""
     annotations: dict[str, Any] = field(default_factory=dict)
     consumed: tuple[str, Location | None] | None = None
 
@@ -48,6 +51,18 @@ class Loop:
         return f"the {', '.join(self.axes)} loop of {self.owner.node}"
 
 
+@dataclass(frozen=True)
+class Block:
+    """The points of an op that are computed together, in registers."""
+
+    sizes: dict[Var, int]
+    along: Var | None = None
+    """The axis that vectors lie along; None leaves that to the sizes."""
+    carries: Var | None = None
+    """The axis along which each block hands values on to the next."""
+    is_default: bool = False
+
+
 @dataclass(eq=False, repr=False)
 class Stage:
     """An op as it runs in one group."""
@@ -69,6 +84,14 @@ class Stage:
     """A copy that the user asked for, which must not fold away."""
     is_local: bool = False
     """Whether its tile lives in the target's local memory rather than on the stack."""
+
+    block: Block | None = None
+    """In a generated kernel, its register block."""
+    came_along: bool = False
+    """Whether it is here only for lying between two ops that the schedule has placed."""
+    slides: bool = False
+    """Whether each trip of its host keeps what the trip before has computed."""
+    prefetches_at: Loop | None = None
 
     @property
     def space(self) -> Space:
@@ -102,6 +125,10 @@ class Group:
     siblings: list["Group"] = field(default_factory=list)
     """Earlier groups whose outermost loops are merged into this one's."""
     merged_into: "Group | None" = None
+
+    @property
+    def is_generated(self) -> bool:
+        return self.root.node.definition is not None
 
     @property
     def positions(self) -> list[int]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ...errors import ScheduleError
 from ...program import Kind
-from ..model import Draft, Node, OpRef, Space
+from ..model import Draft, NeedsStockOps, Node, OpRef, Space
 from ..model.legality import why_not_tileable
 
 Axis = str | int
@@ -17,6 +17,14 @@ LARGEST_SIZE = 2**31 - 1
 
 def needs_payload(what: str) -> ScheduleError:
     return ScheduleError(f"{what} needs the payload: give it along with the schedule")
+
+
+def kernels_only(draft: Draft, node: Node, what: str) -> ScheduleError:
+    """The refusal of a step that stock transform ops cannot express."""
+    if draft.program is None:
+        return needs_payload(f"{what}, which stock transform ops cannot express,")
+    reason = draft.formulas.why_stock(node) or "its group is of stock ops"
+    return ScheduleError(f"{what} needs a generated CPU kernel, but {reason}", op=node)
 
 
 def space_of(node: Node) -> Space:
@@ -103,6 +111,8 @@ def rewritable(draft: Draft, ref: OpRef) -> Node:
         raise ScheduleError(
             f"`{step}` must come before the op is tiled or fused, which it was at {at}", op=node
         )
+    if node.definition:
+        raise NeedsStockOps([node], f"`{step}` comes after a step that changed its formula")
     if node.packing:
         raise ScheduleError(f"`{step}` must come before `pack`", op=node)
     space_of(node)

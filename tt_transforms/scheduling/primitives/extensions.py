@@ -7,7 +7,7 @@ from iree.compiler import ir
 
 from ...errors import ScheduleError
 from ..emission import Script, dialect
-from ..model import Draft, Loop, Node, OpRef, Stage
+from ..model import Draft, Loop, NeedsStockOps, Node, OpRef, Stage
 from .checks import needs_payload, rewritable
 
 Subject = OpRef | tuple[int, ...]
@@ -27,6 +27,7 @@ def record(draft: Draft, rewrite: Rewrite, takes: Sequence[OpRef]) -> None:
     for node in nodes:
         if (
             node.stages
+            or node.definition
             or node.original is None
             or node.fact is not node.original
             or node.name != node.original.name
@@ -79,6 +80,14 @@ def raw(
         each if isinstance(each, Node) else (each.owner if isinstance(each, Loop) else each).node
         for each in parts
     ]
+    if generated := [
+        each for node in nodes for group in node.stages for each in group.stages if each.definition
+    ]:
+        raise NeedsStockOps(generated, "a raw op acts on its group")
+    if changed := [
+        node for node in nodes or draft.order if node.definition and node not in draft.formulas.asked
+    ]:
+        raise NeedsStockOps(changed, "a raw op acts on it")
     if len({node.case for node in nodes}) > 1:
         raise ScheduleError("with no payload, the handles of a raw op must come from one match")
     at = draft.at

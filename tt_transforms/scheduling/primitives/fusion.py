@@ -1,10 +1,10 @@
 """Computing one op inside the loops of another."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ...errors import ScheduleError
 from ...program import Kind
-from ..model import Draft, Group, Loop, Node, OpRef, Stage
+from ..model import Draft, Group, Loop, NeedsStockOps, Node, OpRef, Stage
 from ..model.footprint import infer
 from ..model.graph import PAD
 from ..model.inits import is_input_of
@@ -62,6 +62,8 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
             op=node,
             choices=map(str, node.sources),
         )
+    if node.definition:
+        raise NeedsStockOps([node], "it is fused into a group of stock ops")
     if node.stages or group.siblings or group.merged_into:
         raise ScheduleError(
             "`fuse_into` must come before the op is tiled or fused, and before loops are merged", op=node
@@ -69,15 +71,7 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
     index_every_dimension(draft, producer.node)
     if reason := why_not_tileable(node) or why_not_fusable(producer.node):
         raise ScheduleError(f"the two ops cannot share a loop: {reason}", op=node)
-    moved = host.path
-    dims = {d: _consumers_dim(producer, node, d) for loop in moved for d in loop.sizes}
-    stage = group.add(node, None, draft.at)
-    stage.loops, producer.loops, producer.host = moved, producer.loops[len(moved) :], host
-    for loop in moved:
-        loop.owner, loop.sizes = stage, {dims[d]: size for d, size in loop.sizes.items()}
-    if moved[0].parallel:
-        moved[0].sizes = dict(sorted(moved[0].sizes.items()))
-    producer.is_result = True
+    stage = take_over_loops(draft, node, host, _walkers)
     for source in node.sources:
         if source not in group.stages and source.case:
             group.add(source, host, draft.at)
@@ -85,11 +79,47 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
     return OpRef(node.id, group.id)
 
 
+def take_over_loops(
+    draft: Draft, node: Node, host: Loop, walkers: Callable[[Stage, Node, int], Iterable[list[int]]]
+) -> Stage:
+    """`walkers` gives, for each read of the producer, the consumer's parallel axes that move along one of
+    its.
+    """
+    producer, moved = host.owner, host.path
+
+    def consumers_dim(dim: int) -> int:
+        axis = producer.space.axes[dim]
+        if dim in producer.space.reductions:
+            reason = f"inside a loop over the reduction {axis}, the result is not finished"
+            raise ScheduleError(reason, op=producer.node)
+        for found in walkers(producer, node, dim):
+            if len(found) == 1:
+                return found[0]
+        reason = f"this op reduces along {axis}, so it needs more than one trip's tile"
+        raise ScheduleError(reason, op=node, choices=[f"leave {axis} untiled"])
+
+    dims = {d: consumers_dim(d) for loop in moved for d in loop.sizes}
+    stage = producer.group.add(node, None, draft.at)
+    stage.loops, producer.loops, producer.host = moved, producer.loops[len(moved) :], host
+    for loop in moved:
+        loop.owner, loop.sizes, loop.is_vector = (
+            stage,
+            {dims[d]: size for d, size in loop.sizes.items()},
+            False,
+        )
+    if moved[0].parallel:
+        moved[0].sizes = dict(sorted(moved[0].sizes.items()))
+    producer.is_result = True
+    return stage
+
+
 def fuse_siblings(draft: Draft, ids: Sequence[int], other_ids: Sequence[int]) -> tuple[int, ...]:
     if draft.program is None:
         raise needs_payload("fusing sibling loops")
     loops = [host_of(draft, ids), host_of(draft, other_ids)]
     loops.sort(key=lambda loop: draft.order.index(loop.owner.node))
+    if generated := [node for loop in loops for node in loop.owner.group.stages if node.definition]:
+        raise NeedsStockOps(generated, "`fuse_with` merges only the loops of stock ops")
     early, late = (loop.owner.group for loop in loops)
     if early is late or not all(loop.parallel for loop in loops):
         raise ScheduleError("`fuse_with` needs the parallel loops of two different groups")
@@ -142,23 +172,31 @@ def _chain(draft: Draft, node: Node, group: Group) -> list[Node]:
     """The op, and unless the group reads it directly, every op between the two. Consumers come first."""
     if any(group in user.stages for user in node.users):
         return [node]
-    upstream = _reachable(list(group.stages), "sources")
+    upstream = reachable(list(group.stages), lambda each: each.sources)
     if node not in upstream:
-        raise ScheduleError(
-            "nothing inside that loop depends on this op",
-            op=node,
-            choices=sorted(
-                {str(s) for n in group.stages for s in n.sources if s.computes and s not in group.stages}
-            ),
-        )
-    between = (_reachable([node], "users") & upstream) - group.stages.keys()
+        raise not_a_producer(node, group)
+    between = (reachable([node], lambda each: each.users) & upstream) - group.stages.keys()
     return [each for each in reversed(draft.order) if each in between]
 
 
-def _reachable(start: list[Node], direction: str) -> set[Node]:
+def not_a_producer(node: Node, group: Group) -> ScheduleError:
+    if group.root.node in reachable([node], lambda each: each.sources):
+        reason = "`compute_at` moves a producer into its consumer's loop, but this op reads the loop's op"
+        return ScheduleError(
+            reason, op=node, choices=["fuse_into, which moves a consumer into its producer's loop"]
+        )
+    if any(op.structured for each in reachable([node], lambda each: each.users) for op in each.escapes):
+        return ScheduleError(
+            "an op reads this one at indices that its body computes, as a flip does", op=node
+        )
+    others = {str(s) for n in group.stages for s in n.sources if s.computes and s not in group.stages}
+    return ScheduleError("nothing inside that loop depends on this op", op=node, choices=sorted(others))
+
+
+def reachable(start: list[Node], neighbours: Callable[[Node], list[Node]]) -> set[Node]:
     seen = set(start)
     while start:
-        fresh = [each for each in getattr(start.pop(), direction) if each not in seen]
+        fresh = [each for each in neighbours(start.pop()) if each not in seen]
         seen.update(fresh)
         start += fresh
     return seen
@@ -169,25 +207,13 @@ def _reads_through_pad(node: Node, producer: Node) -> bool:
     return node.case is not None and any(producer in source.sources for source in node.sources)
 
 
-def _consumers_dim(producer: Stage, consumer: Node, dim: int) -> int:
-    """The consumer's loop that walks the same dimension of the tensor between them."""
-    space, axis = space_of(consumer), producer.space.axes[dim]
-    if dim in producer.space.reductions:
-        raise ScheduleError(
-            f"inside a loop over the reduction {axis}, the result is not finished", op=producer.node
-        )
+def _walkers(producer: Stage, consumer: Node, dim: int) -> Iterator[list[int]]:
+    space = space_of(consumer)
     for number, operand in enumerate(consumer.operands):
         if operand.source is producer.node or consumer.case:
             result = producer.node.results.index(operand) if operand.source is producer.node else 0
             written = [index.dim for index in producer.space.maps[producer.space.inputs + result]]
-            walkers = [d for d in space.maps[number][written.index(dim)].dims if d in space.parallel]
-            if len(walkers) == 1:
-                return walkers[0]
-    raise ScheduleError(
-        f"this op reduces along {axis}, so it needs more than one trip's tile",
-        op=consumer,
-        choices=[f"leave {axis} untiled"],
-    )
+            yield [d for d in space.maps[number][written.index(dim)].dims if d in space.parallel]
 
 
 def _grid_size(loop: Loop, dim: int) -> int | None:

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable, Sequence
 
 from ...errors import ScheduleError
-from ..model import Draft, Group, Loop, OpRef, Stage, bounds, refresh
+from ..model import Draft, Group, Loop, Node, OpRef, Stage, bounds, refresh
 from ..model.legality import why_not_tileable, why_out_of_order
-from .checks import Axis, Sizes, count, dims_of, sizes_of, space_of
+from .checks import Axis, Sizes, count, dims_of, kernels_only, sizes_of, space_of
 from .padding import pad_to
 
-TAILS = ("mask", "peel", "pad")
+TAILS = ("mask", "peel", "pad", "shift")
 MOST_COPIES = 1024
 """How many copies of an op's body unrolling and peeling may make."""
 DEEPEST_NEST = 64
@@ -20,13 +20,15 @@ def tile(draft: Draft, ref: OpRef, sizes: Sizes, parallel: bool, tail: str) -> t
     if tail not in TAILS:
         raise ScheduleError(f"there is no tail named {tail!r}", choices=TAILS)
     steps = sizes_of(node, sizes, draft.step[1], batch=int(parallel))
-    if tail == "pad":
+    if tail == "shift" and not node.definition:
+        raise kernels_only(draft, node, 'tail="shift"')
+    if tail == "pad" and not node.definition:
         pad_to(draft, ref, steps)
     stage = open_stage(draft, ref)
     _require_progress(stage, steps)
     made = [add_loop(draft, stage, {dim: size}) for dim, size in steps.items()]
     for loop in made:
-        loop.peeled = tail == "peel"
+        loop.peeled = tail == "peel" and not node.definition
     require_order(stage)
     require_few_copies(stage)
     ids = tuple(loop.id for loop in made)
@@ -93,7 +95,7 @@ def reorder_op(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> None:
     space, stage = space_of(node), draft.stage(ref)
     if stage and stage.vectorized:
         raise ScheduleError("the op is vectorized, so it has no loops left for `reorder`", op=node)
-    before = list(node.order or space.dims)
+    before = list(node.order or default_order(node))
     after = _permuted(before, dims_of(node, axes), node)
     if not space.combiner and [d for d in after if d in space.reductions] != list(space.reductions):
         raise ScheduleError(
@@ -102,9 +104,17 @@ def reorder_op(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> None:
     node.order, node.reordered_at = tuple(after), draft.at
 
 
+def default_order(node: Node) -> Sequence[int]:
+    """A formula's loops follow its result through memory."""
+    if not node.definition:
+        return space_of(node).dims
+    own = (*node.definition.axes, *node.definition.reduced)
+    return sorted(space_of(node).dims, key=lambda d: own.index(v) if (v := node.variables[d]) in own else -1)
+
+
 def require_orders_used(draft: Draft) -> None:
     for node in draft.order:
-        if node.order and not node.stages:
+        if node.order and not (node.stages or node.definition):
             reason = "`reorder` would do nothing: no later step gives this op loops"
             raise ScheduleError(reason, at=node.reordered_at, op=node, choices=["tile", "vectorize"])
 

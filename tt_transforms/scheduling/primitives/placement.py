@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...errors import ScheduleError
-from ..model import Draft, Loop, Node, Stage, refresh, tiles_at
+from ..model import Draft, Loop, NeedsStockOps, Node, Stage, refresh, tiles_at
 from ..model.footprint import infer
 from ..model.legality import why_not_fusable, why_not_here
 from .loops import innermost, require_few_copies
@@ -24,6 +24,8 @@ def place(draft: Draft, node: Node, host: Loop) -> Stage:
             f"`compute_at` comes first, and `tile` after it: the op got loops at {node.root_stage.at}",
             op=node,
         )
+    if node.definition:
+        raise NeedsStockOps([node], "it is also computed in a group of stock ops")
     index_every_dimension(draft, node)
     if reason := why_not_fusable(node) or (node.consumed and f"`{node.consumed[0]}` consumed it"):
         raise ScheduleError(f"this op cannot be computed a tile at a time: {reason}", op=node)
@@ -48,7 +50,7 @@ def settle(stage: Stage) -> None:
     group = stage.group
     producers = [group.stages[source] for source in stage.node.sources if source in group.stages]
     for each in (stage, *producers):
-        _require_around_users(each)
+        require_around_users(each)
     if producers:
         refresh(group)
     else:
@@ -91,7 +93,7 @@ def _has_one_copy(stage: Stage) -> bool:
     return True
 
 
-def _require_around_users(stage: Stage) -> None:
+def require_around_users(stage: Stage) -> None:
     if stage.host is None:
         return
     around = [_loops_around_use(user, stage.node) for user in stage.users]

@@ -9,9 +9,11 @@ from iree.compiler import ir
 from ...program import Op, Program
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
-from ...scheduling.model import Draft, Group, Stage
+from ...scheduling.model import Block, Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
+from .defaults import completion
+from .kernels.generated import Generated, generate
 from .machine import Machine
 from .numerics import accumulators, corrections
 from .portable import dispatch, memory, partial_reads
@@ -23,7 +25,7 @@ _MOST_TAPS = 256
 
 class CpuTarget(Target):
     name = kind = "cpu"
-    several_results = outlines_groups = True
+    several_results = outlines_groups = generates_kernels = True
     # An insertion must match the slice that it came from, or the two do not share a buffer.
     patterns = ("tensor.fold_tensor_subset_ops",)
 
@@ -42,6 +44,13 @@ class CpuTarget(Target):
 
     def vector_shape(self, stage: Stage) -> VectorShape:
         return default_shape(stage, self.lanes(stage.node.results[0].type.element))
+
+    def default_block(self, draft: Draft, stage: Stage) -> Block:
+        return completion.default_block(draft, stage, self.machine)
+
+    def write_kernels(self, draft: Draft) -> list[Generated]:
+        completion.complete(draft, self.machine)
+        return generate(draft, self.machine)
 
     def complete(self, draft: Draft, group: Group) -> None:
         for stage in group.consumers_first():

@@ -1,11 +1,5 @@
-"""Vector kernels for a group of linalg ops, where stock transform ops cannot express the loops.
+"""Groups as vector kernels that the script carries, with exactly the loops that their steps made.
 
-Ops are read as formulas (`reading`), most are inlined (`fusion`), the stages that remain are gathered into
-kernels (`planning`, by way of `streaming`, `panels` and `winograd`), and those are written as MLIR (`emit`).
+`lowering` works out each loop's boxes, `checking` holds them to their buffers, and `emit` writes them as
+MLIR.
 """
-
-from .generated import Generated
-from .knobs import Knobs
-from .support import why_unsupported
-
-__all__ = ["Generated", "Knobs", "why_unsupported"]

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ....formula.expr import Expr, walk
-from ....formula.indices import Affine, Minimum, Quotient, Var
-from .stage import Kernel
+from ....formula.indices import Affine, Atom, Minimum, Product, Quotient, Ratio, Var
+from .kernel import Kernel
 
 
 def kernel_name(kernel: Kernel, sizes: Sequence[Var]) -> str:
@@ -21,7 +21,7 @@ def kernel_name(kernel: Kernel, sizes: Sequence[Var]) -> str:
             return describe(list(part.items()))
         if isinstance(part, tuple | list):
             return [describe(each) for each in part]
-        if not (isinstance(part, Var | Quotient | Minimum) or dataclasses.is_dataclass(part)):
+        if not (isinstance(part, Atom) or dataclasses.is_dataclass(part)):
             return part
         for each in (
             walk([part], lambda node: () if node in numbers else node.args)
@@ -34,15 +34,17 @@ def kernel_name(kernel: Kernel, sizes: Sequence[Var]) -> str:
         return f"#{numbers[part]}"
 
     describe([*sizes, kernel])
-    shape = "x".join(str(size) if size.is_constant else "D" for size in kernel.root.tensor.shape)
+    shape = "x".join(str(size) if size.is_constant else "D" for size in kernel.root.array.shape)
     return f"tt_{shape or 'scalar'}_{hashlib.sha256(repr(lines).encode()).hexdigest()[:12]}"
 
 
 def _contents(part: Any) -> list[object]:
     if isinstance(part, Var):
         return [part.extent]
-    if isinstance(part, Quotient):
+    if isinstance(part, Quotient | Ratio):
         return [part.dividend, part.divisor]
+    if isinstance(part, Product):
+        return list(part.factors)
     if isinstance(part, Minimum):
         return [part.left, part.right]
     return [getattr(part, field.name) for field in dataclasses.fields(part) if field.repr]

@@ -1,62 +1,73 @@
 """A kernel as a short loop nest, for people to read."""
 
+import math
 from collections.abc import Iterator
 
-from ....formula.expr import Reduce, find
-from ....formula.indices import Var
-from .placement import Local, placement
-from .stage import Kernel, Stage
-
-
-def task_extents(kernel: Kernel) -> dict[str, int]:
-    """In elements: a counter of panels counts their lanes too."""
-    root = kernel.root
-    return {var.name: min(kernel.tile[var], var.size) * _unit(root, var) for var in _axes(root)}
+from ....formula.indices import ceil_div
+from .kernel import Computation, Kernel
 
 
 def outline(kernel: Kernel) -> Iterator[str]:
-    root, depth = kernel.root, 0
-    plan = placement(kernel)
-    for var in _axes(root):
-        if not var.extent.is_constant or kernel.tile[var] < var.size:
-            yield "  " * depth + f"for {var.name} in {_range(root, var, kernel.tile[var])} parallel"
-            depth += 1
-    for level, stepped in enumerate([None, *plan.stepped]):
-        if stepped and (plan.locals or stepped is not root.vars[-1]):
-            yield (
-                "  " * depth
-                + f"for {stepped.name} in tile step {kernel.step[stepped] * _unit(root, stepped)}"
+    return _lines(kernel.root, 0)
+
+
+def work(kernel: Kernel) -> dict[Computation, float]:
+    """How many times over each computation covers its array; where sizes are dynamic, about."""
+    found: dict[Computation, float] = {}
+
+    def visit(computation: Computation, times: float, fresh: float) -> None:
+        definition, box = computation.definition, computation.box
+        points = math.prod(min(box[var].size, var.size) for var in definition.axes)
+        found[computation] = times * fresh * points / max(definition.size, 1)
+        for loop in computation.loops:
+            trips = (
+                ceil_div(min(box[loop.axis].size, loop.axis.size), loop.box[loop.axis].size)
+                if loop.axis
+                else 1
             )
+            times, box = times * trips, loop.box
+            for each in loop.hosted:
+                share = (
+                    each.slides[1] / each.buffer[each.slides[0]].size if each.slides and each.buffer else 1
+                )
+                visit(each, times, (1 + (trips - 1) * share) / trips)
+
+    visit(kernel.root, 1, 1)
+    return found
+
+
+def _lines(computation: Computation, depth: int) -> Iterator[str]:
+    box = computation.box
+    for loop in computation.loops:
+        if axis := loop.axis:
+            size = box[axis].size
+            is_whole = size == axis.extent.high
+            extent = f"0..{size if axis.extent.is_constant else '?'}" if is_whole else f"a tile of {size}"
+            remark = " parallel" * loop.is_parallel + f" unrolled by {loop.unroll}" * (loop.unroll > 1)
+            yield f"{'  ' * depth}for {axis.name} in {extent} step {loop.box[axis].size}{remark}"
             depth += 1
-        for local in plan.locals:
-            if local.depth == level:
-                yield "  " * depth + f"{_computation(local.stage)} into {_buffer(local)}"
-    yield "  " * depth + _computation(root)
+        box = loop.box
+        for hosted in loop.hosted:
+            yield from _lines(hosted, depth)
+    yield f"{'  ' * depth}{computation.array.name} ({', '.join(_remarks(computation))}){_buffer(computation)}"
 
 
-def _axes(root: Stage) -> list[Var]:
-    return [var for var in root.vars if var.name != "lane"]
+def _remarks(computation: Computation) -> Iterator[str]:
+    definition, box = computation.definition, computation.inner_box
+    if definition.reduced:
+        sizes = (f"{v.name}={box[v].size if box[v].size < 1 << 32 else '?'}" for v in definition.reduced)
+        yield f"reduce {', '.join(sizes)}"
+    if block := [f"{var.name}={size}" for var, size in computation.block.items() if size > 1]:
+        yield f"{' '.join(block)} in registers"
+    yield f"{computation.lanes} lanes along {computation.along.name}" if computation.along else "scalar"
+    if computation.carries:
+        yield f"carried along {computation.carries.name}"
+    if computation.prefetches:
+        yield "prefetching"
 
 
-def _unit(root: Stage, var: Var) -> int:
-    last = root.vars[-1]
-    moves_with_lanes = last.name == "lane" and any({var, last} <= index.vars for index in root.at)
-    return last.size if moves_with_lanes else 1
-
-
-def _range(root: Stage, var: Var, step: int) -> str:
-    unit = _unit(root, var)
-    return f"0..{var.size * unit if var.extent.is_constant else '?'} step {step * unit}"
-
-
-def _computation(stage: Stage) -> str:
-    name = stage.tensor.name.replace("op", "#", 1).replace("_", " ")
-    sums = [f"{var.name}={var.size}" for node in find(Reduce, stage.value) for var in node.over]
-    block = "x".join(str(stage.block(var)) for var in stage.vars if stage.block(var) > 1)
-    parts = [f"reduce {', '.join(sums)}"] * bool(sums) + [f"{block} in registers"] * bool(block)
-    return f"{name} ({', '.join([*parts, f'{max(stage.lanes, stage.across)} lanes'])})"
-
-
-def _buffer(local: Local) -> str:
-    shape = "x".join(str(span.size) for span in local.spans if span.size > 1) or "1"
-    return f"a {'rolling' if local.ring else 'local'} {shape} buffer"
+def _buffer(computation: Computation) -> str:
+    if computation.buffer is None:
+        return ""
+    shape = "x".join(str(span.size) for span in computation.buffer if span.size > 1) or "1"
+    return f" into a {'rolling' if computation.slides else 'local'} {shape} buffer"

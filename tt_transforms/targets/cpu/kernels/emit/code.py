@@ -8,9 +8,22 @@ from typing import Any
 from iree.compiler import ir
 from iree.compiler.dialects import arith, scf
 
-from .....formula.indices import Affine, Atom, Lane, Minimum, Quotient, Var, affine, maximum, minimum
+from .....formula.indices import (
+    Affine,
+    Atom,
+    Lane,
+    Minimum,
+    Product,
+    Quotient,
+    Ratio,
+    Var,
+    affine,
+    maximum,
+    minimum,
+)
 
 _FAR = 1 << 30
+_LARGEST_INDEX = 1 << 60
 
 
 class Code:
@@ -91,7 +104,7 @@ class Code:
         return arith.cmpi(arith.CmpIPredicate[predicate], left, right)
 
     def index(self, value: Affine | int) -> ir.Value:
-        """Outer counters are added first and the constant last, so that addresses share their bases."""
+        """Outer variables are added first and the constant last, so that addresses share their bases."""
         if isinstance(value, int) or value.is_constant:
             return self.constant(value if isinstance(value, int) else value.const, "index")
         return self.once(value, lambda: self._sum(value))
@@ -111,9 +124,13 @@ class Code:
             return self.pinned[atom]
         if isinstance(atom, Minimum):
             return self.same("arith.minsi", self.index(atom.left), self.index(atom.right))
-        assert isinstance(atom, Quotient), f"{atom} is not in scope"
+        if isinstance(atom, Product):
+            return functools.reduce(
+                functools.partial(self.same, "arith.muli"), (self.index(each.index) for each in atom.factors)
+            )
+        assert isinstance(atom, Quotient | Ratio), f"{atom} is not in scope"
         name = "arith.divui" if atom.dividend.low >= 0 else "arith.floordivsi"
-        return self.same(name, self.index(atom.dividend), self.index(atom.divisor))
+        return self.same(name, self.index(atom.dividend), self.index(maximum(atom.divisor, 1)))
 
     def holds(self, conditions: Sequence[Affine]) -> ir.Value:
         """Whether each is at least zero."""
@@ -165,12 +182,12 @@ class Code:
 
     def named(self, value: ir.Value, low: int, high: int) -> Affine:
         """An index that is computed here, and known to lie between two bounds."""
-        var = Var("value", high - low + 1)
+        var = Var("value", min(high, _LARGEST_INDEX) - low + 1)
         self.known[var] = self.same("arith.subi", value, self.index(low))
         return var.index + low
 
     def chosen(self, number: Var, options: Sequence[Affine]) -> Affine:
-        """The option that a counter numbers."""
+        """The option that a variable numbers."""
         if len(set(options)) == 1:
             return options[0]
         first = self.holds([len(options) - 2 - number.index])
@@ -209,6 +226,25 @@ class Code:
             yield
             scf.YieldOp(carried)
         carried[:] = op.results
+
+    def repeat(
+        self, var: Var, unroll: int, body: Callable[[], None], carried: list[ir.Value] | None = None
+    ) -> None:
+        """A loop, each trip of which writes the body that many times."""
+        unroll = max(min(unroll, var.extent.high), 1)
+        if unroll == 1:
+            with self.scope(), self.loop(var, carried):
+                body()
+            return
+        trip = Var(var.name, var.extent // unroll)
+        rest = Var(var.name, var.extent - trip.extent * unroll)
+        parts = [(trip, trip.index * unroll, unroll), (rest, trip.extent * unroll + rest.index, 1)]
+        for counter, first, copies in (part for part in parts if part[0].extent != 0):
+            with self.loop(counter, carried):
+                for n in range(copies):
+                    with self.scope():
+                        self.known[var] = self.index(first + n)
+                        body()
 
     @contextmanager
     def when(self, conditions: Sequence[Affine]) -> Iterator[None]:

@@ -11,8 +11,11 @@ import numpy as np
 from iree.compiler import ir
 from iree.compiler.dialects import memref
 
-from .....formula.expr import Load, Tensor, widened
+from .....formula.expr import Array, Gather, Load, widened
+from .....formula.footprints import Span
 from .....formula.indices import Affine, Lane, affine, dot, maximum, minimum, strides, within
+from .....program.types import DTYPES
+from ..checking import padded
 from .arithmetic import lane as lane_of
 from .arithmetic import tree
 from .code import Code, describe
@@ -30,11 +33,12 @@ def stored_as(element: str) -> str:
 
 @dataclass(frozen=True)
 class Buffer:
-    """Where the elements of a tensor, or of the part in hand, lie in a flat memref."""
+    """Where the elements of an array, or of the part in hand, lie in a flat memref."""
 
     memref: ir.Value
+    element: str
     size: Affine
-    strides: Sequence[int]
+    strides: Sequence[Affine]
     offset: Affine
     ring: tuple[int, int, Affine] | None = None
     """A dimension that wraps around: its number, its length and its first index."""
@@ -47,34 +51,51 @@ class Buffer:
 
 
 class Memory:
-    def __init__(self, code: Code, buffers: Mapping[Tensor, Buffer]) -> None:
+    def __init__(self, code: Code, buffers: Mapping[Array, Buffer]) -> None:
         self.code, self.buffers = code, dict(buffers)
         self.scratch = Scratch(code)
 
-    def allocate(
-        self,
-        tensor: Tensor,
-        shape: Sequence[int],
-        corner: Sequence[Affine] = (),
-        ring: tuple[int, int] | None = None,
-    ) -> None:
-        """Keep a part of the tensor in local memory: that shape, from that corner on.
+    def allocate(self, array: Array, spans: Sequence[Span], ring: int | None) -> None:
+        """Keep a part of the array in local memory, half-width floats as f32.
 
-        `ring` gives a dimension that wraps around, and after how many rows.
+        `ring` is a dimension that wraps.
         """
-        array, offset = self.scratch.reserve(math.prod(shape), stored_as(tensor.element), tensor.itemsize)
+        element = stored_as(widened(array.element))
+        itemsize = DTYPES[element].itemsize
+        shape = padded([span.size for span in spans], itemsize)
+        flat, offset = self.scratch.reserve(math.prod(shape), element, itemsize)
         steps = strides(shape)
         offset -= sum(
-            start * step for d, (start, step) in enumerate(zip(corner, steps)) if not ring or d != ring[0]
+            (span.start * step for d, (span, step) in enumerate(zip(spans, steps)) if d != ring), affine(0)
         )
-        wrap = (*ring, affine(corner[ring[0]].low)) if ring else None
-        self.buffers[tensor] = Buffer(array, affine(array.type.shape[0]), steps, offset, wrap)
+        wrap = None if ring is None else (ring, spans[ring].size, affine(spans[ring].start.low))
+        self.buffers[array] = Buffer(flat, element, affine(flat.type.shape[0]), steps, offset, wrap)
+
+    def gather(self, site: Gather, offset: ir.Value) -> ir.Value:
+        """Whatever the offset is, only the buffer is read."""
+        code, buffer, lane, width = self.code, self.buffers[site.array], site.lane, describe(offset)[1]
+        address = buffer.address(site.at)
+
+        def moved(place: Affine, by: ir.Value) -> Affine:
+            near = code.same("arith.minui", by, code.index(buffer.size))
+            return place + code.named(near, 0, buffer.size.high)
+
+        if lane is None or (width is None and address.stride(lane) in (0, 1)):
+            start = moved(address.substitute({lane: affine(0)}) if lane else address, offset)
+            count = lane.size if lane and lane in address.vars else None
+            return self._widened(self._fetch(site.array, start, count, True), site.array)
+        offsets = [lane_of(code, offset, n) if width else offset for n in range(lane.size)]
+        scalars = [
+            self._fetch(site.array, moved(*each), None, True) for each in zip(_places(address, lane), offsets)
+        ]
+        whole = code.op("vector.from_elements", code.type(buffer.element, lane.size), *scalars)
+        return self._widened(whole, site.array)
 
     def load_masked(self, site: Load, mask: ir.Value, otherwise: ir.Value) -> ir.Value:
         """Read only the lanes that the mask has; the others may lie outside the buffer."""
-        code, buffer, lane = self.code, self.buffers[site.tensor], site.lane
+        code, buffer, lane = self.code, self.buffers[site.array], site.lane
         address = buffer.address(site.at)
-        if lane and address.stride(lane) == 1 and site.tensor.element == site.element != "i1":
+        if lane and address.stride(lane) == 1 and buffer.element == site.element:
             start = code.index(address.substitute({lane: affine(0)}))
             mask, otherwise = code.splat(mask, lane.size), code.splat(otherwise, lane.size)
             return code.op("vector.maskedload", otherwise.type, buffer.memref, start, mask, otherwise)
@@ -82,11 +103,11 @@ class Memory:
 
     def load(self, site: Load, may_stray: bool = False) -> ir.Value:
         """A vector, or a scalar if all lanes read one place. With `may_stray`, only the buffer is read."""
-        read = functools.partial(self._read, site.tensor, may_stray=may_stray)
-        buffer, code = self.buffers[site.tensor], self.code
+        read = functools.partial(self._read, site.array, may_stray=may_stray)
+        buffer, code = self.buffers[site.array], self.code
         address = buffer.address(site.at)
         if site.lane is None or site.lane not in address.vars:
-            return self._widened(read(address, None), site.tensor)
+            return self._widened(read(address, None), site.array)
         places = _places(address, site.lane)
         offsets = [place - places[0] for place in places]
         if all(o.is_constant for o in offsets) and np.ptp([o.const for o in offsets]) < 4 * len(places):
@@ -95,28 +116,28 @@ class Memory:
         else:
             scalars = [read(place, None) for place in places]
             value = code.op("vector.from_elements", code.type(describe(scalars[0])[0], len(places)), *scalars)
-        return self._widened(value, site.tensor)
+        return self._widened(value, site.array)
 
     def load_transposed(self, sites: Iterable[Load]) -> dict[Load, list[Load]]:
         """For each load whose lanes lie far apart but next to another's lanes, the four read together."""
-        keyed = {site: (site.tensor, self.buffers[site.tensor].address(site.at), site.lane) for site in sites}
+        keyed = {site: (site.array, self.buffers[site.array].address(site.at), site.lane) for site in sites}
         return {site: square for square in _squares(keyed) for site in square}
 
     def load_square(self, square: Sequence[Load]) -> list[ir.Value]:
         first = square[0]
         assert first.lane is not None
-        places = _places(self.buffers[first.tensor].address(first.at), first.lane)
-        pieces = [self._read(first.tensor, place, _SIDE) for place in places]
+        places = _places(self.buffers[first.array].address(first.at), first.lane)
+        pieces = [self._read(first.array, place, _SIDE) for place in places]
         rows = [tree(self._joined, pieces[start::_SIDE]) for start in range(_SIDE)]
-        return [self._widened(each, first.tensor) for each in self._transposed(rows)]
+        return [self._widened(each, first.array) for each in self._transposed(rows)]
 
-    def store(self, tensor: Tensor, values: Mapping[tuple[Affine, ...], ir.Value], lane: Lane | None) -> None:
-        buffer, code = self.buffers[tensor], self.code
+    def store(self, array: Array, values: Mapping[tuple[Affine, ...], ir.Value], lane: Lane | None) -> None:
+        buffer, code = self.buffers[array], self.code
         width = lane.size if lane else None
         pending = {
-            buffer.address(at): code.splat(self._narrowed(v, tensor), width) for at, v in values.items()
+            buffer.address(at): code.splat(self._narrowed(v, array), width) for at, v in values.items()
         }
-        squares = _squares({address: (tensor, address, lane) for address in pending})
+        squares = _squares({address: (array, address, lane) for address in pending})
         for square in squares:
             assert lane is not None
             rows = self._transposed([pending[address] for address in square])
@@ -132,22 +153,46 @@ class Memory:
                 for number, place in enumerate(_places(address, lane)):
                     self._write(buffer, place, lane_of(code, value, number))
 
-    def prefetch(self, tensor: Tensor, address: Affine) -> None:
+    def store_masked(
+        self,
+        array: Array,
+        at: Sequence[Affine],
+        value: ir.Value,
+        lane: Lane | None,
+        conditions: Sequence[Affine],
+    ) -> None:
+        """Store only the lanes where each condition is at least 0."""
+        buffer, code = self.buffers[array], self.code
+        varying = [condition for condition in conditions if lane in condition.vars]
+        with code.when([condition for condition in conditions if lane not in condition.vars]):
+            if lane is None or not varying:
+                self.store(array, {tuple(at): value}, lane)
+                return
+            address, value = buffer.address(at), code.splat(self._narrowed(value, array), lane.size)
+            if address.stride(lane) == 1:
+                start, mask = code.index(address.substitute({lane: affine(0)})), code.mask(varying, lane)
+                ir.Operation.create("vector.maskedstore", [], [buffer.memref, start, mask, value])
+                return
+            for number, place in enumerate(_places(address, lane)):
+                with code.when([condition.substitute({lane: affine(number)}) for condition in varying]):
+                    self._write(buffer, place, lane_of(code, value, number))
+
+    def prefetch(self, array: Array, address: Affine) -> None:
         """A hint, which may point anywhere. Hints for one cache line are given once."""
-        line = address - address.const % (LINE // tensor.itemsize)
-        if ("prefetched", tensor, line) not in self.code.known:
-            index = self.code.known["prefetched", tensor, line] = self.code.index(address)
-            memref.prefetch(self.buffers[tensor].memref, [index], False, 3, True)
+        line = address - address.const % (LINE // array.itemsize)
+        if ("prefetched", array, line) not in self.code.known:
+            index = self.code.known["prefetched", array, line] = self.code.index(address)
+            memref.prefetch(self.buffers[array].memref, [index], False, 3, True)
 
-    def _read(self, tensor: Tensor, address: Affine, width: int | None, may_stray: bool = False) -> ir.Value:
-        return self.code.once(
-            (tensor, address, width), lambda: self._fetch(tensor, address, width, may_stray)
+    def _read(self, array: Array, address: Affine, width: int | None, may_stray: bool = False) -> ir.Value:
+        return self.code.once((array, address, width), lambda: self._fetch(array, address, width, may_stray))
+
+    def _fetch(self, array: Array, address: Affine, width: int | None, may_stray: bool) -> ir.Value:
+        buffer, code = self.buffers[array], self.code
+        result = code.type(buffer.element, width)
+        may_stray = may_stray and (
+            address.low < 0 or not (buffer.size - address - (width or 1)).is_nonnegative
         )
-
-    def _fetch(self, tensor: Tensor, address: Affine, width: int | None, may_stray: bool) -> ir.Value:
-        buffer, code = self.buffers[tensor], self.code
-        result = code.type(stored_as(tensor.element), width)
-        may_stray = may_stray and (address.low < 0 or (buffer.size - address - (width or 1)).low < 0)
         if width is None:
             address = maximum(minimum(address, buffer.size - 1), 0) if may_stray else address
             return code.op("memref.load", result, buffer.memref, code.index(address))
@@ -155,7 +200,7 @@ class Memory:
             return code.op("vector.load", result, buffer.memref, code.index(address))
         lane = Lane("lane", width)
         mask = code.splat(code.mask(within([address + lane.index], [buffer.size]), lane), width)
-        blank = code.constant(0, stored_as(tensor.element), width)
+        blank = code.constant(0, buffer.element, width)
         return code.op("vector.maskedload", result, buffer.memref, code.index(address), mask, blank)
 
     def _write(self, buffer: Buffer, address: Affine, value: ir.Value) -> None:
@@ -193,11 +238,11 @@ class Memory:
         pairs = [[mixed(*rows[n : n + 2], h, h + 4, h + 1, h + 5) for n in (0, 2)] for h in (0, 2)]
         return [mixed(low, high, h, h + 1, h + 4, h + 5) for low, high in pairs for h in (0, 2)]
 
-    def _widened(self, value: ir.Value, tensor: Tensor) -> ir.Value:
-        return self._converted(value, widened(tensor.element), "arith.extf", "arith.trunci")
+    def _widened(self, value: ir.Value, array: Array) -> ir.Value:
+        return self._converted(value, widened(array.element), "arith.extf", "arith.trunci")
 
-    def _narrowed(self, value: ir.Value, tensor: Tensor) -> ir.Value:
-        return self._converted(value, stored_as(tensor.element), "arith.truncf", "arith.extui")
+    def _narrowed(self, value: ir.Value, array: Array) -> ir.Value:
+        return self._converted(value, self.buffers[array].element, "arith.truncf", "arith.extui")
 
     def _converted(self, value: ir.Value, element: str, of_floats: str, of_integers: str) -> ir.Value:
         own, width = describe(value)
@@ -209,12 +254,12 @@ def _places(address: Affine, lane: Lane) -> list[Affine]:
     return [address.substitute({lane: affine(number)}) for number in range(lane.size)]
 
 
-def _squares(accesses: Mapping[K, tuple[Tensor, Affine, Lane | None]]) -> list[list[K]]:
+def _squares(accesses: Mapping[K, tuple[Array, Affine, Lane | None]]) -> list[list[K]]:
     """Fours of accesses at consecutive addresses, among those whose lanes lie far apart."""
     runs: dict[object, dict[int, K]] = defaultdict(dict)
-    for key, (tensor, address, lane) in accesses.items():
+    for key, (array, address, lane) in accesses.items():
         if lane and lane.size in (4, 8, 16, 32) and abs(address.stride(lane) or 0) >= _SIDE:
-            runs[tensor, address.terms][address.const] = key
+            runs[array, address.terms][address.const] = key
     squares = []
     for run in runs.values():
         done: set[int] = set()

@@ -1,18 +1,22 @@
 """Kernels as IREE executables, and the function that dispatches them."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from iree.compiler import ir
-from iree.compiler.dialects import builtin, flow, func, stream, tensor
+from iree.compiler.dialects import arith, builtin, flow, func, stream, tensor
 
-from .....formula.expr import Expr, Tensor
-from .....formula.indices import Affine, Var, affine, strides
-from .....program import Value
-from ..stage import Kernel
+from .....formula.expr import Array
+from .....formula.indices import Size, Var, affine, product, strides
+from .....scheduling.model import Tensor
+from .....scheduling.primitives.replacement import mlir_type
+from ..kernel import Kernel
 from .code import Code
 from .memory import Buffer, stored_as
-from .workgroup import Workgroup, task_total
+from .task import Task, task_total
+
+Call = tuple[str, Kernel, Sequence[Var], Mapping[Array, Tensor]]
+"""An executable's name, its kernel, the dynamic sizes that it is told, and the tensors that it is bound to.
+"""
 
 # The kernels are finished loops over vectors: IREE only lowers them.
 _AS_WRITTEN = "#iree_codegen.translation_info<pipeline = #iree_codegen.no_pipeline>"
@@ -33,77 +37,71 @@ def write_executable(name: str, kernel: Kernel, sizes: Sequence[Var]) -> None:
 
 def _write_function(name: str, kernel: Kernel, sizes: Sequence[Var]) -> None:
     binding, index = ir.Type.parse("!stream.binding"), ir.IndexType.get()
-    arrays = [*kernel.inputs, kernel.root.tensor]
+    arrays = [*kernel.inputs, *kernel.results]
     function = func.FuncOp(name, ([index] * len(sizes) + [binding] * len(arrays), []))
     function.attributes["translation_info"] = ir.Attribute.parse(_AS_WRITTEN)
     code = Code()
     with ir.InsertionPoint(function.add_entry_block()):
         code.known.update(zip(sizes, function.arguments))
         buffers = {a: _bound(code, a, b) for a, b in zip(arrays, list(function.arguments)[len(sizes) :])}
-        Workgroup(code, kernel, buffers).write(stream.dispatch_workgroup_id(0))
+        Task(code, kernel, buffers).write(stream.dispatch_workgroup_id(0))
         func.ReturnOp([])
 
 
-def _bound(code: Code, array: Tensor, binding: ir.Value) -> Buffer:
-    dynamic = [size for size in array.shape if not size.is_constant]
-    size = (dynamic or [affine(1)])[0] * math.prod(size.const for size in array.shape if size.is_constant)
-    length = ir.ShapedType.get_dynamic_size() if dynamic else size.const
-    flat = ir.MemRefType.get([length], code.type(stored_as(array.element)))
-    view = stream.binding_subspan(flat, binding, code.index(0), [code.index(size)] * len(dynamic))
-    return Buffer(view, size, strides(array.shape), affine(0))
+def _bound(code: Code, array: Array, binding: ir.Value) -> Buffer:
+    size, element = product(array.shape), stored_as(array.element)
+    length = size.const if size.is_constant else ir.ShapedType.get_dynamic_size()
+    flat = ir.MemRefType.get([length], code.type(element))
+    view = stream.binding_subspan(
+        flat, binding, code.index(0), [] if size.is_constant else [code.index(size)]
+    )
+    return Buffer(view, element, size, strides(array.shape), affine(0))
 
 
 def write_dispatches(
-    kernels: Mapping[Kernel, str],
-    arguments: Mapping[Value, ir.Value],
-    inputs: Mapping[Value, Tensor],
-    sizes: Mapping[Var, Value],
-) -> ir.Value:
-    """Dispatch the kernels, each by its executable's name, and return what the last computes."""
+    calls: Sequence[Call], values: dict[Tensor, ir.Value], sizes: Mapping[Var, tuple[Tensor, int | None]]
+) -> None:
+    """Dispatch the kernels. `values` starts with the function's arguments, and gains each result."""
     code = Code()
-    for var, source in sizes.items():
-        given = arguments[source]
-        is_index = not source.type.is_tensor
-        code.known[var] = given if is_index else tensor.dim(given, code.index(source.type.shape.index(None)))
-    arrays = {}
-    for value, array in inputs.items():
-        if value in arguments:
-            given = arguments[value]
-            arrays[array] = (
-                given if value.type.is_tensor else flow.tensor_splat(_type(code, array), given, [])
-            )
+    for size, (source, dimension) in sizes.items():
+        given = values[source]
+        code.known[size] = given if dimension is None else tensor.dim(given, code.index(dimension))
 
-    def dynamic_sizes(*of: Tensor) -> list[ir.Value]:
-        return [code.index(size) for array in of for size in array.shape if not size.is_constant]
+    def bound(source: Tensor) -> ir.Value:
+        if source.type.is_tensor:
+            return values[source]
+        scalar = (
+            arith.index_cast(code.type("i64"), values[source])
+            if source.type.element == "index"
+            else values[source]
+        )
+        return flow.tensor_splat(ir.RankedTensorType.get([], scalar.type), scalar, [])
 
-    for kernel, name in kernels.items():
-        result = kernel.root.tensor
-        arrays[result] = flow.DispatchOp(
-            [_type(code, result)],
+    def dynamic_sizes(arrays: Sequence[Array], tensors: Mapping[Array, Tensor]) -> list[ir.Value]:
+        pairs = (pair for array in arrays for pair in zip(array.shape, tensors[array].type.shape))
+        return [code.index(size) for size, static in pairs if static is None]
+
+    for name, kernel, told, tensors in calls:
+        dispatch = flow.DispatchOp(
+            [mlir_type(tensors[array].type) for array in kernel.results],
             [code.index(task_total(kernel))],
             ir.ArrayAttr.get([ir.SymbolRefAttr.get([name, name])]),
-            [
-                *(code.index(var.index) for var in sizes_in(kernel, sizes)),
-                *(arrays[each] for each in kernel.inputs),
-            ],
-            dynamic_sizes(*kernel.inputs),
-            dynamic_sizes(result),
-        ).result
-    return arrays[result]
+            [*(code.index(size.index) for size in told), *(bound(tensors[array]) for array in kernel.inputs)],
+            dynamic_sizes(kernel.inputs, tensors),
+            dynamic_sizes(kernel.results, tensors),
+        )
+        values.update(zip((tensors[array] for array in kernel.results), dispatch.results))
 
 
-def sizes_in(kernel: Kernel, sizes: Mapping[Var, Value]) -> list[Var]:
+def sizes_in(kernel: Kernel) -> list[Var]:
     """The dynamic sizes that a kernel is told. A kernel on constants needs none, and so can run once."""
-    arrays = [*kernel.inputs, *(stage.tensor for stage in kernel.stages)]
-    parts: list[Affine | Expr] = [
-        *(size for array in arrays for size in array.shape),
-        *(stage.value for stage in kernel.stages),
-    ]
-    return [var for var in sizes if any(var in part.vars for part in parts)]
-
-
-def _type(code: Code, array: Tensor) -> ir.Type:
-    def length(size: Affine) -> int:
-        return size.const if size.is_constant else ir.ShapedType.get_dynamic_size()
-
-    return ir.RankedTensorType.get([length(size) for size in array.shape], code.type(array.element))
+    definitions = [each.definition for each in kernel.computations]
+    found = [var for each in definitions for var in each.value.vars]
+    for each in definitions:
+        shapes = (size for array in (each.array, *each.sources) for size in array.shape)
+        found += [
+            var
+            for part in (*shapes, *each.at, *each.valid, *(v.extent for v in each.axes))
+            for var in part.vars
+        ]
+    return sorted({var for var in found if isinstance(var, Size)}, key=lambda var: var.serial)

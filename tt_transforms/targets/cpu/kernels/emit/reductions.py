@@ -1,57 +1,130 @@
 """The loop that the reductions of one block share."""
 
 import functools
-from collections.abc import Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from iree.compiler import ir
 
-from .....formula.expr import Reduce, identity, substitute
-from .....formula.indices import Affine, Lane, Var, affine
+from .....formula.expr import Expr, Reduce, factors, guard, identity, masked_by, substitute
+from .....formula.indices import Affine, Lane, Var, affine, ceil_div, minimum
 from . import arithmetic
-from .code import describe
-
-if TYPE_CHECKING:
-    from .values import Evaluator
+from .code import Code, describe
 
 _EXTREMES = {"arith.maximumf": "ogt", "arith.minimumf": "olt"}
+_BUSY_ACCUMULATORS = 8
+"""So many independent sums keep two units with a latency of four cycles busy."""
+# Rounding errors grow with the terms that one accumulator takes, so longer sums start afresh this often.
+_LONGEST_SUM, _LONGEST_PRODUCT = 256, 4096
+
+
+class Steps(NamedTuple):
+    """How a reduction's loops advance."""
+
+    lanes: int
+    """The width of vectors along its last axis."""
+    unroll: int
+    """How many steps one trip of that axis's loop takes."""
+    unrolled: Mapping[Var, int]
+    """The same for its other axes."""
+
+
+class _Level(NamedTuple):
+    counter: Var
+    whole: tuple[Var, Affine] | None = None
+    """For a stretch of a long loop, that loop's variable and its value. Each stretch has sums of its own."""
 
 
 class Reductions:
-    """Reductions over the same counters. Their lanes are results of their own, or else steps of the loop."""
+    """Reductions over the same axes. Their lanes are results of their own, or else steps of the loop."""
 
-    def __init__(self, evaluator: "Evaluator", group: Sequence[Reduce]) -> None:
-        self.evaluator, self.code, self.group = evaluator, evaluator.code, group
+    def __init__(
+        self, code: Code, evaluate: Callable[[Expr], ir.Value], steps: Steps, group: Sequence[Reduce]
+    ) -> None:
+        self.code, self.evaluate, self.steps, self.group = code, evaluate, steps, group
         self.inner = group[0].over[-1]
-        self.across = 1 if any(node.lane for node in group) else min(evaluator.stage.across, self.inner.size)
+        self.across = 1 if any(node.lane for node in group) else min(steps.lanes, self.inner.extent.high)
         self.totals: list[ir.Value] = []
         self._places: dict[object, int] = {}
 
     def compute(self) -> list[ir.Value]:
-        code, across = self.code, self.across
-        vectors, left = divmod(self.inner.size, across)
-        unroll = min(self.evaluator.stage.unroll, vectors)
-        # Reductions along the lanes are few, so each gets several accumulators to hide the latency.
-        ways = unroll if across > 1 else 1
-        lane, last_lanes = (Lane("lane", width) for width in (across, left))
+        across, extent = self.across, self.inner.extent
+        vectors = extent // across
+        unroll = max(min(self.steps.unroll, vectors.high), 1)
+        # Few reductions get several accumulators each, to hide the latency.
+        ways = unroll if across > 1 else min(unroll, ceil_div(_BUSY_ACCUMULATORS, len(self.group)))
+        left = extent.const % across if extent.is_constant else 0
+        lane, last_lanes = Lane("lane", across), Lane("lane", left)
         for node in self.group:
             for way in range(ways):
                 self._start(node, way, across if across > 1 else node.lane.size if node.lane else None)
             if left:
                 self._start(node, ways, left)
         trip = Var(self.inner.name, vectors // unroll)
-        with ExitStack() as loops:
-            for var in self.group[0].over[:-1]:
-                loops.enter_context(code.loop(var, self.totals))
-            with code.loop(trip, self.totals):
-                for n in range(unroll):
-                    self._step((trip.index * unroll + n) * across + lane.index, n % ways)
-            for n in range(trip.size * unroll, vectors):
-                self._step(affine(n * across) + lane.index, n % ways)
-            if left:
-                self._step(last_lanes.index + vectors * across, ways)
+        done = trip.extent * unroll
+
+        def trip_steps() -> None:
+            for n in range(unroll):
+                self._step((trip.index * unroll + n) * across + lane.index, n % ways)
+
+        def last_steps() -> None:
+            if extent.is_constant:
+                for n in range(done.const, vectors.const):
+                    self._step(affine(n * across) + lane.index, n % ways)
+                if left:
+                    self._step(last_lanes.index + vectors * across, ways)
+            elif unroll * across > 1:
+                rest = Var(self.inner.name, ceil_div(extent, across) - done)
+                with self.code.loop(rest, self.totals):
+                    self._step((done + rest.index) * across + lane.index, 0, is_masked=across > 1)
+
+        inner, adds = self._levels([trip], ceil_div(unroll, ways))
+
+        def last_axis() -> None:
+            self._run(inner, trip_steps)
+            last_steps()
+
+        self._run(self._levels(self.group[0].over[:-1], adds)[0], last_axis)
         return [self._result(node, range(ways), ways if left else None) for node in self.group]
+
+    def _levels(self, counters: Sequence[Var], adds: int) -> tuple[list[_Level], int]:
+        """The loops, with long sums cut into stretches, and how many terms the outermost sums then take."""
+        node, levels = self.group[0], list[_Level]()
+        longest = _LONGEST_PRODUCT if factors(node) and self.across == 1 else _LONGEST_SUM
+        is_inexact = node.combiner == "arith.addf"
+        for var in reversed(counters):
+            is_open = not var.extent.is_constant and longest == _LONGEST_SUM
+            while is_inexact and adds * var.extent.high > 2 * longest and (var.extent.is_constant or is_open):
+                length = max(longest // max(adds, 1), 1)
+                stretch = Var(var.name, ceil_div(var.extent, length))
+                first = stretch.index * length
+                part = Var(
+                    var.name, length if var.extent % length == 0 else minimum(var.extent - first, length)
+                )
+                levels.insert(0, _Level(part, (var, first + part.index)))
+                var, adds, is_open = stretch, 1, False
+            levels.insert(0, _Level(var))
+            adds *= var.size
+        return levels, adds
+
+    def _run(self, levels: Sequence[_Level], body: Callable[[], None]) -> None:
+        if not levels:
+            body()
+            return
+        code, totals, (counter, whole) = self.code, self.totals, levels[0]
+        before = list(totals)
+        if whole:
+            totals[:] = [code.like(0, each) for each in before]
+
+        def trip() -> None:
+            if whole:
+                code.known[whole[0]] = code.index(whole[1])
+            self._run(levels[1:], body)
+
+        if counter.extent != 0:
+            code.repeat(counter, self.steps.unrolled.get(counter, 1), trip, totals)
+        if whole:
+            totals[:] = [code.same("arith.addf", *pair) for pair in zip(before, totals)]
 
     def _start(self, node: Reduce, way: int, width: int | None) -> None:
         self._places[node, way] = len(self.totals)
@@ -63,13 +136,15 @@ class Reductions:
             self._places[node, width, "nan"] = len(self.totals)
             self.totals.append(self.code.constant(0, "i32", width))
 
-    def _step(self, index: Affine, way: int) -> None:
+    def _step(self, index: Affine, way: int, *, is_masked: bool = False) -> None:
         code, totals = self.code, self.totals
-        terms = [substitute(node.args[0], {self.inner: index}) for node in self.group]
-        for node, term in zip(self.group, terms):
+        for node in self.group:
+            term = (
+                self._masked_term(node, index) if is_masked else substitute(node.args[0], {self.inner: index})
+            )
             place = self._places[node, way]
             width = describe(totals[place])[1]
-            value = code.splat(self.evaluator.evaluate([term])[0], width)
+            value = code.splat(self.evaluate(term), width)
             flags = self._places.get((node, width, "nan"))
             if flags is None:
                 totals[place] = arithmetic.combine(code, node.combiner, totals[place], value)
@@ -77,6 +152,13 @@ class Reductions:
                 totals[place] = code.bounded(_EXTREMES[node.combiner], totals[place], value)
                 is_nan = code.op("arith.extsi", totals[flags].type, code.compare("uno", value, value))
                 totals[flags] = code.same("arith.ori", totals[flags], is_nan)
+
+    def _masked_term(self, node: Reduce, index: Affine) -> Expr:
+        """A vector of terms, of which those past the end read nothing and count for nothing."""
+        wide = Var(self.inner.name, self.inner.extent + self.across)
+        inside = self.inner.extent - 1 - wide.index
+        term = masked_by(substitute(node.args[0], {self.inner: wide.index}), inside, wide)
+        return substitute(guard([inside], term, identity(node.combiner, node.element)), {wide: index})
 
     def _result(self, node: Reduce, ways: Sequence[int], leftover: int | None) -> ir.Value:
         combine = functools.partial(arithmetic.combine, self.code, node.combiner)

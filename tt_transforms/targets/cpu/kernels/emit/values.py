@@ -8,20 +8,29 @@ from collections.abc import Callable, Sequence
 from iree.compiler import ir
 from iree.compiler.dialects import scf
 
-from .....formula.expr import Apply, Const, Counter, Expr, Guard, Load, Reduce, Repair, walk
+from .....formula.expr import Apply, Const, Expr, Gather, Guard, IndexValue, Load, Reduce, Repair, walk
 from .....formula.indices import Var
-from ..stage import Stage
+from .....program import combiners
 from . import arithmetic
 from .code import Code, describe, widest
 from .memory import Memory
-from .reductions import Reductions
+from .reductions import Reductions, Steps
+
+_INTEGER_DIVISIONS = {
+    f"arith.{name}{sign}i" for name in ("div", "rem", "ceildiv", "floordiv") for sign in "su"
+}
+_WIDEST_RANGE = 2.0**13
+"""How far the sum of a transformed tile may exceed its least value.
+
+Beyond, that has under three digits left.
+"""
 
 
 class Evaluator:
-    """Computes the expressions of one stage. A value is a scalar unless its lanes differ."""
+    """Computes the expressions of one definition. A value is a scalar unless its lanes differ."""
 
-    def __init__(self, code: Code, memory: Memory, stage: Stage) -> None:
-        self.code, self.memory, self.stage = code, memory, stage
+    def __init__(self, code: Code, memory: Memory, steps: Steps) -> None:
+        self.code, self.memory, self.steps = code, memory, steps
 
     def evaluate(self, roots: Sequence[Expr], then: Callable[[Expr], None] | None = None) -> list[ir.Value]:
         """`then` is called on each root as soon as it is known, so that it can free its register."""
@@ -32,7 +41,7 @@ class Evaluator:
             if isinstance(node, Reduce):
                 sums[node.over].append(node)
         for group in sums.values():
-            known.update(zip(group, Reductions(self, group).compute()))
+            known.update(zip(group, Reductions(self.code, self._value, self.steps, group).compute()))
         if repairs := [node for node in nodes if isinstance(node, Repair)]:
             known.update(zip(repairs, self._repair(repairs)))
         squares = self.memory.load_transposed(node for node in nodes if isinstance(node, Load) and node.lane)
@@ -56,9 +65,9 @@ class Evaluator:
         moving = [node for node in self._pending(roots) if var in node.vars]
         steady = [a for node in moving for a in self._operands(node) if var not in a.vars]
         self.evaluate(steady)
-        for node in moving:
-            if _is_division_by_steady(node, var):
-                self._reciprocal(node.args[1], _width(node))
+
+    def _value(self, node: Expr) -> ir.Value:
+        return self.evaluate([node])[0]
 
     def _operands(self, node: Expr) -> Sequence[Expr]:
         if node in self.code.known or isinstance(node, Reduce | Repair):
@@ -74,7 +83,9 @@ class Evaluator:
             return code.constant(node.value, node.element)
         if isinstance(node, Load):
             return self.memory.load(node)
-        if isinstance(node, Counter):
+        if isinstance(node, Gather):
+            return self.memory.gather(node, code.known[node.args[0]])
+        if isinstance(node, IndexValue):
             return code.lanewise(node.at[0], node.lane, "index")
         if isinstance(node, Guard):
             inside, outside = node.args
@@ -88,10 +99,10 @@ class Evaluator:
 
     def _apply(self, node: Apply, args: list[ir.Value], width: int | None) -> ir.Value:
         code = self.code
-        if node.name == "arith.divf" and ("reciprocal", node.args[1], width) in code.known:
-            return functools.reduce(
-                lambda a, b: code.same("arith.mulf", a, b), self._reciprocal(node.args[1], width), args[0]
-            )
+        if node.name in _INTEGER_DIVISIONS and not (
+            isinstance(node.args[1], Const) and node.args[1].value > 0
+        ):
+            args[1] = self._safe_divisor(*args, is_signed=node.name.endswith("si"))
         if node.name in ("arith.maximumf", "arith.minimumf"):
             for bound, order in zip(node.args, (-1, 1)):
                 if isinstance(bound, Const) and not math.isnan(bound.value):
@@ -99,30 +110,31 @@ class Evaluator:
                     return code.bounded(predicate, *args[::order])
         return arithmetic.compute(code, node.name, code.type(node.element, width), args, node.detail)
 
-    def _reciprocal(self, divisor: Expr, width: int | None) -> tuple[ir.Value, ir.Value]:
-        """Two factors that make 1 / divisor. One alone would underflow for the largest divisors."""
-        code, value = self.code, self.code.known[divisor]
-
-        def scale() -> ir.Value:
-            is_huge = code.compare("ogt", code.same("math.absf", value), code.like(2.0**100, value))
-            return code.same("arith.select", is_huge, code.like(0.25, value), code.like(1.0, value))
-
-        def inverse() -> ir.Value:
-            return code.splat(
-                code.same("arith.divf", code.like(1.0, value), code.same("arith.mulf", value, small)), width
-            )
-
-        small = code.once(("scale", divisor), scale)
-        return code.splat(small, width), code.once(("reciprocal", divisor, width), inverse)
+    def _safe_divisor(self, dividend: ir.Value, divisor: ir.Value, *, is_signed: bool) -> ir.Value:
+        """Borders are computed from whatever lies in memory and then dropped, so nothing may trap."""
+        code = self.code
+        traps = code.compare("eq", divisor, code.like(0, divisor))
+        if is_signed:
+            lowest = code.like(combiners.identity("arith.maxsi", describe(dividend)[0]), dividend)
+            both = (code.compare("eq", dividend, lowest), code.compare("eq", divisor, code.like(-1, divisor)))
+            traps = code.same("arith.ori", traps, code.same("arith.andi", *both))
+        return code.same("arith.select", traps, code.like(1, divisor), divisor)
 
     def _repair(self, group: Sequence[Repair]) -> list[ir.Value]:
+        """A block is redone if it is not finite, or some of it is lost in the rounding of the rest."""
         code = self.code
         fast = self.evaluate([node.args[0] for node in group])
-        total = arithmetic.tree(functools.partial(code.same, "arith.addf"), fast)
-        zero = code.same("arith.subf", total, total)
-        if describe(zero)[1]:
-            zero = arithmetic.fold(code, "arith.addf", zero)
-        branch = scf.IfOp(code.compare("uno", zero, zero), [value.type for value in fast], has_else=True)
+        sizes = [code.same("math.absf", value) for value in fast]
+        total = arithmetic.tree(functools.partial(code.same, "arith.addf"), sizes)
+        least = arithmetic.tree(functools.partial(code.bounded, "olt"), sizes)
+        margin = code.same(
+            "arith.subf", code.same("arith.mulf", least, code.like(_WIDEST_RANGE, least)), total
+        )
+        margin = code.same("arith.addf", margin, code.same("arith.subf", total, total))
+        if describe(margin)[1]:
+            margin = arithmetic.fold(code, "arith.addf", margin)
+        is_lost = code.compare("ult", margin, code.like(0, margin))
+        branch = scf.IfOp(is_lost, [value.type for value in fast], has_else=True)
         with code.inside(branch.then_block):
             exact = self.evaluate([node.args[1] for node in group])
             scf.YieldOp([code.splat(value, describe(like)[1]) for value, like in zip(exact, fast)])
@@ -133,19 +145,6 @@ class Evaluator:
 
 def _is_masked_load(node: Expr) -> bool:
     return isinstance(node, Guard) and isinstance(node.args[0], Load)
-
-
-def _width(node: Expr) -> int | None:
-    return node.lane.size if node.lane else None
-
-
-def _is_division_by_steady(node: Expr, var: Var) -> bool:
-    return (
-        isinstance(node, Apply)
-        and node.name == "arith.divf"
-        and var not in node.args[1].vars
-        and node.element == "f32"
-    )
 
 
 def _as_soon_as_loaded(nodes: Sequence[Expr]) -> list[Expr]:

@@ -1,4 +1,4 @@
-"""The choices that the generator makes by itself unless a schedule makes them."""
+"""The choices of `generate` that a schedule may make for it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from ....formula.expr import Apply, Const, Expr, Load, Reduce, apply, const, find, substitute
-from ....formula.indices import affine
-from ....program.types import DTYPES
+from ..program.types import DTYPES
+from .expr import Apply, Const, Expr, Load, Reduce, apply, const, find, substitute
+from .indices import affine
 
 Tap = tuple[float, Expr]
 
@@ -36,7 +36,7 @@ def written_out(window: Reduce) -> Expr:
 def _has_variable_weights(window: Reduce) -> bool:
     counters = [var.index for var in window.over]
     weights = [each for each in find(Load, window) if any(index in counters for index in each.at)]
-    return any(each.tensor.table is None or not each.vars.issubset(window.over) for each in weights)
+    return any(each.array.table is None or not each.vars.issubset(window.over) for each in weights)
 
 
 def _combined(combiner: str, terms: Iterable[Expr]) -> Expr:

@@ -1,0 +1,172 @@
+"""Sums of products (matmuls and convolutions) as register blocks over packed panels."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ...formula.expr import Expr, Load, Reduce, factors, find, widened
+from ...formula.indices import Var
+from ...program.types import DTYPES
+from ...targets.cpu.defaults.axes import in_memory_order, with_long_sum
+from ...targets.cpu.defaults.blocking import product_unroll, register_block
+from ...targets.cpu.defaults.knobs import Knobs
+from ...targets.cpu.defaults.sketch import Sketch
+from ...targets.cpu.defaults.tasks import scratch_budget
+from ...targets.cpu.kernels.vectors import lanes_of
+from ...targets.cpu.machine import Machine
+
+_FEW_ROWS, _MOST_COPIES = 8, 2
+# So many rows fill blocks well by themselves, with no need for the divisions that merging brings.
+_LONG_ROW = 200
+
+
+@dataclass(frozen=True)
+class Sides:
+    """The sum in a stage: `columns` is the side that moves with the last axis, `rows` the other."""
+
+    node: Reduce
+    rows: Expr
+    columns: Expr
+
+    @classmethod
+    def of(cls, stage: Sketch) -> "Sides | None":
+        sums = stage.reductions
+        pair = factors(sums[0]) if len(sums) == 1 and stage.axes and not stage.blocks else None
+        if pair is None:
+            return None
+        moving = [stage.axes[-1] in side.vars for side in pair]
+        return cls(sums[0], *(pair if moving[1] else pair[::-1])) if moving[0] != moving[1] else None
+
+    def row_axes(self, stage: Sketch) -> list[Var]:
+        return [var for var in stage.axes if var in self.rows.vars - self.columns.vars]
+
+
+@dataclass(frozen=True)
+class Product:
+    """A stage over `row`, `panel` and the place within a panel, and the copies that it reads."""
+
+    stage: Sketch
+    row: Var | None
+    panel: Var
+    panel_bytes: int
+    packed_columns: Sketch | None
+    packed_rows: Sketch | None
+
+
+def as_product(stage: Sketch, keeps_axes: bool, machine: Machine, knobs: Knobs) -> Product | None:
+    """With `keeps_axes`, rows are not merged, so that stages computed around it can still be sliced."""
+    sides = Sides.of(stage)
+    if sides is None or _is_better_as_dots(stage, sides):
+        return None
+    is_dynamic = not all(var.extent.is_constant for var in sides.row_axes(stage))
+    stage, rows, panel = in_panels(stage, sides, keeps_axes, is_dynamic and not keeps_axes, machine, knobs)
+    return _with_copies(stage, rows[0] if rows else None, panel, keeps_axes, machine, knobs)
+
+
+def in_panels(
+    stage: Sketch, sides: Sides, keeps_axes: bool, numbers_blocks: bool, machine: Machine, knobs: Knobs
+) -> tuple[Sketch, list[Var], Var]:
+    """The stage in register blocks, its axes of rows, and its axis of panels.
+
+    With `numbers_blocks`, rows have two axes: the block, and the row within it.
+    """
+    lanes = lanes_of(stage, machine)
+    stage, column = stage.merged(_column_axes(stage, sides, lanes, keeps_axes))
+    axes = sides.row_axes(stage)
+    if keeps_axes or (axes and axes[-1].extent.is_constant and axes[-1].size >= _LONG_ROW):
+        axes = axes[-1:]
+    stage, row = stage.merged(axes) if axes else (stage, None)
+    tall, width = register_block(row.size if row else 1, column.size, lanes, machine, knobs)
+
+    # A last panel that is not full overlaps its neighbour, or if there may be none, is masked.
+    stage, panel, place = stage.subdivided(column, width, "shift" if column.extent.is_constant else "mask")
+    rows = [row] if row else []
+    if row and numbers_blocks and tall > 1:
+        # However few rows are left, a block is full: it repeats the last.
+        stage, *rows = stage.subdivided(row, tall)
+    outer = [var for var in stage.axes if var not in (*rows, panel, place)]
+    middle = [panel, *rows] if keeps_axes else [*rows[:1], panel, *rows[1:]]
+    blocks = {**dict.fromkeys(rows[-1:], tall), place: width}
+    return replace(stage.reordered([*outer, *middle, place]), blocks=blocks, along=place), rows, panel
+
+
+def _is_better_as_dots(stage: Sketch, sides: Sides) -> bool:
+    """With few rows or columns, turning the columns around would cost more than the sums themselves."""
+    last, rows = stage.axes[-1], math.prod(var.size for var in sides.row_axes(stage))
+    if last.size < 4:
+        return True
+    sources = find(Load, sides.columns)
+    is_turned = any(abs(each.address.stride(last) or 0) > 4 for each in sources)
+    is_constant = all(each.array.is_constant for each in sources)
+    return rows <= _FEW_ROWS and is_turned and not is_constant
+
+
+def _column_axes(stage: Sketch, sides: Sides, lanes: int, keeps_axes: bool) -> Sequence[Var]:
+    """The last axis, and those before it too if its own range fills panels badly."""
+    own = sides.columns.vars - sides.rows.vars
+    static = itertools.takewhile(lambda var: var in own and var.extent.is_constant, reversed(stage.axes))
+    suffix = list(static)[::-1] or [stage.axes[-1]]
+    merged, var = stage.merged(suffix)
+    is_contiguous = all(each.address.stride(var) is not None for each in merged.loads)
+    fills_panels = stage.axes[-1].size % (2 * lanes) == 0 or stage.axes[-1].size > 24 * lanes
+    return suffix[-1:] if keeps_axes or (fills_panels and not is_contiguous) else suffix
+
+
+def _with_copies(
+    stage: Sketch, row: Var | None, panel: Var, is_fused: bool, machine: Machine, knobs: Knobs
+) -> Product:
+    (node,), place = stage.reductions, stage.axes[-1]
+    of_columns = int(place in node.args[0].args[1].vars)
+    rows, columns = node.args[0].args[1 - of_columns], node.args[0].args[of_columns]
+    reuses = math.prod(var.size / stage.block(var) for var in stage.axes if var not in columns.vars)
+    over = in_memory_order(node.over, rows)
+    stage = stage.reordered(over)
+
+    panel_bytes = node.count * place.size * DTYPES[node.element].itemsize
+    packed_columns = packed_rows = None
+    if _wants_packing(columns, place, over[-1], reuses):
+        axes = [
+            *(var for var in stage.axes[:-1] if var in columns.vars),
+            *(v for v in over if v in columns.vars),
+            place,
+        ]
+        stage, packed_columns = stage.with_copy(of_columns, axes)
+        if all(each.address.stride(place) in (0, 1) for each in find(Load, columns)):
+            # Read the source row by row.
+            packed_columns = packed_columns.reordered(
+                sorted(axes, key=lambda var: (var is place, var is panel))
+            )
+    if rows.vars and (not _is_plain(rows) or (_jumps(rows, over[-1]) and panel.size > 2 and row)):
+        axes = [var for var in (*stage.axes, *over) if var in rows.vars]
+        # Each task that packs other panels would copy the rows again.
+        is_shared = panel.size * panel_bytes > _MOST_COPIES * scratch_budget(machine) and not is_fused
+        if row and _jumps(rows, over[-1]) and not _jumps(rows, row) and not is_shared:
+            axes.sort(key=lambda var: var is row)
+        stage, packed_rows = stage.with_copy(1 - of_columns, axes)
+        packed_rows = replace(packed_rows, is_shared=is_shared)
+
+    stage = with_long_sum(stage)
+    depth = stage.reduced[-1]
+    stage = replace(stage, blocks={**stage.blocks, depth: product_unroll(depth, knobs)})
+    return Product(stage, row, panel, panel_bytes, packed_columns, packed_rows)
+
+
+def _is_plain(side: Expr) -> bool:
+    return isinstance(side, Load) and widened(side.array.element) == side.array.element
+
+
+def _jumps(side: Expr, var: Var) -> bool:
+    return any((step := each.address.stride(var)) is None or abs(step) > 8 for each in find(Load, side))
+
+
+def _wants_packing(columns: Expr, place: Var, depth: Var, reuses: float) -> bool:
+    sources = find(Load, columns)
+    if (
+        _is_plain(columns)
+        and sources[0].address.stride(place) == 1
+        and sources[0].address.stride(depth) == place.size
+    ):
+        return False
+    is_contiguous = all(each.address.stride(place) in (0, 1) for each in sources)
+    return reuses > 3 or not is_contiguous or all(each.array.is_constant for each in sources)

@@ -1,0 +1,53 @@
+"""Products with only a few rows, which are bound by reading the other side once, in the order it lies in."""
+
+import math
+from dataclasses import replace
+
+from ...formula.expr import Guard, Load, find
+from ...formula.indices import ceil_div
+from ...targets.cpu.defaults.knobs import Knobs
+from ...targets.cpu.defaults.sketch import Sketch
+from ...targets.cpu.defaults.tasks import share_out, task_count
+from ...targets.cpu.machine import Machine
+from .products import Sides, in_panels
+from .tiling import Tiling
+
+_MOST_ROWS = 16
+_SHORTEST_RUN = 1024
+_DEPTH = 8
+
+
+def is_skinny(stage: Sketch) -> bool:
+    sides = Sides.of(stage)
+    if sides is None or len(sides.node.over) > 1 or not all(var.extent.is_constant for var in stage.axes):
+        return False
+    if find(Guard, sides.node):
+        return False
+    last, sources = stage.axes[-1], find(Load, sides.columns)
+    is_streamed = all(each.address.stride(last) in (0, 1) and not each.array.is_constant for each in sources)
+    is_long = (
+        last.size * sides.node.count >= 32 * _SHORTEST_RUN
+        and last.size >= 128
+        and sides.node.count > 4 * _DEPTH
+    )
+    return is_streamed and is_long and math.prod(var.size for var in sides.row_axes(stage)) <= _MOST_ROWS
+
+
+def skinny(stage: Sketch, machine: Machine, knobs: Knobs) -> Tiling:
+    """A few steps of the sum at a time, across many panels, with the partial sums kept in L1."""
+    sides = Sides.of(stage)
+    assert sides is not None
+    root, rows, panel = in_panels(stage, sides, False, True, machine, knobs)
+    (depth,) = root.reduced
+    root = replace(root, blocks={**root.blocks, depth: knobs.unroll or 4})
+    inner = [var for var in (panel, *rows, root.axes[-1]) if var.size > 1]
+    outer = [var for var in root.axes if var not in inner]
+    root = root.reordered([*outer, *inner])
+    tasks = ceil_div(
+        min(task_count([stage], machine, knobs), machine.cores), math.prod(var.size for var in outer)
+    )
+    panel_bytes = math.prod(var.size for var in inner if var is not panel) * 4
+    strips = max(ceil_div(panel.size * panel_bytes, machine.l1 // 2), tasks)
+    step = {var: 1 if var in outer else var.size for var in root.axes} | {panel: ceil_div(panel.size, strips)}
+    tile = share_out(root, step, 1, [var for var in root.axes if var is panel or var in outer])
+    return Tiling(root, (), tile, step | {depth: _DEPTH})

@@ -1,0 +1,164 @@
+"""Kernels that stream through rows: elementwise ops, stencil pipelines and row reductions."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from ...formula.expr import cost, period
+from ...formula.footprints import box_of, footprints, nbytes, probe
+from ...formula.indices import Var, ceil_div
+from ...targets.cpu.defaults.axes import interleaved, with_long_rows
+from ...targets.cpu.defaults.blocking import blocked, with_carry
+from ...targets.cpu.defaults.knobs import Knobs
+from ...targets.cpu.defaults.sketch import Sketch
+from ...targets.cpu.defaults.tasks import scratch_budget, share_out, task_count
+from ...targets.cpu.kernels.vectors import lanes_of
+from ...targets.cpu.machine import Machine
+from .tiling import Tiling, Unfit, tied
+
+_ROWS = 8
+_COSTLY = 12
+_NARROWEST_STRIP = 4
+_OPEN_STRIP = 4096
+"""How much of a row whose length is dynamic one step takes."""
+
+
+def stream(root: Sketch, inner: Sequence[Sketch], machine: Machine, knobs: Knobs) -> Tiling:
+    """Raises `Unfit` for an inner stage that is too large, or would be computed too often."""
+    lanes = lanes_of(root, machine)
+    names = [stage.name for stage in inner]
+    if not root.picked:
+        root, inner = interleaved(root if inner else with_long_rows(root), inner, lanes)
+    tasks = task_count([*inner, root], machine, knobs)
+    free = [var for var in root.axes if not tied(root, inner, var)]
+    for var in root.axes:
+        if var not in free and not var.extent.is_constant:
+            raise Unfit(tied(root, inner, var)[-1].name)
+    if inner and not free and tasks > 1:
+        raise Unfit(names[-1])
+
+    whole = {var: var.size if var.extent.is_constant else 1 for var in root.axes}
+    if root.axes and not root.axes[-1].extent.is_constant:
+        whole[root.axes[-1]] = _OPEN_STRIP
+    elif len(root.axes) > 1 and not root.axes[-2].extent.is_constant:
+        whole[root.axes[-2]] = root.axes[-2].size
+    root, carried = with_carry(blocked(root, whole, machine, knobs))
+    carried += sum(with_carry(blocked(s, {v: v.size for v in s.axes}, machine, knobs))[1] for s in inner)
+    step = _steps(root, inner, free, whole, machine, knobs)
+    step = _narrowed(root, inner, free, step, carried, tasks, machine, knobs)
+
+    spans = footprints(root, probe(root, step)[0], inner)
+    sizes = {stage: {var: span.size for var, span in box_of(stage, spans[stage]).items()} for stage in inner}
+    fresh = {stage: _fresh(stage, sizes[stage], root, step) for stage in inner}
+    inner = [with_carry(blocked(stage, fresh[stage], machine, knobs))[0] for stage in inner]
+    inner = _with_prefetches(root, _with_like_blocks(inner, sizes_of=list(sizes.values())))
+    strips = [var for var in free if step[var] > _ROWS * 2 and var is root.axes[-1]] if inner else []
+    return Tiling(root, tuple(inner), share_out(root, step, tasks, strips), step)
+
+
+def _steps(
+    root: Sketch,
+    inner: Sequence[Sketch],
+    free: Sequence[Var],
+    whole: Mapping[Var, int],
+    machine: Machine,
+    knobs: Knobs,
+) -> dict[Var, int]:
+    """A few rows a step, and each of them whole."""
+    step = dict(whole)
+    rows = [var for var in free if var is not root.axes[-1]]
+    sliding = next((var for var in rows if _has_halo(root, inner, var)), None)
+    for var in rows[: rows.index(sliding) + 1] if sliding else rows:
+        step[var] = root.block(var)
+    if sliding:
+        step[sliding] = min(max(step[sliding], knobs.rows or _ROWS), whole[sliding])
+    elif inner and rows:
+        # Short rows go several at a time, so that their reductions overlap.
+        row_bytes = sum(nbytes(footprints(root, probe(root, step)[0], inner)).values())
+        row_bytes += 2 * root.array.itemsize * math.prod(step.values())
+        many = knobs.rows or min(max(machine.l1 // 2 // row_bytes, 1), _ROWS)
+        step[rows[-1]] = min(step[rows[-1]] * many, whole[rows[-1]])
+    return step
+
+
+def _with_like_blocks(inner: Sequence[Sketch], sizes_of: Sequence[Mapping[Var, int]]) -> list[Sketch]:
+    """Neighbours with one box and a common source get one block, to run together and share loads."""
+    stages = list(inner)
+    for n in range(1, len(stages)):
+        model, stage = stages[n - 1 : n + 1]
+        is_alike = [*sizes_of[n].values()] == [*sizes_of[n - 1].values()] and bool(stage.carries) == bool(
+            model.carries
+        )
+        is_free = not (stage.reductions or model.reductions or stage.reads(model.array))
+        if is_alike and is_free and any(map(model.reads, stage.sources)):
+            own = dict(zip(model.axes, stage.axes))
+            blocks = {own[var]: size for var, size in model.blocks.items()}
+            stages[n] = replace(stage, blocks=blocks, carries=model.carries and own[model.carries])
+    return stages
+
+
+def _with_prefetches(root: Sketch, inner: Sequence[Sketch]) -> list[Sketch]:
+    """Memory idles while a costly stage runs on a row in cache, so it fetches the next row and the output."""
+    alike = [
+        s for s in inner if [v.extent for v in s.axes] == [v.extent for v in root.axes] and not s.carries
+    ]
+    busy = max(alike, key=lambda stage: cost(stage.value), default=None)
+    if busy is None or cost(busy.value) < _COSTLY or len(root.axes) < 2 or busy.reductions:
+        return list(inner)
+    return [replace(stage, prefetches=True) if stage is busy else stage for stage in inner]
+
+
+def _has_halo(root: Sketch, inner: Sequence[Sketch], var: Var) -> bool:
+    box, positions = probe(root, {var: 1})
+    spans = [span for each in footprints(root, box, inner).values() for span in each]
+    return any(0 < (span.start.stride(positions[var]) or 0) < span.size for span in spans)
+
+
+def _narrowed(
+    root: Sketch,
+    inner: Sequence[Sketch],
+    free: Sequence[Var],
+    step: dict[Var, int],
+    carried: int,
+    tasks: int,
+    machine: Machine,
+    knobs: Knobs,
+) -> dict[Var, int]:
+    """Cut the steps into strips until the buffers fit and every thread has work."""
+
+    def cut(var: Var, parts: int) -> int:
+        unit = math.lcm(root.block(var), period(root.value, var) if period(root.value, var) < 64 else 1)
+        return min(ceil_div(whole[var], parts * unit) * unit, whole[var])
+
+    whole = {var: size for var, size in step.items() if var.extent == size or size == _OPEN_STRIP}
+    parts = {var: 1 for var in free if var in whole}
+    if knobs.columns and root.axes and root.axes[-1] in parts:
+        last = root.axes[-1]
+        parts[last] = ceil_div(whole[last], knobs.columns)
+        step[last] = cut(last, parts[last])
+    while True:
+        sizes = nbytes(footprints(root, probe(root, step)[0], inner))
+        row = math.prod(size for var, size in step.items() if var in parts) * root.array.itemsize
+        fits = sum(sizes.values()) + carried * row <= scratch_budget(machine)
+        is_shared_out = math.prod(ceil_div(var.size, step[var]) for var in root.axes) >= min(
+            tasks, machine.cores
+        )
+        if fits and (is_shared_out or _OPEN_STRIP in step.values()):
+            return step
+        narrowest = _NARROWEST_STRIP if inner and not inner[0].reductions else 1
+        wide = [var for var in parts if step[var] >= 2 * narrowest * root.block(var)]
+        if not wide:
+            if fits:
+                return step
+            raise Unfit(max(sizes, key=sizes.__getitem__).name)
+        parts[wide[0]] *= 2
+        step[wide[0]] = cut(wide[0], parts[wide[0]])
+
+
+def _fresh(stage: Sketch, sizes: Mapping[Var, int], root: Sketch, step: Mapping[Var, int]) -> dict[Var, int]:
+    """The sizes to choose blocks for: a rolling buffer gets only a step's worth of new rows."""
+    rows = max(
+        (size for var, size in step.items() if var.extent != size and var is not root.axes[-1]), default=0
+    )
+    first = next((var for var in stage.axes[:-1] if 1 < sizes[var] < var.size), None)
+    return {**sizes, first: min(sizes[first], rows)} if first and rows else dict(sizes)

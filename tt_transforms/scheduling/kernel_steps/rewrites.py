@@ -1,0 +1,93 @@
+"""Steps that compute the same result by another algorithm."""
+
+from dataclasses import replace
+
+from ...errors import ScheduleError
+from ...formula.definition import Definition
+from ...formula.expr import load, reduce, swap
+from ...formula.indices import ceil_div
+from ...formula.softmax import Weighting
+from ...formula.winograd import Convolution
+from ...formula.winograd import winograd as transformed
+from ...program import Kind
+from ..model import Draft, Node, OpRef
+from ..primitives.checks import Axis, count
+from ..primitives.fusion import reachable
+from .checks import adopted, variables_of
+
+
+def split_reduction(draft: Draft, ref: OpRef, axis: Axis, parts: int, interleaved: bool) -> OpRef:
+    node, definition = _unplaced(draft, ref)
+    (var,), parts = variables_of(node, [axis]), count(parts, "the number of parts", least=2)
+    if var not in definition.reduced or not var.extent.is_constant or var.size < parts:
+        is_reduced = node.space and node.variables.index(var) in node.space.reductions
+        reason = f"needs a static size of at least {parts}" if is_reduced else "is not a reduction"
+        others = [each.name for each in definition.reduced if each is not var]
+        raise ScheduleError(f"this reduction cannot be split: {var.name} {reason}", op=node, choices=others)
+    name = var.name
+    definition, outer, inner = definition.subdivided(var, parts if interleaved else ceil_div(var.size, parts))
+    part, rest = (inner, outer) if interleaved else (outer, inner)
+    part.name, rest.name = "part", name
+    total = definition.reductions[0]
+    sums = reduce(total.combiner, [each for each in total.over if each is not part], total.args[0])
+    partial = Definition.over(f"{definition.array.name} parts", [*definition.axes, part], sums)
+    made = draft.formulas.add(
+        partial, "linalg.generic", node.kind, before=node, axes=[*node.variables, rest, part]
+    )
+    combined = reduce(total.combiner, [part], load(partial.array, partial.at))
+    draft.formulas.define(node, replace(definition, value=swap(definition.value, total, combined)))
+    node.kind = Kind.REDUCTION
+    return OpRef(made.id)
+
+
+def winograd(draft: Draft, ref: OpRef, side: int, panel: int | None) -> tuple[OpRef, ...]:
+    node, definition = _unplaced(draft, ref)
+    found = Convolution.of(definition)
+    if found is None:
+        reason = (
+            "`winograd` needs a 3x3 convolution of f32 with a stride of 1, over several channels, with no"
+            " pad inlined"
+        )
+        raise ScheduleError(reason, op=node)
+    if side not in found.sides:
+        raise ScheduleError(
+            f"this convolution has no tiles of side {side!r}", op=node, choices=map(str, found.sides)
+        )
+    width = found.filter.size if panel is None else count(panel, "the panel's width")
+    if found.filter.size % width:
+        raise ScheduleError(f"panels of {width} do not divide the {found.filter.size} filters", op=node)
+    *parts, result = transformed(definition, found, side, width)
+    kinds = (Kind.ELEMENTWISE, Kind.ELEMENTWISE, Kind.CONTRACTION)
+    made = [draft.formulas.add(part, "winograd", kind, before=node) for part, kind in zip(parts, kinds)]
+    node.order = ()
+    draft.formulas.define(node, result)
+    return tuple(OpRef(each.id) for each in made)
+
+
+def divide_late(draft: Draft, ref: OpRef) -> None:
+    node, definition = _unplaced(draft, ref)
+    found = Weighting.of(definition, draft.formulas.lookup)
+    if found is None:
+        reason = (
+            "`divide_late` needs a product, one side of which is divided by a value that all its terms share"
+        )
+        raise ScheduleError(reason, op=node)
+    _define_from_producers(draft, node, found.divided_late(definition))
+
+
+def _define_from_producers(draft: Draft, node: Node, definition: Definition) -> None:
+    """Give an op a formula that has taken in those of the ops between it and what it now reads."""
+    formulas = draft.formulas
+    ends = {formulas.tensors[array].source for array in definition.sources}
+    passed = reachable([node], lambda each: [] if each in ends else formulas.sources(each))
+    node.covers.update(op for each in passed - ends for op in each.covers)
+    formulas.define(node, definition)
+
+
+def _unplaced(draft: Draft, ref: OpRef) -> tuple[Node, Definition]:
+    node, definition = adopted(draft, ref)
+    if node.stages:
+        at = next(iter(node.stages.values())).at
+        reason = f"`{draft.step[1]}` must come before the op is tiled or fused, which it was at {at}"
+        raise ScheduleError(reason, op=node)
+    return node, definition

@@ -1,0 +1,194 @@
+"""Which ops of a group are kept in an array, and which are computed again wherever they are read."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+
+from ....formula.definition import Definition
+from ....formula.expr import (
+    WIDENINGS,
+    Apply,
+    Array,
+    Expr,
+    Guard,
+    Load,
+    Reduce,
+    cost,
+    factors,
+    find,
+    swap,
+    walk,
+)
+from ....formula.indices import Size, Var, strides, typical
+from ....formula.taps import written_out
+from ..machine import Machine
+
+_MOST_TAPS = 128
+_SHORT_REDUCTION = 4
+_FEWEST_FILTERS = 4
+_MOST_INLINED_COST = 300
+_CASTS = ("round", *WIDENINGS)
+
+
+@dataclass(frozen=True)
+class _Context:
+    """Where an expression stands."""
+
+    owner: Array
+    evaluations: int
+    in_reduction: bool = False
+    in_product: bool = False
+    in_guard: bool = False
+    is_repeated: bool = False
+    """Whether it is in a formula that was copied to several places."""
+
+
+Uses = dict[Load, list[_Context]]
+
+
+@dataclass
+class Inlining:
+    kept: dict[Array, list[Array]] = field(default_factory=dict)
+    """In program order, each op that keeps an array, with the ops that are inlined into it."""
+    unrolled: list[Array] = field(default_factory=list)
+    """The ops whose short reductions are written out."""
+    shared: set[Array] = field(default_factory=set)
+    """The kept ops that need a kernel of their own."""
+
+
+def tallest_window(machine: Machine) -> int:
+    """A window's rows, its weights and a few temporaries must fit in the registers."""
+    return machine.registers // 2 - 1
+
+
+def choose_inlining(
+    ops: Sequence[Definition], tallest: int, placed: Collection[Array] = (), rolled: Collection[Array] = ()
+) -> Inlining:
+    """The last op is the result.
+
+    Ops that are `placed` keep their arrays and their axes, and `rolled` their loops.
+    """
+    uses: dict[Array, Uses] = defaultdict(lambda: defaultdict(list))
+    chosen, reducing, computed, gathered = Inlining(), set(placed), set[Array](), set[Array]()
+    owners: dict[Array, list[Array]] = defaultdict(list)
+    for op in ops:
+        if not _is_view(op) or any(each.array in computed for each in op.loads):
+            computed.add(op.array)
+    for op in reversed(ops):
+        array, wanted, stage = op.array, uses[op.array], op
+        if op is not ops[-1] and not wanted and array not in gathered:
+            continue
+        if array not in rolled and op.reductions and _is_short(op.reductions[0]):
+            stage = replace(op, value=swap(op.value, op.reductions[0], written_out(op.reductions[0])))
+            chosen.unrolled.append(array)
+        gathered |= op.gathered
+        contexts = [context for each in wanted.values() for context in each]
+        stays = op is ops[-1] or array in placed or array in gathered or not op.is_direct
+        if stays or not _inlines(stage, wanted, reducing, computed, tallest):
+            if array in gathered or (any(c.in_product for c in contexts) and _is_windowed(stage, wanted)):
+                chosen.shared.add(array)
+            chosen.kept[array] = owners[array]
+            _record(stage.value, _Context(array, stage.size), uses)
+            contexts = [_Context(array, 0)]
+        else:
+            is_repeated = len(contexts) > 1 and not _is_view(stage)
+            for site, places in wanted.items():
+                value = stage.element(site)
+                for place in dict.fromkeys(places):
+                    _record(value, replace(place, is_repeated=place.is_repeated or is_repeated), uses)
+            for owner in dict.fromkeys(context.owner for context in contexts):
+                owners[owner].insert(0, array)
+        if stage.reductions:
+            reducing.update(context.owner for context in contexts)
+    chosen.kept = dict(reversed(chosen.kept.items()))
+    return chosen
+
+
+def _is_product(node: Reduce) -> bool:
+    """Whether each side is used again for several rows or columns of the other."""
+    pair = factors(node)
+    return pair is not None and all(
+        _points(mine.vars - other.vars - set(node.over)) >= _FEWEST_FILTERS
+        for mine, other in (pair, pair[::-1])
+    )
+
+
+def _is_short(node: Reduce) -> bool:
+    if node.count > _MOST_TAPS or _is_product(node) or not all(var.extent.is_constant for var in node.over):
+        return False
+    indices = [index for each in find(Load, node) for index in each.at]
+    slides = any(index.vars & set(node.over) and index.vars - set(node.over) for index in indices)
+    is_small = slides or node.count <= _SHORT_REDUCTION
+    return is_small and cost(node) <= 8 * _MOST_TAPS
+
+
+def _record(value: Expr, context: _Context, uses: dict[Array, Uses]) -> None:
+    for node in walk([value], lambda e: () if isinstance(e, Reduce | Guard) else e.args):
+        if isinstance(node, Load) and context not in uses[node.array][node]:
+            uses[node.array][node].append(context)
+        elif isinstance(node, Guard):
+            for branch in node.args:
+                _record(branch, replace(context, in_guard=True), uses)
+        elif isinstance(node, Reduce):
+            inner = replace(context, evaluations=context.evaluations * node.count, in_reduction=True)
+            _record(node.args[0], replace(inner, in_product=_is_product(node)), uses)
+
+
+def _arithmetic(stage: Definition) -> list[Apply]:
+    return [node for node in find(Apply, stage.value) if node.name not in _CASTS]
+
+
+def _is_view(stage: Definition) -> bool:
+    return not _arithmetic(stage) and not stage.reductions
+
+
+def _is_windowed(stage: Definition, uses: Uses) -> bool:
+    """Whether its elements are read at several places of a window, or have a border."""
+    reads = max(_points(site.vars) for site in uses)
+    return reads > stage.size or (_is_view(stage) and bool(find(Guard, stage.value)))
+
+
+def _inlines(
+    stage: Definition, uses: Uses, reducing: set[Array], computed: set[Array], tallest_window: int
+) -> bool:
+    contexts = [context for each in uses.values() for context in each]
+    first = contexts[0]
+    if stage.reductions:
+        is_alone = len(contexts) == 1 and first.owner not in reducing
+        return is_alone and first.evaluations <= stage.size and not (first.in_reduction or first.in_guard)
+    if any(context.in_product for context in contexts):
+        if _is_windowed(stage, uses):
+            return isinstance(stage.value, Load)
+        # A product copies each side once, into the layout that it wants.
+        is_pointwise = len(stage.loads) == len({each.array for each in stage.loads})
+        reads_memory = not any(each.array in computed for each in stage.loads)
+        return _is_view(stage) or (len(contexts) == 1 and is_pointwise and reads_memory)
+    if _is_view(stage) or (not stage.loads and cost(stage.value) <= 4):
+        return cost(stage.value) * len(uses) <= _MOST_INLINED_COST
+    has_one_owner = len({context.owner for context in contexts}) == 1
+    evaluations = sum(max(context.evaluations for context in each) for each in uses.values())
+    if has_one_owner and evaluations <= stage.size:
+        return True
+    if any(context.is_repeated for context in contexts):
+        return False
+    only, *others = _arithmetic(stage)
+    if not others and only.name in ("arith.addf", "arith.subf", "arith.mulf"):
+        # A product copied to two stages may fuse into an addition in one, and so round differently.
+        return has_one_owner or only.name != "arith.mulf"
+    return has_one_owner and not first.in_reduction and _is_a_short_column(stage, uses, tallest_window)
+
+
+def _is_a_short_column(stage: Definition, uses: Uses, tallest_window: int) -> bool:
+    """Whether it is read in a few rows of one column, which rows computed together then share."""
+    first, *others = uses
+    apart = [[a - b for a, b in zip(site.at, first.at)] for site in others]
+    if not others or not all(distance.is_constant for each in apart for distance in each):
+        return False
+    moving = {d for each in apart for d, distance in enumerate(each) if distance.const}
+    is_short = len(uses) <= tallest_window and cost(stage.value) * len(uses) <= _MOST_INLINED_COST
+    return is_short and len(moving) == 1 and typical(strides(stage.array.shape)[moving.pop()]) >= 32
+
+
+def _points(variables: Collection[Var]) -> int:
+    return math.prod(var.size for var in variables if not isinstance(var, Size))

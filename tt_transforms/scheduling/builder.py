@@ -110,6 +110,8 @@ class Builder:
 
         Their other users still read them as before. Unlike `op.inline()`, it needs a generated kernel.
 
+        Refused where `op.inline()` is, and if `into` does not read the ops.
+
         Example, as a kernel on `dense`:
             s.inline([mm, scale], into=relu)
             relu.vectorize({"y": 6, "x": 16})
@@ -146,6 +148,9 @@ class Builder:
 
         `op` is its full name, with that many `results`, or else a function that is given the handles' values
         and builds ops with MLIR's bindings. `consumes` lists the handles that are dead afterwards.
+
+        Refused if `consumes` has a handle that is not given, and for ops outside every loop given together
+        with loops.
 
         Example, on `dense`:
             s.raw("transform.structured.generalize", mm, consumes=[mm], results=1)

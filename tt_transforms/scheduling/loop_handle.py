@@ -48,6 +48,8 @@ class LoopHandle:
     def parallel(self) -> "LoopHandle":
         """Run a group's outermost loops on threads or cores, as one loop.
 
+        Refused for a loop over a reduction, and for one inside a serial loop.
+
         Example, on `matmul`:
             mm.tile({"m": 32, "k": 16})["m"].parallel()
 
@@ -64,6 +66,8 @@ class LoopHandle:
     def reorder(self, axes: str | Iterable[Axis]) -> "LoopHandle":
         """Nest these loops in another order, outermost first. Loops that are not named stay in place.
 
+        Refused once an op is computed at one of the loops, and if they are in that order already.
+
         Example, on `matmul`:
             mm.tile({"m": 32, "k": 16}).reorder("k m")
 
@@ -79,6 +83,10 @@ class LoopHandle:
     @step
     def peel(self) -> "LoopHandle":
         """Give each ragged last trip code of its own, so that the other trips have a fixed size.
+
+        A generated kernel shifts its last trip, so there this step changes nothing.
+
+        Refused for a parallel loop, and if every trip is whole already.
 
         Example, on `matmul`:
             mm.tile({"m": 24}).peel()
@@ -97,6 +105,9 @@ class LoopHandle:
     def unroll(self, factor: int | None = None) -> "LoopHandle":
         """Unroll these loops wholly, or the innermost of them by a factor.
 
+        Refused for a parallel loop, with no factor if the number of trips is not fixed, and past 1,024 copies
+        of the op.
+
         Example, on `matmul`:
             mm.tile({"k": 16}).unroll(2)
 
@@ -112,6 +123,9 @@ class LoopHandle:
     @step
     def unroll_and_jam(self, factor: int) -> "LoopHandle":
         """Unroll an outer loop, and merge the copies of the loops inside it.
+
+        Refused unless it is one serial loop, with loops over other axes inside it. It comes before
+        `vectorize`.
 
         Example, on `matmul`:
             mm.tile({"m": 8, "k": 16})["m"].unroll_and_jam(2)
@@ -130,6 +144,11 @@ class LoopHandle:
     def coalesce(self) -> "LoopHandle":
         """Merge adjacent serial loops into one. Handles on the inner ones alone are dead afterwards.
 
+        A generated kernel keeps the loops nested, which runs the same trips in the same order.
+
+        Refused for a mix of reductions and other axes, for peeled or unrolled loops, and once an op is
+        computed at one.
+
         Example, on `matmul`:
             mm.tile({"m": 32, "n": 16}).coalesce()
 
@@ -144,6 +163,10 @@ class LoopHandle:
     @step
     def fuse_with(self, sibling: "LoopHandle") -> "LoopHandle":
         """Merge two independent parallel loops that make the same trips, so that they are one group.
+
+        The group is always made of stock ops.
+
+        Refused if the shapes are dynamic, the trips differ, or one loop needs the other's result.
 
         Example, on `siblings`:
             top.tile({"y": 16}, parallel=True).fuse_with(total.tile({"x": 16}, parallel=True))
@@ -161,6 +184,8 @@ class LoopHandle:
     @step
     def annotate(self, name: str, value: Any = True) -> "LoopHandle":
         """Set an attribute on these loops, for a later pass or a back end to read.
+
+        A generated kernel ignores it.
 
         Example, on `matmul`:
             mm.tile({"k": 16}).annotate("buffers", 2)

@@ -108,6 +108,9 @@ class OpHandle:
         (`tail="mask"`), gets code of its own (`"peel"`), or the op is padded first (`"pad"`). In a generated
         kernel each of these is `"shift"`: the last tile moves back over its neighbour, so that it is full.
 
+        Refused for a parallel loop over a reduction or inside another loop, for sizes that do not make the
+        tile smaller than the one it is cut from, and after `vectorize`.
+
         Example, on `matmul`:
             mm.tile((32, 32), parallel=True)
             mm.tile({"k": 16})
@@ -126,6 +129,8 @@ class OpHandle:
     def split(self, axis: Axis, size: int, *, parallel: bool = False, tail: str = "mask") -> LoopHandle:
         """Split one axis into an outer loop, which is returned, and an inner part of that size.
 
+        Refused where `tile` is.
+
         Example, on `matmul`:
             mm.split("n", 16)
 
@@ -141,6 +146,8 @@ class OpHandle:
     @step
     def reorder(self, axes: str | Iterable[Axis]) -> "OpHandle":
         """Set the order, outermost first, of the loops that `vectorize` or a sequence of sizes will make.
+
+        Refused after `vectorize`, and where it would change the order of a reduction whose order matters.
 
         Example, on `matmul`:
             mm.reorder("k n m").tile((32, 16, 8))
@@ -168,6 +175,9 @@ class OpHandle:
         runs through the result's memory, or else along a reduction, unless `along` names another. With
         `carry="y"`, each block of rows saves the values that the block below it would compute again.
 
+        Refused on Tensix, which has no vectors, and for a step of over 512 vectors (as stock ops, 1,024
+        elements).
+
         Example, on `matmul`:
             mm.vectorize({"m": 4, "n": 16})
 
@@ -193,6 +203,9 @@ class OpHandle:
 
         With `store_at`, a loop further out, the op's buffer lives through the trips of `loop`, and each trip
         computes only the rows that the one before has not: a sliding window. That needs a generated kernel.
+
+        Refused if the loop does not need this op's result (for a consumer, see `fuse_into`), and after this
+        op's own `tile`. `store_at` must be outside `loop`, which must be serial.
 
         Example, on `blur`:
             across.compute_at(down.tile((16, 32), parallel=True))
@@ -221,6 +234,10 @@ class OpHandle:
 
         If the producer has later users too, the loop returns both results where it safely can.
 
+        Refused unless this op reads the last op of the loop's group. Also refused where one trip does not
+        finish what it needs: inside a loop over the producer's reduction, or if this op reduces along a tiled
+        axis.
+
         Example, on `dense`:
             relu.fuse_into(mm.tile((32, 32), parallel=True))
 
@@ -239,7 +256,10 @@ class OpHandle:
     def inline(self) -> None:
         """Compute an elementwise op inside the bodies of its consumers, so that it is never stored.
 
-        In a generated kernel, any op can be inlined, and through slices, pads, reshapes and clamps.
+        In a generated kernel any op can be inlined, even if it is read through slices, pads or reshapes.
+
+        Refused if no op reads this one, after it is tiled or fused, and if that would nest one reduction in
+        another.
 
         Example, on `dense`:
             scale.inline()
@@ -262,6 +282,9 @@ class OpHandle:
         In a generated kernel, `layout` stores the copy in the order of some of this op's axes, such as the
         panels "n k ni" after `subdivide`. With no `at`, the copy is whole, and an op to schedule like any
         other. The operands 0 and 1 of a product are its two sides, with whatever is inlined into them.
+
+        Refused if the op is not inside the loop, or if `layout` does not name just the axes that index the
+        operand.
 
         Example, on `matmul`:
             mm.copy_to_local(1, at=mm.tile({"n": 16, "m": 8}))
@@ -291,6 +314,8 @@ class OpHandle:
 
         In a generated kernel, a copy of constants moves out of the kernel, and is made when the module loads.
 
+        Refused if no loop around the op needs the same tile on every trip.
+
         Example, on `matmul`:
             mm.copy_to_local(1, at=mm.tile({"n": 16, "m": 8})).hoist()
 
@@ -313,6 +338,9 @@ class OpHandle:
         A maximum is padded with minus infinity, a sum with zero; where no value is neutral, as under `exp`,
         the added steps are masked. A convolution's input grows by as much as its output.
 
+        Refused after the op is tiled or fused, if the sizes are such multiples already, and if an integer
+        would be divided by the padding.
+
         Example, on `odd_matmul`:
             mm.pad((32, 32, 32))
 
@@ -330,6 +358,9 @@ class OpHandle:
         """Store the operands as contiguous tiles, and unpack the result. An unpack and a like pack cancel.
 
         From here on the packed axes count tiles, and `mi`, `ni` and so on count within a tile.
+
+        Refused after the op is tiled or fused. As stock ops, also for an axis that an operand has in a sum,
+        as a convolution's rows are.
 
         Example, on `odd_matmul`:
             mm.pack({"m": 32, "n": 32, "k": 32})
@@ -351,6 +382,9 @@ class OpHandle:
         That op has a new parallel axis, `part`; this handle follows the op that combines. Each part takes a
         stretch of the axis, or with `interleaved`, every `parts`-th element, which suits vectors.
 
+        Refused after the op is tiled or fused, for an axis that is dynamic or no reduction, and if the order
+        of the terms matters.
+
         Example, on `matmul`:
             mm.split_reduction("k", 4)
 
@@ -370,6 +404,8 @@ class OpHandle:
 
         With `flatten=False` the axes stay apart (`m1 m`, `k2 k1 k`), and the gather can be fused.
 
+        Refused for anything but a convolution, and after it is tiled or fused.
+
         Example, on `convolution`:
             conv.im2col()
 
@@ -384,6 +420,8 @@ class OpHandle:
     def generalize(self) -> "OpHandle":
         """Rewrite a named op as a `linalg.generic`.
 
+        Refused if the op is generic already.
+
         Example, on `matmul`:
             mm.generalize()
 
@@ -397,6 +435,8 @@ class OpHandle:
     @step
     def annotate(self, name: str, value: Any = True) -> "OpHandle":
         """Set an attribute on the op. Later matches see it as a tag.
+
+        Refused for a name that the op itself uses, such as `indexing_maps`.
 
         Example, on `matmul`:
             mm.annotate("format", "bf16")
@@ -414,6 +454,8 @@ class OpHandle:
 
         After `result.name_axes("y x c")`, an image's rows are `y` in every op that leads to `result`, through
         pads, slices and transposes. Reductions keep their names.
+
+        Refused unless there is one name for each dimension, all different.
 
         Example, as a kernel on `blur`:
             down.name_axes("row column")
@@ -434,6 +476,9 @@ class OpHandle:
         With `merge("x c")`, the three channels of each pixel count as part of one long row, `xc`, and vectors
         lie across several pixels. Loops that the op has over `x` then run over `xc`, in whole pixels.
 
+        Refused for a mix of reductions and other axes, for fewer than two axes longer than 1, and after
+        `vectorize`.
+
         Example, as a kernel on `pixels`:
             scale.tile({"b": 8}, parallel=True)
             scale.vectorize({scale.merge("y x"): 24})
@@ -450,6 +495,8 @@ class OpHandle:
 
         It makes no loop. It lets `copy_to_local` lay an operand out block by block. A last block that is not
         full moves back over its neighbour, or with `tail="mask"` leaves its extra points out.
+
+        Refused for an axis of one point or one that has a loop already, and after `vectorize`.
 
         Example, as a kernel on `matmul`:
             mm.subdivide({"n": 16})
@@ -471,6 +518,8 @@ class OpHandle:
         Constant weights are folded in, equal ones are multiplied once, and neighbouring rows share their
         sums.
 
+        Refused if the op has no reduction, or one that is dynamic or would make over 4,096 scalar ops.
+
         Example, as a kernel on `long_window`:
             smooth.unroll()
             smooth.vectorize({"x": 8})
@@ -484,6 +533,9 @@ class OpHandle:
     @step
     def store_as(self, axes: str | Iterable[Axis]) -> "OpHandle":
         """Keep the op's result in memory with its axes in this order, outermost first. Its readers follow.
+
+        Refused for a result of the program, for the order that it has already, and after `merge` or
+        `subdivide`.
 
         Example, as a kernel on `dense`:
             scale.store_as("x y")
@@ -502,6 +554,8 @@ class OpHandle:
         """While this op computes, fetch from memory what it will read on the loop's next trip.
 
         If the op has the shape of its group's result, the part of that which this trip writes is fetched too.
+
+        Refused unless the loop is serial and around the op.
 
         Example, as a kernel on `dense`:
             scale.compute_at(rows := mm.tile({"m": 4}))
@@ -522,6 +576,9 @@ class OpHandle:
         Returns three new ops: the transformed inputs, the transformed filters in panels of `panel` filters,
         and the batch of matmuls between them. This handle becomes the transform back to the result.
 
+        Refused unless the convolution is 3x3 and f32, with a stride of 1 and several channels. It comes
+        before the op is tiled or fused, and before a pad is inlined into it.
+
         Example, as a kernel on `convolution`:
             inputs, filters, sums = conv.winograd(2)
             sums.vectorize({"yx": 4, "f": 16})
@@ -540,6 +597,8 @@ class OpHandle:
     @step
     def divide_late(self) -> "OpHandle":
         """For a product of a softmax and a matrix, divide the product's few results and not the many weights.
+
+        Refused unless one side of the product is divided by a value that all its terms share.
 
         Example, as a kernel on `weighted`:
             mm.divide_late()

@@ -1,9 +1,11 @@
 """Whose memory a call reads, writes and keeps."""
 
+import ctypes
 import gc
 import itertools
 import mmap
 import tracemalloc
+from pathlib import Path
 
 import ml_dtypes
 import numpy as np
@@ -12,6 +14,9 @@ import torch
 
 import tt_transforms as tt
 from tt_transforms.targets.cpu import buffers, devices
+from tt_transforms.targets.cpu.threads.elf import address_of
+from workloads import programs
+from workloads.programs import PROGRAMS
 
 X = np.arange(40 * 64, dtype=np.float32).reshape(40, 64) / 100
 ROWS = "tensor<?x256xf32>"
@@ -71,6 +76,30 @@ def test_memory_that_cannot_be_written_is_read_at_any_alignment(schedule, tmp_pa
         x = np.memmap(tmp_path / "x", np.float32, "r", offset, X.shape).view(np.ndarray)
         for result, expected in zip(kernel(x), mixed(X)):
             np.testing.assert_allclose(result, expected, rtol=1e-5)
+
+
+def between_guards(array, at_end):
+    """A copy with a page that nobody may touch right after it, or right before."""
+    page = mmap.PAGESIZE
+    memory = mmap.mmap(-1, (array.nbytes // page + 3) * page)
+    for guard in (0, len(memory) - page):
+        assert not ctypes.CDLL(None).mprotect(ctypes.c_void_p(address_of(memory) + guard), page, 0)
+    copy = np.ndarray(array.shape, array.dtype, memory, len(memory) - page - array.nbytes if at_end else page)
+    copy[...] = array
+    return copy
+
+
+SAMPLE = ("blur_same_rgb", "matmul_odd", "dyn_dense_relu")
+
+
+@pytest.mark.parametrize(
+    "name", [pytest.param(name, marks=[] if name in SAMPLE else pytest.mark.slow) for name in PROGRAMS]
+)
+def test_nothing_beside_an_argument_is_touched(name):
+    kernel, inputs = tt.compile(Path(programs.__file__).with_name(f"{name}.mlir")), PROGRAMS[name].inputs()
+    expected = kernel.kernel.results(*inputs)
+    for at_end in (False, True):
+        np.testing.assert_equal(kernel.kernel.results(*(between_guards(x, at_end) for x in inputs)), expected)
 
 
 WRITERS = {

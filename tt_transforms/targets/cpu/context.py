@@ -42,12 +42,16 @@ class Context:
             with _loading, self.libraries.in_place() if self.libraries else nullcontext():
                 self._context = rt.VmContext(instance, [hal, *imported, module])
         except (RuntimeError, ValueError) as problem:
-            raise ToolError(f"IREE's runtime cannot load the module: {status(problem)}") from None
+            raise ToolError(f"IREE's runtime cannot load the module: {self.why(problem)}") from None
         self.invoke = without_preempting(self._context.invoke) if self._has_workers else self._context.invoke
         self.function = module.lookup_function(name)
         if self.function is None:
             raise UsageError(f"the module has no function @{name}", choices=module.function_names)
         _contexts.add(self)
+
+    def why(self, problem: Exception) -> str:
+        """The cause of a failure: a crash, or else IREE's message without its stack of VM frames."""
+        return (self.libraries and self.libraries.crash()) or str(problem).partition("\n")[0]
 
     def __del__(self) -> None:
         # The module's own buffers go first, so that they are among those released.
@@ -59,11 +63,6 @@ class Context:
         if self._has_workers:
             self.has_lost_workers = True
             devices.immortal(self)
-
-
-def status(problem: Exception) -> str:
-    """IREE's message without its stack of VM frames."""
-    return str(problem).partition("\n")[0]
 
 
 def _after_fork() -> None:

@@ -17,7 +17,7 @@ from ..signature import Signature, as_array, as_destination
 from .buffers import BORROWED, ELEMENT_TYPES, MEMORY, USAGE, DeviceArray, address, as_if_writable, overlapping
 from .buffers import to_device as to_device
 from .buffers import to_host as to_host
-from .context import Context, Modules, status
+from .context import Context, Modules
 from .devices import SpareMemory, choose_driver
 from .threads import MOST_THREADS, Usage
 from .weights import with_weights
@@ -147,7 +147,7 @@ class Kernel:
             try:
                 context.invoke(context.function, given, returned)
             except (RuntimeError, ValueError, IndexError) as problem:
-                raise ToolError(f"@{self.signature.name} failed: {status(problem)}") from None
+                raise ToolError(f"@{self.signature.name} failed: {context.why(problem)}") from None
         results: list[Any] = []
         for number, shape, dtype in self._returned:
             if shape is _SCALAR:

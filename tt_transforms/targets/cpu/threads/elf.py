@@ -6,6 +6,7 @@ import itertools
 import mmap
 import os
 import weakref
+from collections.abc import Sequence
 from ctypes import POINTER, c_char_p, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
 
 from ....errors import ToolError
@@ -61,3 +62,9 @@ class SharedObject:
 
 def address_of(memory: mmap.mmap) -> int:
     return ctypes.addressof(ctypes.c_char.from_buffer(memory))
+
+
+def from_libc(names: Sequence[str]) -> list[c_void_p]:
+    """IREE's shared objects can import nothing, so ours are handed the addresses of what they call."""
+    libc = ctypes.CDLL(None)
+    return [ctypes.cast(libc[name], c_void_p) for name in names]

@@ -6,6 +6,7 @@ code is made to answer with a table of ours. The module is otherwise as stock IR
 
 import ctypes
 import mmap
+import signal
 import struct
 import time
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from ....errors import ToolError
 from ....toolchain import new_memory
 from ...archive import Archive
 from .elf import Attributes, Library, SharedObject, address_of
+from .faults import MEANINGS
 from .team import team
 
 _CODE_SUFFIX = "_x86_64.so"
@@ -34,6 +36,7 @@ class Export(ctypes.Structure):
         *((name, c_int64) for name in ("local_bytes", "most_threads", "pace")),
         *((name, c_int64) for name in ("nanoseconds", "dispatches", "threads")),
         ("clock", c_int32),
+        ("failure", c_int32),
     )
 
 
@@ -58,12 +61,13 @@ class Libraries:
             for name in archive.members
             if name.endswith(_CODE_SUFFIX)
         }
+        self._exports = {
+            name: each for table in self._tables.values() for name, each in zip(table.names, table.exports)
+        }
 
     def timed(self, call: Callable[[], object]) -> tuple[float, dict[str, Usage]]:
         """The seconds that the call takes, and what each function that runs in it does."""
-        exports = {
-            name: each for table in self._tables.values() for name, each in zip(table.names, table.exports)
-        }
+        exports = self._exports
         for each in exports.values():
             each.nanoseconds, each.dispatches, each.threads, each.clock = 0, 0, 0, self._clock
         try:
@@ -75,6 +79,15 @@ class Libraries:
                 each.clock = 0
         ran = {name: each for name, each in exports.items() if each.dispatches}
         return seconds, {name: Usage(e.nanoseconds / 1e9, e.dispatches, e.threads) for name, e in ran.items()}
+
+    def crash(self) -> str | None:
+        """What happened, if a function crashed in the last call. Asking makes it callable again."""
+        found = None
+        for name, export in self._exports.items():
+            if export.failure < 0:
+                found = f"{name} {MEANINGS[signal.Signals(-export.failure)]}"
+            export.failure = 0
+        return found
 
     @contextmanager
     def in_place(self) -> Iterator[None]:

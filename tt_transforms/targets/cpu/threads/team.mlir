@@ -1,4 +1,5 @@
-// A team of threads that share the workgroups of a dispatch. team.py mirrors the structures.
+// A team of threads that share the workgroups of a dispatch. team.py, faults.py and libraries.py mirror its
+// structures.
 //
 // The caller works too, and waits only for workgroups that a helper has begun. So a helper that is asleep,
 // late or descheduled costs it nothing.
@@ -6,15 +7,18 @@
 // clock_gettime, syscall, pthread_create, sched_getcpu, sched_getaffinity, pthread_setaffinity_np, sched_yield,
 // the seats, whether a caller has the team, when its last dispatch ended, and the work since its last rest.
 !team = !llvm.struct<(ptr, ptr, ptr, ptr, ptr, ptr, ptr, ptr, i32, i64, i64)>
+// _setjmp, _longjmp, pthread_getspecific, pthread_setspecific, sigaction, raise, the key under which a thread in
+// a dispatch keeps its way out, and for each signal the action that it had before.
+!faults = !llvm.struct<(ptr, ptr, ptr, ptr, ptr, ptr, i32, array<32 x ptr>)>
 // A thread's state, the CPU that it keeps off (plus one), its handle, its team, its job, and its next and last
 // workgroup. Seat 0 is the caller's. The padding keeps each on cache lines of its own.
 !seat = !llvm.struct<(i32, i32, i64, ptr, ptr, i64, i64, array<80 x i8>)>
 // A dispatch function, its team, the local memory and its bytes for each thread, and the most threads. Then what
 // was measured: nanoseconds for a workgroup, and the totals of nanoseconds, dispatches and threads. Last, the clock
-// for that total, or 0 if nobody is asking.
-!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64, i32)>
-// The export, IREE's environment and dispatch state, the number of seats in use, and whether a workgroup failed.
-!job = !llvm.struct<(ptr, ptr, ptr, i64, i32)>
+// for that total (0 if nobody is asking), and why it failed: a workgroup's status, or minus a signal.
+!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64, i32, i32)>
+// The export, IREE's environment and dispatch state, and the number of seats in use.
+!job = !llvm.struct<(ptr, ptr, ptr, i64)>
 // IREE's own: the workgroup size, the number of constants, and the workgroup count.
 !dispatch_state = !llvm.struct<(i32, i32, i16, i16, i32, i32, i16)>
 // IREE's own: the workgroup's x, y and z, a gap, the processor, and the local memory with its size.
@@ -28,12 +32,20 @@
 }>
 
 hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_64) {
-  hal.executable.export public @find_dispatch ordinal(0) layout(#hal.pipeline.layout<bindings = []>)
+  hal.executable.export public @introduce ordinal(0) layout(#hal.pipeline.layout<bindings = []>)
   builtin.module {
-    // IREE promises LLVM that an export's arguments alias nothing, so `dispatch` is not one itself.
-    llvm.func @find_dispatch(%a: !llvm.ptr, %b: !llvm.ptr, %c: !llvm.ptr) -> !llvm.ptr {
+    llvm.mlir.global internal @faults(#llvm.zero) : !llvm.ptr
+
+    // Takes a `!faults`, and gives the addresses of two functions. IREE promises LLVM that an export's arguments
+    // alias nothing, so those are not exports themselves.
+    llvm.func @introduce(%faults: !llvm.ptr, %dispatch_at: !llvm.ptr, %on_fault_at: !llvm.ptr) {
+      %faults_at = llvm.mlir.addressof @faults : !llvm.ptr
       %dispatch = llvm.mlir.addressof @dispatch : !llvm.ptr
-      llvm.return %dispatch : !llvm.ptr
+      %on_fault = llvm.mlir.addressof @on_fault : !llvm.ptr
+      llvm.store %faults, %faults_at : !llvm.ptr, !llvm.ptr
+      llvm.store %dispatch, %dispatch_at : !llvm.ptr, !llvm.ptr
+      llvm.store %on_fault, %on_fault_at : !llvm.ptr, !llvm.ptr
+      llvm.return
     }
 
     // IREE calls this for each workgroup in turn. The first call runs them all.
@@ -46,21 +58,21 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %z = arith.extui %z16 : i16 to i64
       %xyz = arith.ori %xy, %z : i64
       %is_first = arith.cmpi eq, %xyz, %zero : i64
-      llvm.cond_br %is_first, ^first, ^later
-    ^later:
-      llvm.return %none : i32
+      llvm.cond_br %is_first, ^first, ^verdict
+    ^verdict:  // IREE heeds only the last workgroup's
+      %failure_at = llvm.getelementptr %export[0, 10] : (!llvm.ptr) -> !llvm.ptr, !export
+      %failure = llvm.load %failure_at : !llvm.ptr -> i32
+      llvm.return %failure : i32
     ^first:
       %one = arith.constant 1 : i64
       %job = llvm.alloca %one x !job : (i64) -> !llvm.ptr
       %environment_at = llvm.getelementptr %job[0, 1] : (!llvm.ptr) -> !llvm.ptr, !job
       %state_at = llvm.getelementptr %job[0, 2] : (!llvm.ptr) -> !llvm.ptr, !job
       %seats_at = llvm.getelementptr %job[0, 3] : (!llvm.ptr) -> !llvm.ptr, !job
-      %failed_at = llvm.getelementptr %job[0, 4] : (!llvm.ptr) -> !llvm.ptr, !job
       llvm.store %export, %job : !llvm.ptr, !llvm.ptr
       llvm.store %environment, %environment_at : !llvm.ptr, !llvm.ptr
       llvm.store %state, %state_at : !llvm.ptr, !llvm.ptr
       llvm.store %one, %seats_at : i64, !llvm.ptr
-      llvm.store %none, %failed_at : i32, !llvm.ptr
 
       %team_at = llvm.getelementptr %export[0, 1] : (!llvm.ptr) -> !llvm.ptr, !export
       %team = llvm.load %team_at : !llvm.ptr -> !llvm.ptr
@@ -85,8 +97,7 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       } else {
         func.call @run_all(%team, %job, %total) : (!llvm.ptr, !llvm.ptr, i64) -> ()
       }
-      %failed = llvm.load %failed_at : !llvm.ptr -> i32
-      llvm.return %failed : i32
+      llvm.br ^verdict
     }
 
     func.func private @run_all(%team: !llvm.ptr, %job: !llvm.ptr, %total: i64) {
@@ -106,12 +117,19 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
     }
 
     func.func private @run_alone(%job: !llvm.ptr, %from: i64, %to: i64) {
+      %work = llvm.mlir.addressof @run_in_turn : !llvm.ptr
+      %done = func.call @guarded(%work, %job, %from, %to) : (!llvm.ptr, !llvm.ptr, i64, i64) -> i64
+      return
+    }
+
+    llvm.func @run_in_turn(%job: !llvm.ptr, %from: i64, %to: i64) -> i64 {
       %zero = arith.constant 0 : i64
       %one = arith.constant 1 : i64
       scf.for %workgroup = %from to %to step %one : i64 {
         func.call @run(%job, %zero, %workgroup) : (!llvm.ptr, i64, i64) -> ()
       }
-      return
+      %done = arith.subi %to, %from : i64
+      llvm.return %done : i64
     }
 
     // Alone or shared, by how long a workgroup took last time. It measures that time anew.
@@ -128,7 +146,7 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %guess = arith.muli %last_pace, %total : i64
       %seems_small = arith.cmpi slt, %guess, %least_to_share : i64
       %from, %pace = scf.if %seems_small -> (i64, i64) {
-        func.call @run(%job, %zero, %zero) : (!llvm.ptr, i64, i64) -> ()
+        func.call @run_alone(%job, %zero, %one) : (!llvm.ptr, i64, i64) -> ()
         %probed = func.call @now(%team) : (!llvm.ptr) -> i64
         %took = arith.subi %probed, %start : i64
         scf.yield %one, %took : i64, i64
@@ -162,7 +180,7 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
           func.call @offer(%team, %number, %job, %rouses) : (!llvm.ptr, i64, !llvm.ptr, i1) -> ()
         }
         %began = func.call @now(%team) : (!llvm.ptr) -> i64
-        %done = func.call @drain(%team, %job, %zero) : (!llvm.ptr, !llvm.ptr, i64) -> i64
+        %done = func.call @drain(%job, %zero) : (!llvm.ptr, i64) -> i64
         %drained = func.call @now(%team) : (!llvm.ptr) -> i64
         scf.for %number = %one to %seats step %one : i64 {
           func.call @recall(%team, %number, %drained) : (!llvm.ptr, i64, i64) -> ()
@@ -234,11 +252,20 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
     }
 
     // Run a seat's own workgroups, and then any that the others have not begun. Gives how many that was.
-    func.func private @drain(%team: !llvm.ptr, %job: !llvm.ptr, %own: i64) -> i64 {
-      %zero = arith.constant 0 : i64
-      %one = arith.constant 1 : i64
+    func.func private @drain(%job: !llvm.ptr, %own: i64) -> i64 {
+      %work = llvm.mlir.addressof @run_claimed : !llvm.ptr
       %seats_at = llvm.getelementptr %job[0, 3] : (!llvm.ptr) -> !llvm.ptr, !job
       %seats = llvm.load %seats_at : !llvm.ptr -> i64
+      %done = func.call @guarded(%work, %job, %own, %seats) : (!llvm.ptr, !llvm.ptr, i64, i64) -> i64
+      return %done : i64
+    }
+
+    llvm.func @run_claimed(%job: !llvm.ptr, %own: i64, %seats: i64) -> i64 {
+      %zero = arith.constant 0 : i64
+      %one = arith.constant 1 : i64
+      %export = llvm.load %job : !llvm.ptr -> !llvm.ptr
+      %team_at = llvm.getelementptr %export[0, 1] : (!llvm.ptr) -> !llvm.ptr, !export
+      %team = llvm.load %team_at : !llvm.ptr -> !llvm.ptr
       %done = scf.for %turn = %zero to %seats step %one iter_args(%before = %zero) -> i64 : i64 {
         %onward = arith.addi %own, %turn : i64
         %number = arith.remui %onward, %seats : i64
@@ -258,7 +285,7 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
         }
         scf.yield %after#0 : i64
       }
-      return %done : i64
+      llvm.return %done : i64
     }
 
     // One workgroup, in the local memory of a seat.
@@ -299,9 +326,113 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %none = arith.constant 0 : i32
       %failed = arith.cmpi ne, %status, %none : i32
       scf.if %failed {
-        %failed_at = llvm.getelementptr %job[0, 4] : (!llvm.ptr) -> !llvm.ptr, !job
-        llvm.store %status, %failed_at atomic monotonic <alignment = 4> : i32, !llvm.ptr
+        func.call @fail(%job, %status) : (!llvm.ptr, i32) -> ()
       }
+      return
+    }
+
+    // `work(job, a, b)`, which gives a count. If it divides by zero or touches no memory of ours, the job fails.
+    func.func private @guarded(%work: !llvm.ptr, %job: !llvm.ptr, %a: i64, %b: i64) -> i64 {
+      %zero = arith.constant 0 : i64
+      %null = llvm.mlir.zero : !llvm.ptr
+      %done = llvm.call @attempt(%work, %job, %a, %b) : (!llvm.ptr, !llvm.ptr, i64, i64) -> i64
+      func.call @set_way_out(%null) : (!llvm.ptr) -> ()
+      %crashed = arith.cmpi slt, %done, %zero : i64
+      scf.if %crashed {
+        %reason = arith.trunci %done : i64 to i32
+        func.call @fail(%job, %reason) : (!llvm.ptr, i32) -> ()
+      }
+      %count = arith.maxsi %done, %zero : i64
+      return %count : i64
+    }
+
+    // Or minus the signal. LLVM does not know that _setjmp returns twice, so nothing is used after the second.
+    llvm.func @attempt(%work: !llvm.ptr, %job: !llvm.ptr, %a: i64, %b: i64) -> i64 attributes {no_inline} {
+      %none = arith.constant 0 : i32
+      %words = arith.constant 32 : i32
+      %way_out = llvm.alloca %words x i64 : (i32) -> !llvm.ptr
+      %faults_at = llvm.mlir.addressof @faults : !llvm.ptr
+      %faults = llvm.load %faults_at : !llvm.ptr -> !llvm.ptr
+      %setjmp = llvm.load %faults : !llvm.ptr -> !llvm.ptr
+      %reason = llvm.call %setjmp(%way_out) : !llvm.ptr, (!llvm.ptr) -> i32
+      %is_first = arith.cmpi eq, %reason, %none : i32
+      llvm.cond_br %is_first, ^work, ^crashed
+    ^work:
+      func.call @set_way_out(%way_out) : (!llvm.ptr) -> ()
+      %done = llvm.call %work(%job, %a, %b) : !llvm.ptr, (!llvm.ptr, i64, i64) -> i64
+      llvm.return %done : i64
+    ^crashed:
+      %wide = arith.extsi %reason : i32 to i64
+      llvm.return %wide : i64
+    }
+
+    func.func private @set_way_out(%way_out: !llvm.ptr) {
+      %faults_at = llvm.mlir.addressof @faults : !llvm.ptr
+      %faults = llvm.load %faults_at : !llvm.ptr -> !llvm.ptr
+      %set_at = llvm.getelementptr %faults[0, 3] : (!llvm.ptr) -> !llvm.ptr, !faults
+      %key_at = llvm.getelementptr %faults[0, 6] : (!llvm.ptr) -> !llvm.ptr, !faults
+      %set = llvm.load %set_at : !llvm.ptr -> !llvm.ptr
+      %key = llvm.load %key_at : !llvm.ptr -> i32
+      %error = llvm.call %set(%key, %way_out) : !llvm.ptr, (i32, !llvm.ptr) -> i32
+      return
+    }
+
+    // The signal handler. A thread in a dispatch resumes in _longjmp, with its mask and floating-point mode
+    // restored. Any other gets the action from before ours.
+    llvm.func @on_fault(%signal: i32, %info: !llvm.ptr, %context: !llvm.ptr) {
+      %none = arith.constant 0 : i32
+      %null = llvm.mlir.zero : !llvm.ptr
+      %faults_at = llvm.mlir.addressof @faults : !llvm.ptr
+      %faults = llvm.load %faults_at : !llvm.ptr -> !llvm.ptr
+      %get_at = llvm.getelementptr %faults[0, 2] : (!llvm.ptr) -> !llvm.ptr, !faults
+      %key_at = llvm.getelementptr %faults[0, 6] : (!llvm.ptr) -> !llvm.ptr, !faults
+      %code_at = llvm.getelementptr %info[2] : (!llvm.ptr) -> !llvm.ptr, i32
+      %get = llvm.load %get_at : !llvm.ptr -> !llvm.ptr
+      %key = llvm.load %key_at : !llvm.ptr -> i32
+      %code = llvm.load %code_at : !llvm.ptr -> i32
+      %way_out = llvm.call %get(%key) : !llvm.ptr, (i32) -> !llvm.ptr
+      %is_inside = llvm.icmp "ne" %way_out, %null : !llvm.ptr
+      %is_fault = arith.cmpi sgt, %code, %none : i32  // as opposed to a signal that somebody sent
+      %is_ours = arith.andi %is_inside, %is_fault : i1
+      scf.if %is_ours {
+        %longjmp_at = llvm.getelementptr %faults[0, 1] : (!llvm.ptr) -> !llvm.ptr, !faults
+        %longjmp = llvm.load %longjmp_at : !llvm.ptr -> !llvm.ptr
+        %reason = arith.subi %none, %signal : i32
+        %rdi_at = llvm.getelementptr %context[13] : (!llvm.ptr) -> !llvm.ptr, i64
+        %rsi_at = llvm.getelementptr %context[14] : (!llvm.ptr) -> !llvm.ptr, i64
+        %rsp_at = llvm.getelementptr %context[20] : (!llvm.ptr) -> !llvm.ptr, i64
+        %rip_at = llvm.getelementptr %context[21] : (!llvm.ptr) -> !llvm.ptr, i64
+        // A stack as a function expects it, well below the frame of @attempt.
+        %top = llvm.ptrtoint %way_out : !llvm.ptr to i64
+        %sixteens = arith.constant -16 : i64
+        %gap = arith.constant 264 : i64
+        %aligned = arith.andi %top, %sixteens : i64
+        %stack = arith.subi %aligned, %gap : i64
+        llvm.store %way_out, %rdi_at : !llvm.ptr, !llvm.ptr
+        llvm.store %reason, %rsi_at : i32, !llvm.ptr
+        llvm.store %stack, %rsp_at : i64, !llvm.ptr
+        llvm.store %longjmp, %rip_at : !llvm.ptr, !llvm.ptr
+      } else {
+        %sigaction_at = llvm.getelementptr %faults[0, 4] : (!llvm.ptr) -> !llvm.ptr, !faults
+        %raise_at = llvm.getelementptr %faults[0, 5] : (!llvm.ptr) -> !llvm.ptr, !faults
+        %before_at = llvm.getelementptr %faults[0, 7, %signal] : (!llvm.ptr, i32) -> !llvm.ptr, !faults
+        %sigaction = llvm.load %sigaction_at : !llvm.ptr -> !llvm.ptr
+        %raise = llvm.load %raise_at : !llvm.ptr -> !llvm.ptr
+        %before = llvm.load %before_at : !llvm.ptr -> !llvm.ptr
+        %error = llvm.call %sigaction(%signal, %before, %null) : !llvm.ptr, (i32, !llvm.ptr, !llvm.ptr) -> i32
+        // A fault happens again by itself.
+        scf.if %is_fault {
+        } else {
+          %unsent = llvm.call %raise(%signal) : !llvm.ptr, (i32) -> i32
+        }
+      }
+      llvm.return
+    }
+
+    func.func private @fail(%job: !llvm.ptr, %reason: i32) {
+      %export = llvm.load %job : !llvm.ptr -> !llvm.ptr
+      %failure_at = llvm.getelementptr %export[0, 10] : (!llvm.ptr) -> !llvm.ptr, !export
+      llvm.store %reason, %failure_at atomic monotonic <alignment = 4> : i32, !llvm.ptr
       return
     }
 
@@ -450,7 +581,7 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       llvm.cond_br %in_time, ^work, ^idle
     ^work:
       %job = llvm.load %job_at : !llvm.ptr -> !llvm.ptr
-      %done = func.call @drain(%team, %job, %number) : (!llvm.ptr, !llvm.ptr, i64) -> i64
+      %done = func.call @drain(%job, %number) : (!llvm.ptr, i64) -> i64
       llvm.store %awake, %seat atomic release <alignment = 4> : i32, !llvm.ptr
       llvm.br ^idle
     }

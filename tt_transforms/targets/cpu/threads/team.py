@@ -14,7 +14,8 @@ from iree.compiler import ir
 
 from .... import toolchain
 from ....program.contexts import new_context
-from .elf import SharedObject, address_of
+from .elf import SharedObject, address_of, from_libc
+from .faults import Faults
 
 IS_SUPPORTED = sys.platform == "linux" and platform.machine() == "x86_64"
 MOST_THREADS = 64
@@ -47,11 +48,13 @@ class Team:
 
     def __init__(self) -> None:
         self._code = SharedObject(_compiled())
-        self.dispatch: int = ctypes.CFUNCTYPE(c_void_p)(self._code.library.functions[0])()
+        self._faults, dispatch, on_fault = Faults(), c_void_p(), c_void_p()
+        introduce = ctypes.CFUNCTYPE(None, *[c_void_p] * 3)(self._code.library.functions[0])
+        introduce(*map(ctypes.addressof, (self._faults, dispatch, on_fault)))
+        self._faults.catch_with(on_fault)
+        self.dispatch = dispatch.value
         self._seats = mmap.mmap(-1, MOST_THREADS * _SEAT_BYTES, mmap.MAP_PRIVATE)
-        libc = ctypes.CDLL(None)
-        functions = (ctypes.cast(libc[name], c_void_p) for name in _FROM_LIBC)
-        self._state = _State(*functions, address_of(self._seats))
+        self._state = _State(*from_libc(_FROM_LIBC), address_of(self._seats))
         self.address = ctypes.addressof(self._state)
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self))  # helpers outlive the interpreter
         os.register_at_fork(after_in_child=self._forget_helpers)

@@ -9,7 +9,13 @@ def test_it_writes_kernels_a_host_module_and_a_list(tt_schedule, tmp_path):
     folder = tmp_path / "new folder" / "é"
     done = tt_schedule("kernels", PAYLOAD, "--target", "p150", "-o", folder)
     assert done.status == 0, done.err
-    assert sorted(path.name for path in folder.iterdir()) == ["host.mlir", "kernel0.py", "kernels.json"]
+    assert sorted(path.name for path in folder.iterdir()) == [
+        "host.mlir",
+        "kernel0.py",
+        "kernels.json",
+        "model.py",
+        "weights.npz",
+    ]
     assert "util.call @tensix.kernel0" in (folder / "host.mlir").read_text()
     assert "linalg." not in (folder / "host.mlir").read_text()
     listing = json.loads((folder / "kernels.json").read_text())

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import jax.numpy as jnp
 import pytest
 
 import tt_transforms as tt
@@ -106,7 +107,9 @@ def test_a_literal_matches_itself(tmp_path, text):
     )
 
 
-def test_a_test_for_the_plugins_target_needs_no_plugin(pytestconfig):
-    text = tt.lit.generate(pytestconfig.rootpath / "workloads/matmul_odd.mlir", target="tt-hal")
+def test_a_test_for_the_plugins_target_needs_no_plugin(tmp_path):
+    matrix, payload = jnp.ones((32, 32), jnp.bfloat16), tmp_path / "product.mlir"
+    payload.write_text(str(tt.load(jnp.matmul, matrix, matrix)))
+    text = tt.lit.generate(payload, target="tt-hal")
     assert "tt-schedule apply" in text
     assert "tt-schedule compile" not in text

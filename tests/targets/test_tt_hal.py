@@ -1,6 +1,8 @@
 import json
 import sys
 
+import jax.numpy as jnp
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -9,6 +11,17 @@ from tt_transforms.driver import prepare, scheduled_program
 from tt_transforms.toolchain import tool_path
 
 ODD = "workloads/matmul_odd.mlir"
+
+
+def ones(*shapes, dtype=ml_dtypes.bfloat16):
+    return [np.ones(shape, dtype) for shape in shapes]
+
+
+@pytest.fixture(scope="module")
+def product(tmp_path_factory):
+    file = tmp_path_factory.mktemp("payload") / "product.mlir"
+    file.write_text(str(tt.load(jnp.matmul, *ones((64, 96), (96, 32)))))
+    return file
 
 
 @pytest.fixture
@@ -24,47 +37,60 @@ def plugin(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("left", "right", "name", "padded"),
+    ("function", "examples"),
     [
-        ((5, 33), (33, 64), "linalg.matmul", (32, 64, 64)),
-        ((3, 40, 7), (3, 7, 2), "linalg.batch_matmul", (3, 64, 32, 32)),
-        ((32, 64), (64, 32), "linalg.matmul", (32, 32, 64)),
+        (jnp.matmul, ones((32, 64), (64, 96))),
+        (jnp.add, ones((4, 256), (4, 256))),
+        (lambda x: jnp.pad(x, 1), ones((2, 3, 4), dtype=np.float32)),
     ],
 )
-def test_contractions_are_padded_but_stay_named_and_untiled(left, right, name, padded):
-    rng = np.random.default_rng(0)
-    a, b = (rng.standard_normal(shape, np.float32) for shape in (left, right))
-    program = tt.trace(np.matmul, a, b)
+def test_what_the_plugin_takes_goes_to_it_unchanged(function, examples):
+    program = tt.load(function, *examples)
     scheduled = scheduled_program(prepare(program, target="tt-hal"))
-    (product,) = (op for op in scheduled.ops if op.kind == "contraction")
-    assert (product.name, product.structured.extents, product.parent) == (name, padded, scheduled.entry)
-    np.testing.assert_allclose(tt.evaluate(scheduled, a, b)[0], a @ b, atol=1e-5)
-
-
-def test_run_checks_values_on_the_cpu_and_says_so():
-    flags = ["--iree-hal-target-backends=tenstorrent", "--iree-tenstorrent-device-id", "n150"]
-    a, b = np.random.default_rng(0).standard_normal((2, 20, 20), np.float32)
-    report = tt.run(tt.trace(np.matmul, a, b), inputs=[a, b], target="tt-hal", flags=flags)
-    np.testing.assert_allclose(report.outputs[0], a @ b, atol=1e-5)
+    assert [op.name for op in scheduled.ops] == [op.name for op in program.ops]
+    report = tt.run(program, inputs=examples, target="tt-hal", flags=["--iree-tenstorrent-device-id", "n150"])
+    np.testing.assert_array_equal(report.outputs[0], function(*examples))
     assert "standing in for the tt-iree plugin" in str(report)
 
 
-def test_the_plugins_compiler_gets_its_flags_and_the_padded_program(tt_schedule, plugin, tmp_path):
+@pytest.mark.parametrize(
+    ("function", "examples", "words"),
+    [
+        (jnp.matmul, ones((32, 32), (32, 32), dtype=np.float32), "no plain f32 matmul"),
+        (jnp.matmul, ones((5, 32), (32, 32)), "no rank-2 copy"),
+        (jnp.matmul, ones((2, 32, 32), (2, 32, 32)), "rank-2 linalg.matmul"),
+        (lambda a: jnp.matmul(a, a) @ a, ones((32, 32)), "one matmul in a function"),
+        (lambda a: jnp.matmul(a, a) + a, ones((32, 32)), "runs only the matmul"),
+        (jnp.add, ones((4, 5), (4, 5)), "multiple of 1,024"),
+        (jnp.tanh, ones((32, 32)), "a bf16 matmul, a bf16 add and a rank-3 copy"),
+        (lambda x: jnp.pad(x, 1), ones((3, 4)), "only rank-3"),
+    ],
+)
+@pytest.mark.parametrize("command", [tt.apply, tt.compile])
+def test_the_rest_is_refused_by_name(command, function, examples, words):
+    with pytest.raises(tt.ScheduleError, match=f"(?s)no CPU fallback: .*{words}.*n150") as refusal:
+        command(function, examples=examples, target="tt-hal")
+    assert refusal.value.op
+
+
+def test_the_plugins_compiler_gets_its_flags_and_the_program(tt_schedule, plugin, product, tmp_path):
     module, device = tmp_path / "out.vmfb", "--iree-tenstorrent-device-id=n150"
-    done = tt_schedule("compile", ODD, "--target", "tt-hal", "--iree-compile", plugin, "-o", module, device)
+    command = "compile", "--target", "tt-hal", "--iree-compile", plugin, "-o", module, device
+    assert (tt_schedule(*command[:1], ODD, *command[1:]).status, module.exists()) == (1, False)
+    done = tt_schedule(*command[:1], product, *command[1:])
     assert (done.status, done.err) == (0, "")
     given = json.loads(module.read_text())
     assert [flag for flag in given["flags"] if "tenstorrent" in flag] == [
         "--iree-hal-target-backends=tenstorrent",
         device,
     ]
-    assert "tensor<256x352xf32>, tensor<352x128xf32>" in given["ir"]
+    assert "tensor<64x96xbf16>, tensor<96x32xbf16>" in given["ir"]
 
 
 @pytest.mark.parametrize("compiler", [None, tool_path("iree-compile")], ids=["none", "stock"])
-def test_without_the_plugin_the_other_targets_are_named(compiler):
+def test_without_the_plugin_the_other_targets_are_named(compiler, product):
     with pytest.raises(tt.ToolError, match=r"(?s)needs the tt-iree plugin.*n150"):
-        tt.compile(ODD, target="tt-hal", iree_compile=compiler)
+        tt.compile(product, target="tt-hal", iree_compile=compiler)
 
 
 def test_loops_are_refused(small_blur):

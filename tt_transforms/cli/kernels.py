@@ -17,7 +17,9 @@ def kernels(
     folder: Annotated[
         Path | None,
         typer.Option(
-            "-o", metavar="DIR", help="Write the kernels and their host module here. By default, print."
+            "-o",
+            metavar="DIR",
+            help="Write the kernels here, with a model.py that runs them. By default, print.",
         ),
     ] = None,
     inputs: Annotated[

@@ -143,7 +143,8 @@ def _traffic(count: Future[Traffic], subject: str, notes: list[str]) -> Traffic 
 
 
 def _caveats(prepared: Prepared, program: Program) -> list[str]:
-    notes = []
+    steps = prepared.trace.steps if prepared.trace else ()
+    notes = list(dict.fromkeys(f"{step.at}: {step}." for step in steps if step.is_skipped))
     if not prepared.is_checked:
         notes.append("The builder did not check this script, and explain does not check values: `run` does.")
     if prepared.trace and prepared.trace.lowering.kernels and isinstance(prepared.job.target, CpuTarget):

@@ -184,6 +184,10 @@ class Builder:
         name, refs = name or type(rewrite).__name__.lower(), tuple(each.ref for each in handles)
         self._recorder.take(name, ", ".join(map(str, handles)), extensions.record, rewrite, refs)
 
+    def skip(self, name: str, reason: str) -> None:
+        """Note that a step which is defined elsewhere means nothing on this target. `explain` says so."""
+        self._recorder.skip(name, reason)
+
     def substitute(self, ops: Iterable[OpLike], kernel: Any) -> None:
         """Replace a group of ops with a function that the script carries."""
         from .substitution import substitute  # it is written in terms of this class

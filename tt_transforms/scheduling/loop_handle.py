@@ -199,6 +199,9 @@ class LoopHandle:
         return self
 
     def _take(self, name: str, primitive: Any, *arguments: Any) -> Any:
+        if not self.ids and "vectorize" in self._recorder.draft.target.skipped:
+            self._recorder.skip(name, "its loops are those of a `vectorize` that was skipped")
+            return ()
         summary = ", ".join([str(self), *(repr(each) for each in arguments if each is not None)])
         return self._recorder.take(name, summary, primitive, ids_of(self, self._recorder), *arguments)
 

@@ -175,7 +175,7 @@ class OpHandle:
         runs through the result's memory, or else along a reduction, unless `along` names another. With
         `carry="y"`, each block of rows saves the values that the block below it would compute again.
 
-        Refused on Tensix, which has no vectors, and for a step of over 512 vectors (as stock ops, 1,024
+        Skipped on Tensix, which has no vectors. Refused for a step of over 512 vectors (as stock ops, 1,024
         elements).
 
         Example, on `matmul`:
@@ -188,6 +188,9 @@ class OpHandle:
                                         for 64:
                                             matmul 4x16
         """
+        if reason := self._recorder.draft.target.skipped.get("vectorize"):
+            self._recorder.skip("vectorize", reason)
+            return LoopHandle(self._recorder, ())
         if self._generates or (along, carry) != (None, None):
             return self._loops("vectorize", kernel.vectors.vectorize, _frozen(sizes), along, carry)
         return self._loops("vectorize", vectors.vectorize, _frozen(sizes))

@@ -71,6 +71,12 @@ class Recorder:
         self.steps.append(taken)
         return result
 
+    def skip(self, name: str, reason: str) -> None:
+        """Remember a step that is for another target, and changes nothing."""
+        self.steps.append(
+            Step(name, f"is skipped: {reason}", self.line(), lambda draft: None, (), is_skipped=True)
+        )
+
     def ask(self, question: Callable[..., Result], *arguments: Any) -> Result:
         """Read from the draft, blaming the caller's line for an error."""
         try:

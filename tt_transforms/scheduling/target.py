@@ -1,7 +1,7 @@
 """What a machine adds to the language: its sizes, its budgets, and how a fused group is finished."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, NamedTuple
 
 from iree.compiler import ir
 
@@ -31,6 +31,8 @@ class Target:
     """Whether it can write a group as a kernel that the script carries, in place of stock ops."""
     outlines_groups = False
     """Whether `finish_group` moves a group out of its function."""
+    skipped: ClassVar[Mapping[str, str]] = {}
+    """The steps that mean nothing here, so that a schedule for another target still serves; and why."""
     patterns: tuple[str, ...] = ()
     """Rewrite patterns for the last clean-up of each group, besides canonicalization."""
 

@@ -26,8 +26,11 @@ class Step:
     """The line of Python that took it."""
     primitive: Callable[..., Any] = field(repr=False)
     arguments: tuple[Any, ...] = field(repr=False)
+    is_skipped: bool = False
 
     def apply(self, draft: Draft, number: int) -> Any:
+        if self.is_skipped:
+            return None
         draft.step = (number, self.name, self.at)
         if self.arguments and isinstance(self.arguments[0], OpRef):
             draft.origin = draft.nodes[self.arguments[0].node].origin

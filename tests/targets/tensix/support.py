@@ -26,9 +26,9 @@ def run(function, inputs, schedule=None, *, tolerance=1e-5, target="n150", **opt
 
 
 def run_in_kernels(function, inputs, schedule=None, **options):
-    """The same, where the host must have computed nothing."""
+    """The same, where the host must have computed and rearranged nothing."""
     fields = run(function, inputs, schedule, **options)
-    assert fields["host_flop_share"] == 0, fields["host_ops"]
+    assert (fields["host_flop_share"], fields["host_rearranged_bytes"]) == (0, 0), fields["host_ops"]
     return fields
 
 

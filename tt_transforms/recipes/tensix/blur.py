@@ -34,4 +34,4 @@ def separable_pairs(s: Builder, pairs: Iterable[Sequence[OpHandle]], tile: Seque
         else:
             kernels.append(kernel)
     for kernel in grouping.settled(kernels):
-        fused_kernel(s, kernel.ops, kernel.block, kernel.depth, stage=kernel.stage)
+        fused_kernel(s, kernel.ops, kernel.block, kernel.depth, **kernel.knobs(grouping.options))

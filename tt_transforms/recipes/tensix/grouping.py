@@ -37,6 +37,7 @@ class Grouping:
         self.free = {op for op in program.ops if op.position not in taken}
         self.left: dict[Op, str] = {}
         """Why an op is in no kernel."""
+        self._sized: dict[object, Sizing] = {}
 
     def kernels(self, *, fuse: bool = True) -> list[Sizing]:
         """In program order. Without `fuse`, each op that computes is a kernel of its own."""
@@ -61,7 +62,7 @@ class Grouping:
             here = residents[group.ops[-1].parent]
             placed = group.among(here)
             if placed.kernel.merit > (0, _WORTH_RESIZING * group.kernel.merit[1]):
-                resized = size(group.ops, device_of(self.target), self.options, here).among(here)
+                resized = self._size(group.ops, here, placed.kernel.merit).among(here)
                 placed = min(placed, resized, key=lambda each: each.kernel.merit)
             settled.append(replace(placed, stage=bool(placed.kernel.worth_staging(here.storages))))
             placed.kernel.leave(here)
@@ -90,22 +91,35 @@ class Grouping:
             absorb(stages)
 
     def fit(self, ops: Collection[Op]) -> Sizing | None:
-        """The kernel for some ops and the views that they read through, if there is one."""
+        """The kernel for some ops and the views between them, if there is one."""
         root = max(ops, key=lambda op: op.position or 0)
         views = self._with_views(ops)
-        # A view that the builder cannot fuse can still stay on the host, unless it joins two of the ops.
-        between = {op for op in views if op in ops or not _sources(op, views).isdisjoint(ops)}
-        for members in [views, between][: 1 + (views != between)]:
-            try:
-                self._rehearse(members)
-                sizing = size(members, device_of(self.target), self.options)
-            except ScheduleError as refusal:
-                self.left[root] = refusal.reason
-                continue
-            if not sizing.kernel.overflow:
-                return sizing
-            self.left[root] = "no blocking of it fits the chip's L1, circular buffers and DRAM"
+        # A kernel reads through the other views by itself.
+        members = {op for op in views if op in ops or not _sources(op, views).isdisjoint(ops)}
+        try:
+            self._rehearse(members)
+            sizing = self._size(members)
+        except ScheduleError as refusal:
+            self.left[root] = refusal.reason
+            return None
+        if not sizing.kernel.overflow:
+            return sizing
+        self.left[root] = "no blocking of it fits the chip's L1, circular buffers, room for code and DRAM"
         return None
+
+    def _size(
+        self, ops: Collection[Op], residents: Residents | None = None, situation: object = None
+    ) -> Sizing:
+        """A model repeats its layers, so the sizes found for one are the first to try for the next."""
+        ordered = sorted(ops, key=lambda op: op.position or 0)
+        types = [(op.name, flops(op), *(each.type for each in (*op.operands, *op.results))) for op in ordered]
+        key = situation, *types, *(op.structured.maps for op in ordered if op.structured)
+        if (known := self._sized.get(key)) is not None:
+            again = replace(known, ops=tuple(ordered)).among(residents or Residents())
+            if again.kernel.merit <= known.kernel.merit:
+                return again
+        self._sized[key] = size(ordered, device_of(self.target), self.options, residents)
+        return self._sized[key]
 
     def merge(self, producers: Sequence[Sizing], consumer: Sizing) -> Sizing | None:
         """One kernel for all, if that is better than one for each."""

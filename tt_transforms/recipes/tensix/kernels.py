@@ -1,7 +1,7 @@
 """Scheduling one Tensix kernel."""
 
 import inspect
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields
 from typing import Any
 
@@ -21,22 +21,32 @@ def device_of(target: Target) -> Device:
 
 
 def options_for(target: Target, **given: Any) -> Options:
+    options = _named(given)
+    options.check(device_of(target))
+    return options
+
+
+def _named(given: Mapping[str, Any]) -> Options:
     known = [field.name for field in fields(Options)]
     if unknown := given.keys() - known:
         raise ScheduleError(f"there is no Tensix option {min(unknown)!r}", choices=known)
-    options = Options(**given)
-    options.check(device_of(target))
-    return options
+    return Options(**given)
 
 
 def place(s: Builder, blocks: LoopHandle, **options: Any) -> LoopHandle:
     """Say how a kernel's blocks use the chip: `grid`, `buffers`, `multicast`, `stage`, `data_format`,
     `formats` and `dst`.
 
+    Other targets skip it.
+
     Example:
         place(s, mm.tile({"m": 128, "n": 128}, parallel=True), grid=(4, 4), data_format="bf16")
     """
     try:
+        if not isinstance(s.target, TensixTarget):
+            _named(options)
+            s.skip("place", f"it is about a Tensix chip, and the target is {s.target.name}")
+            return blocks
         attributes = options_for(s.target, **options).attributes()
     except ScheduleError as refusal:
         caller = inspect.stack(context=0)[1]

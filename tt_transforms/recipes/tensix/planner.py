@@ -47,7 +47,7 @@ def plan(
         for number, op in enumerate(program.ops)
         if op not in placed and number not in taken and op.kind != Kind.FILL
     }
-    return Plan(tuple(choice(kernel, options.changed()) for kernel in kernels), left)
+    return Plan(tuple(choice(kernel, kernel.knobs(options)) for kernel in kernels), left)
 
 
 def choice(sizing: Sizing, options: dict[str, Any]) -> Choice:
@@ -64,7 +64,7 @@ def choice(sizing: Sizing, options: dict[str, Any]) -> Choice:
     return Choice(
         tuple(op.position or 0 for op in sizing.ops),
         fused_kernel,
-        {"block": block, "depth": sizing.depth, **({"stage": True} if sizing.stage else {}), **options},
+        {"block": block, "depth": sizing.depth, **options},
         {"block": [block, *blocks], "depth": DEPTHS if reduces else [0]},
         f"{' + '.join(kinds)} on {x}x{y} cores",
     )

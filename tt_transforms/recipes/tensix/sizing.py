@@ -4,13 +4,14 @@ import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
 
 from ...program import Kind, Op
 from ...targets.tensix.devices import TILE, Device, tiles
 from ...targets.tensix.lowering.tiling import Split, propose, splits, steps
 from ...targets.tensix.options import Options
 from ...targets.tensix.placement.addressing import Residents
-from ...targets.tensix.ttlang.kernel import Kernel, lay_out
+from ...targets.tensix.ttlang.kernel import SHORTER_CODE, Kernel, lay_out
 
 DEPTHS = (32, 64, 128, 256, 512, 1024, 4096, 32768, 0)
 """Terms of a reduction to take at a time; 0 is all."""
@@ -33,6 +34,11 @@ class Sizing:
     def block(self) -> tuple[int, ...]:
         return self.kernel.block
 
+    def knobs(self, given: Options) -> dict[str, Any]:
+        """The options of `place` for it, where the user has asked for those `given`."""
+        options = replace(self.kernel.options, data_format=given.data_format, stage=given.stage or self.stage)
+        return options.changed()
+
     def among(self, residents: Residents) -> "Sizing":
         """The same sizes, with the kernel that they give when these tensors are on the device."""
         kernel = self.kernel
@@ -42,9 +48,13 @@ class Sizing:
 
 def size(ops: Collection[Op], device: Device, options: Options, residents: Residents | None = None) -> Sizing:
     """The best sizes that a short search finds; if none fits, those that overflow least."""
-    return _Search(
-        tuple(sorted(ops, key=lambda op: op.position or 0)), device, options, residents or Residents()
-    ).run()
+    ordered = tuple(sorted(ops, key=lambda op: op.position or 0))
+    best = _Search(ordered, device, options, residents or Residents()).run()
+    for changes in SHORTER_CODE:
+        if best.kernel.code_bytes > device.architecture.code_bytes:
+            shorter = _Search(ordered, device, replace(options, **changes), residents or Residents()).run()
+            best = shorter if not shorter.kernel.overflow else best
+    return best
 
 
 class _Search:

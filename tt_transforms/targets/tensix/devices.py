@@ -30,6 +30,10 @@ class Architecture:
     l1_bytes: int
     usable_l1_bytes: int
     """What firmware leaves for a kernel's buffers."""
+    code_bytes: int
+    """The most that a kernel's binaries may take together."""
+    first_mover_bytes: int
+    """The most for the first of its two data-movement threads."""
     circular_buffers: int
     noc_bytes_per_cycle: int
     unpack_bytes_per_cycle: int
@@ -57,6 +61,8 @@ WORMHOLE = Architecture(
     clock_ghz=1.0,
     l1_bytes=1_499_136,  # tt-metal, soc_descriptors/wormhole_b0_80_arch.yaml
     usable_l1_bytes=1_393_600,  # measured on a simulated chip
+    code_bytes=70_656,
+    first_mover_bytes=16_384,
     circular_buffers=32,
     noc_bytes_per_cycle=32,  # tt-isa-documentation, WormholeB0/TensixTile/L1.md
     unpack_bytes_per_cycle=64,  # the same page
@@ -66,6 +72,8 @@ BLACKHOLE = Architecture(
     clock_ghz=1.35,
     l1_bytes=1_572_864,  # tt-metal, soc_descriptors/blackhole_140_arch.yaml
     usable_l1_bytes=1_461_504,  # measured on a simulated chip
+    code_bytes=70_656,
+    first_mover_bytes=70_656,
     circular_buffers=64,
     noc_bytes_per_cycle=64,
     unpack_bytes_per_cycle=128,  # inferred: published matmuls run faster than Wormhole's 64 would allow

@@ -15,9 +15,12 @@ from ...errors import Error, Location, ScheduleError
 from ...frontends.sources import bytecode
 from ...program import Op, Program, Value
 from ...program.work import flops, moved_bytes
+from ..signature import Signature
 from .accounting import describe_op
 from .cost import host_us, rearranging_us, transfer_us
 from .devices import Device
+from .export.host_ops import NotExported
+from .export.model import model_files
 from .host import host_module
 from .lowering.layout import Layout
 from .lowering.tiling import propose, read
@@ -62,6 +65,7 @@ class Generated:
             "outputs": [list(tensor.shape) for tensor in self.launch.outputs],
             "buffers": {name: kernel.bytes_of(buffer) for buffer, name in buffer_names(kernel).items()},
             "l1_bytes": kernel.l1_bytes,
+            "estimated_code_bytes": kernel.code_bytes,
             "estimated_us": round(kernel.estimate.us, 1),
             "estimate_bound_by": kernel.estimate.bound,
         }
@@ -80,6 +84,8 @@ class Generation:
     constants: Sequence[Upload]
     """What is uploaded then."""
     calls: Sequence[Call]
+    signature: Signature | None = None
+    """Of the payload's entry, which model.py needs."""
 
     @property
     def commands(self) -> list[Command]:
@@ -174,18 +180,35 @@ class Generation:
             f"{folder / each.name}.py: {each.kernel}, estimated at {each.kernel.estimate.us:,.1f} us"
             for each in self.kernels
         ]
-        return [*lines, *(f"{folder / 'host.mlir'}: {describe_op(op)}" for op in self.host_ops)]
+        lines += [f"{folder / 'host.mlir'}: {describe_op(op)}" for op in self.host_ops]
+        if isinstance(self._model, NotExported):
+            return [*lines, f"There is no model.py: {self._model.reason}."]
+        return [
+            *lines,
+            f"{folder / 'model.py'}: a call is estimated at {sum(self.estimate().values()):,.1f} us",
+        ]
 
-    def files(self) -> dict[str, str]:
-        """By file name: each kernel, the host module, and a list of the kernels with their sizes."""
+    @cached_property
+    def _model(self) -> dict[str, str | bytes] | NotExported:
+        try:
+            return model_files(self, self.signature) if self.signature else {}
+        except NotExported as refusal:
+            return refusal
+
+    def files(self) -> dict[str, str | bytes]:
+        """By file name: each kernel, a list of them, the host module, and model.py with its weights."""
         listing = {
             "format_version": FORMAT_VERSION,
             "target": self.device.name,
             "kernels": [each.describe() for each in self.kernels],
             "host_ops": list(map(describe_op, self.host_ops)),
         }
-        sources = {f"{each.name}.py": each.source for each in self.kernels}
-        return sources | {"host.mlir": str(self.host()), "kernels.json": json.dumps(listing, indent=2) + "\n"}
+        return {
+            **{f"{each.name}.py": each.source for each in self.kernels},
+            "host.mlir": self.host().operation.get_asm(),
+            "kernels.json": json.dumps(listing, indent=2) + "\n",
+            **({} if isinstance(self._model, NotExported) else self._model),
+        }
 
 
 def generate(scheduled: Program, device: Device, lines: Mapping[int, Location | None]) -> Generation:

@@ -11,6 +11,8 @@ from .devices import DST_BYTES, TILE_BYTES, Device, dst_tiles
 DATA_FORMATS = ("f32", "bf16")
 STORED_FORMATS = (*DATA_FORMATS, "bfp8_b")
 """A kernel computes in one of DATA_FORMATS, and converts other blocks in L1."""
+MOST_BLOCKS = 32
+"""In one of TT-Lang's buffers."""
 _PREFIX = "tensix."
 
 
@@ -43,8 +45,8 @@ class Options:
             raise ScheduleError(
                 f"a grid of {grid[0]}x{grid[1]} does not fit the {x}x{y} cores of {device.name}"
             )
-        if not is_count(self.buffers):
-            raise ScheduleError(f"buffers is a positive number, not {self.buffers!r}")
+        if not is_count(self.buffers) or self.buffers > MOST_BLOCKS:
+            raise ScheduleError(f"buffers is a positive number up to {MOST_BLOCKS}, not {self.buffers!r}")
         for name, switch in ("multicast", self.multicast), ("stage", self.stage):
             if not isinstance(switch, bool):
                 raise ScheduleError(f"{name} is True or False, not {switch!r}")
@@ -57,6 +59,8 @@ class Options:
                 raise ScheduleError(f"formats names input 0 or 1 of a contraction, not {number!r}")
             if name not in STORED_FORMATS:
                 raise ScheduleError(f"there is no data format {name!r}", choices=STORED_FORMATS)
+            if (name, self.data_format) == ("f32", "bf16"):
+                raise ScheduleError("an input's format may be narrower than the kernel's, but not wider")
         if not is_count(self.dst) or self.dst < 2:
             raise ScheduleError(f"dst is a number of tiles, at least 2, not {self.dst!r}")
         # The compiler keeps DST in f32 for matmuls and reductions in any format.

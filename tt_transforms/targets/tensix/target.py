@@ -1,6 +1,7 @@
 """A Tenstorrent card as a target of the builder: each group stays a loop nest, which becomes a kernel."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from ...errors import Location
 from ...program import Program
@@ -13,6 +14,7 @@ from .generation import Generation, generate
 class TensixTarget(Target):
     kind = "tensix"
     several_results = True
+    skipped: ClassVar = {"vectorize": "a Tensix core computes on whole tiles, and has no vectors to choose"}
 
     def __init__(self, name: str) -> None:
         self.name = name

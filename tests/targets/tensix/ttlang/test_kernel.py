@@ -3,11 +3,12 @@
 import re
 from functools import reduce
 
+import jax
 import numpy as np
 import pytest
 
 import tt_transforms as tt
-from tests.targets.tensix.support import first, matmul, normal, only_kernel, run_in_kernels
+from tests.targets.tensix.support import first, matmul, normal, only_kernel, run, run_in_kernels, softmax
 from tt_transforms.recipes.tensix import fused_kernel, place
 
 MATRICES = normal((128, 256), (256, 192))
@@ -78,6 +79,8 @@ def test_overflowing_the_circular_buffers_depends_on_the_chip():
         ({"buffers": 0}, "positive"),
         ({"multicast": "yes"}, "True or False"),
         ({"data_format": "f8"}, "f32; bf16"),
+        ({"formats": {1: "int8"}}, "f32; bf16; bfp8_b"),
+        ({"formats": {2: "bf16"}}, "input 0 or 1"),
         ({"cores": 4}, "no Tensix option 'cores'"),
     ],
 )
@@ -85,6 +88,71 @@ def test_bad_options(options, words):
     with pytest.raises(tt.ScheduleError, match=words) as refusal:
         only_kernel(matmul, MATRICES, placed(**options), target="n300")
     assert refusal.value.at.file == __file__
+
+
+def test_code_that_would_not_load_is_refused_at_its_line_and_auto_avoids_it():
+    def chain(x):
+        for _ in range(8):
+            x = softmax(x) * 3
+        return x
+
+    (x,) = inputs = normal((32, 128))
+    with pytest.raises(tt.ScheduleError, match=r"code would take about .* at most 70,656") as refusal:
+        only_kernel(chain, inputs, lambda s: fused_kernel(s, s.program.ops, x.shape), target="p150")
+    assert refusal.value.at.file == __file__
+    kernels = run_in_kernels(chain, inputs, target="p150")["kernels"]
+    assert max(kernel["estimated_code_bytes"] for kernel in kernels) <= 70_656
+
+
+def test_a_long_function_gets_all_of_dst_to_shorten_its_code():
+    run_in_kernels(lambda x: jax.nn.gelu(x, approximate=False), normal((64, 256)))
+
+
+@pytest.mark.parametrize(
+    ("formats", "tile", "tolerance"), [({1: "bf16"}, 2048, 1e-2), ({1: "bfp8_b"}, 1088, 3e-2)]
+)
+def test_an_operand_can_have_a_format_of_its_own(formats, tile, tolerance):
+    fields = run_in_kernels(matmul, MATRICES, placed(formats=formats), tolerance=tolerance)
+    assert fields["dram_bytes"] == fields["host_device_bytes"] == (32 + 24) * TILE + 48 * tile
+
+
+def test_parallel_tiles_are_the_cores_and_serial_ones_take_turns_on_each():
+    def schedule(s):
+        first(s).tile({"m": 64, "n": 96}, parallel=True)
+        first(s).tile({"m": 32, "n": 32})
+
+    (kernel,) = run_in_kernels(matmul, MATRICES, schedule)["kernels"]
+    assert (kernel["grid"], kernel["block"], kernel["blocks_per_core"]) == ([2, 2], [32, 32], 6)
+
+
+@pytest.mark.parametrize(("order", "tiles"), [("m n", 32 + 4 * 48), ("n m", 6 * 32 + 48)])
+def test_loop_order_is_the_order_of_reads(order, tiles):
+    fields = run_in_kernels(matmul, MATRICES, lambda s: [first(s).split(axis, 32) for axis in order.split()])
+    assert fields["dram_bytes"] == (tiles + 24) * TILE
+
+
+@pytest.mark.parametrize(("operand", "tiles"), [(None, 6 * 32 + 4 * 48), (0, 32 + 4 * 48), (1, 6 * 32 + 48)])
+def test_copy_to_local_reads_each_block_once(operand, tiles):
+    def schedule(s):
+        whole = first(s).tile({"m": 128}, parallel=True)
+        for axis in "nm" if operand else "mn":
+            first(s).split(axis, 32)
+        first(s).split("k", 64)
+        if operand is not None:
+            first(s).copy_to_local(operand, at=whole)
+
+    assert run_in_kernels(matmul, MATRICES, schedule)["dram_bytes"] == (tiles + 24) * TILE
+
+
+def test_one_schedule_serves_both_targets_and_explain_says_what_is_skipped():
+    def schedule(s):
+        place(s, first(s).tile({"m": 32, "n": 64}, parallel=True), grid=(2, 2))
+        first(s).vectorize({"m": 4, "n": 16}).unroll(2)
+
+    for target, step in ("n150", "vectorize"), ("cpu", "place"):
+        run(matmul, MATRICES, schedule, target=target)
+        notes = tt.explain(matmul, tt.schedule(schedule), examples=MATRICES, target=target).notes
+        assert any(f"{step} is skipped" in note and "test_kernel.py" in note for note in notes)
 
 
 def test_a_small_dst_spills_a_wide_expression_to_l1():

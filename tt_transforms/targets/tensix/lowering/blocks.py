@@ -46,9 +46,9 @@ class Node:
     """A block of values.
 
     `kind` is one of FUNCTIONS, or "constant" (`detail` is the number), "load" (a Layout, then an
-    Access), "broadcast", "transpose", "typecast", "matmul", "reduce_sum" or "reduce_max" (the side), "fold"
-    (its loops; the arguments are the first value, the carry and the next value) and "carry" (a fold's value
-    so far).
+    Access), "ones", "broadcast", "transpose", "typecast", "matmul", "reduce_sum" or "reduce_max" (the side),
+    "fold" (its loops; the arguments are the first value, the carry and the next value) and "carry" (a fold's
+    value so far).
     """
 
     kind: str
@@ -92,6 +92,11 @@ class Graph:
 
     def read(self, access: Any, extent: Extent, loops: Iterable[Loop], leaks_nan: bool) -> Node:
         return self._node("load", (), access, extent, leaks_nan, loops)
+
+    def scaled_ones(self, number: float, extent: Extent) -> Node:
+        """A constant as a multiple of one block of ones, which a kernel fills once and keeps."""
+        ones = self._node("ones", (), None, extent)
+        return ones if number == 1 else self._node("mul", (ones, self.constant(number, extent)), None, extent)
 
     def unary(self, kind: str, node: Node) -> Node:
         rows, columns = node.extent
@@ -160,7 +165,7 @@ class Graph:
         return self._node("fold", (self.spread(first, extent), carry, following), loops, extent)
 
     def compare(self, function: str, left: Node, right: Node) -> Node:
-        """1 or 0; or NaN for a leaked NaN, which a comparison would otherwise hide."""
+        """1 or 0; or NaN for a leaked NaN, which a plain comparison would hide. It needs the final graph."""
         result = self.apply(function, left, right)
         for arg in dict.fromkeys((left, right)):
             if arg.leaks_nan:

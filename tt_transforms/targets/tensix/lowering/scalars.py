@@ -156,7 +156,7 @@ def _compare(graph: Graph, predicate: str, left: Node, right: Node) -> Node:
     }
     if predicate in complements:
         return graph.apply("sub", 1, _compare(graph, complements[predicate], left, right))
-    parts = [graph.compare(function, left, right) for function in ordered[predicate]]
+    parts = [graph.apply(function, left, right) for function in ordered[predicate]]
     return reduce(lambda a, b: graph.apply("add", a, b), parts, graph.constant(0))
 
 
@@ -172,7 +172,7 @@ def _power(graph: Graph, base: Node, exponent: Node) -> Node:
 
 def _copysign(graph: Graph, size: Node, sign: Node) -> Node:
     """Adding the reciprocal tells the two zeros apart."""
-    negative = graph.compare("lt", graph.apply("add", sign, graph.apply("recip", sign)), graph.constant(0))
+    negative = graph.apply("lt", graph.apply("add", sign, graph.apply("recip", sign)), graph.constant(0))
     return graph.apply(
         "mul", graph.apply("abs", size), graph.apply("add", graph.apply("mul", negative, -2), 1)
     )

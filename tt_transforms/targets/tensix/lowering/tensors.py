@@ -191,7 +191,10 @@ class Lowering:
         if op.name == "tensor.cast":
             return self.block(op.operands[0], place, frame)
         if op.name in RESHAPES:
-            return self.block(op.operands[0], self._reshaped(op, place), frame)
+            inner = self._reshaped(op, place)
+            if not self.inside(op) and any(len(sides_of([index])) > 1 for index in inner):
+                raise Unsupported("its rows would run on into its columns, which ttnn's reshape does better")
+            return self.block(op.operands[0], inner, frame)
         readers: dict[str, Callable[[Op, Place, Frame], Node]] = {
             "tensor.extract_slice": self._extract,
             "tensor.insert_slice": self._insert,
@@ -302,7 +305,7 @@ class Lowering:
         return self.graph.mask(self.block(source, inner, frame), frame, guards, float(op.pad_value.value))
 
     def _pack(self, op: Op, place: Place, frame: Frame) -> Node:
-        source, (order, inner) = op.operands[0], _packing(op)
+        source, (order, inner) = op.operands[0], packing(op)
         whole = [place[order.index(d)] for d in range(len(order))]
         for (d, size), lane in zip(inner.items(), place[len(order) :]):
             whole[d] = whole[d] * size + lane
@@ -316,7 +319,7 @@ class Lowering:
         )
 
     def _unpack(self, op: Op, place: Place, frame: Frame) -> Node:
-        order, inner = _packing(op)
+        order, inner = packing(op)
         packed = (
             *(place[d] // inner.get(d, 1) for d in order),
             *(place[d] % size for d, size in inner.items()),
@@ -345,7 +348,7 @@ class Lowering:
         return self.graph.fold([self.enter(op, "k")], self.block(first, place, frame), frame.extent, step)
 
 
-def _packing(op: Op) -> tuple[list[int], dict[int, int]]:
+def packing(op: Op) -> tuple[list[int], dict[int, int]]:
     """The order of a pack's outer dimensions, and the size of a tile along each dimension that it cuts."""
     inner = dict(zip(op.attributes["inner_dims_pos"], op.attributes["static_inner_tiles"]))
     if _DYNAMIC in inner.values():

@@ -14,7 +14,7 @@ import numpy as np
 
 from ....formula.indices import Affine, Var, affine, flatten, maximum, minimum
 from ....program import Value
-from ..devices import TILE
+from ..devices import TILE, TILE_BYTES
 from ..lowering.blocks import Extent, Graph, Node
 from ..lowering.coordinates import (
     COLUMNS,
@@ -136,6 +136,21 @@ class Addressing:
     def results(self, blocks: Mapping[Layout, Node]) -> dict[Access, Node]:
         return {_store(layout): self._rewrite(node) for layout, node in blocks.items()}
 
+    def _format(self, layout: Layout) -> str | None:
+        """Where it is not the kernel's. A tensor of bf16 that no kernel has made stays bf16 in memory.
+
+        A kernel only widens blocks: TT-Lang's narrowing typecast gives wrong values on the simulated chip.
+        """
+        data_format, source = layout.data_format, layout.source
+        if data_format is None and isinstance(source, Value) and source.type.element == "bf16":
+            maker = source.producer
+            data_format = None if maker and (maker.structured or maker.children) else "bf16"
+        return (
+            data_format
+            if TILE_BYTES[data_format or self.data_format] < TILE_BYTES[self.data_format]
+            else None
+        )
+
     def _rewrite(self, node: Node) -> Node:
         if node not in self._nodes:
             self._nodes[node] = self._rewritten(node, [self._rewrite(arg) for arg in node.args])
@@ -148,12 +163,14 @@ class Addressing:
             new = self.graph.spread(args[0], node.extent)
         elif node.kind == "matmul":
             new = self._product(*args)
+        elif node.kind in ("gt", "lt", "eq", "ne"):
+            new = self.graph.compare(node.kind, *args)
         else:
             new = (node.kind == "mul" and self._masked_shift(*args)) or self.graph.copy(node, args)
         return self.graph.mark_leaky(new) if node.leaks_nan and new.kind != "load" else new
 
     def _load(self, layout: Layout) -> Node:
-        source = layout.source
+        source, layout = layout.source, replace(layout, data_format=self._format(layout))
         if isinstance(source, Table) or layout.is_constant:
             return self._laid_out(layout)
         known, chosen = self.residents.storages.get(source, ()), self._chosen.setdefault(source, [])
@@ -312,7 +329,9 @@ def _store(result: Layout) -> Access:
     plane, *positions = storage.locate(result.indices, result.source_shape)
     row, column = ((position - run_of(result, side)) // TILE for side, position in enumerate(positions))
     return Access(
-        Stored(result.source, storage, role="out"), (plane * storage.pitch(ROWS) + row, column), result.block
+        Stored(result.source, storage, role="out"),
+        (plane * storage.pitch(ROWS) + row, column),
+        result.block,
     )
 
 

@@ -4,11 +4,15 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from ....errors import PayloadError
 from ....program import Op, Value
 from ..devices import TILE, TILE_BYTES
 from ..lowering.layout import Layout, Table
+from .movement import shape_of
 from .storage import Storage
-from .views import View
+from .views import View, leaf
 
 
 @dataclass(eq=False)
@@ -42,6 +46,25 @@ class Upload:
     order: Storage | Layout
     once: bool
     """Whether the source is the same on every call."""
+
+    @property
+    def packing(self) -> View:
+        assert isinstance(self.order, Storage)
+        shape = self.source.shape if isinstance(self.source, Table) else shape_of(self.source)
+        return self.order.pack(leaf(None, shape)).pad(self.tensor.shape, zeros=False)
+
+    def matrix(self, array: np.ndarray | None = None) -> np.ndarray:
+        """What is sent, in f32, for a value of the source: by default the constant that it is."""
+        if array is None:
+            array = self.source.array if isinstance(self.source, Table) else self.source.constant
+        if array is None:
+            raise PayloadError(f"the file leaves out the values of a constant, {self.source}")
+        floats = np.asarray(array, np.float32)
+        return (
+            self.order.gather(floats)
+            if isinstance(self.order, Layout)
+            else self.packing.evaluate(lambda _: floats)
+        )
 
 
 @dataclass(eq=False)

@@ -8,6 +8,7 @@ from iree.compiler import ir
 from ....program import Op, Value
 from ....program.names import RESHAPES
 from ..lowering.scalars import ELEMENTS
+from ..lowering.tensors import packing
 from .views import Shape, View, concat, fill
 
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
@@ -32,6 +33,8 @@ def moved_by(op: Op) -> Sequence[Value] | None:
             set(op.attributes["static_strides"]) <= {1} and _DYNAMIC not in op.attributes["static_sizes"]
         )
         return tensors[:-1] if is_plain else None
+    if op.name == "linalg.unpack":
+        return op.operands[:1]
     if op.name == "linalg.fill" and op.operands[0].constant is not None:
         return ()
     return op.operands[:1] if _permutation(op) is not None else None
@@ -50,6 +53,15 @@ def view_of(op: Op, view: Callable[[Value], View]) -> View:
         return fill(0.0 if number is None else float(number), shape)
     if op.name == "tensor.concat":
         return concat(inputs, op.attributes["dim"].value)
+    if op.name == "linalg.unpack":
+        outer, inner = packing(op)
+        lanes = {d: [len(outer) + n] for n, d in enumerate(inner)}
+        merged = inputs[0].permute(
+            [axis for d in range(len(outer)) for axis in (outer.index(d), *lanes.get(d, ()))]
+        )
+        return merged.reshape(
+            [inputs[0].shape[outer.index(d)] * inner.get(d, 1) for d in range(len(outer))]
+        ).crop(shape)
     if op.name in _SLICES:
         moving = iter(offsets_of(op))
         starts: list[Any] = [next(moving) if n == _DYNAMIC else n for n in op.attributes["static_offsets"]]

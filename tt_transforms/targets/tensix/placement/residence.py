@@ -81,7 +81,10 @@ class Residence:
                 tensor = self._obtain(operand.source, operand.storage, data_format)
             rows, columns = map(max, tensor.shape, access.reach)
             inputs[operand], tensor.shape = tensor, (rows, columns)
-        outputs = [Tensor(self._name("t"), access.reach, kernel.data_format) for access in kernel.writes]
+        outputs = [
+            Tensor(self._name("t"), access.reach, access.tensor.data_format or kernel.data_format)
+            for access in kernel.writes
+        ]
         for access, tensor in zip(kernel.writes, outputs):
             assert not isinstance(access.tensor, Layout)
             self._here.held[access.tensor.source].append((access.tensor.storage, tensor))
@@ -125,6 +128,7 @@ class Residence:
     def _copies(self, value: Value, data_format: str) -> list[tuple[Storage, Tensor]]:
         """The copies on the device that are as precise as the format, or as any copy can be."""
         held = self._here.held[value]
+        data_format = "bf16" if (data_format, value.type.element) == ("f32", "bf16") else data_format
         enough = [each for each in held if TILE_BYTES[each[1].data_format] >= TILE_BYTES[data_format]]
         return enough or (
             held[:1] if value.producer in self.partition.kernels and not self._is_from_host(value) else []
@@ -177,10 +181,10 @@ class Residence:
         view = held[0][0].unpack(leaf(held[0][1], held[0][0].matrix), shape_of(value)) if held else None
         view = view or self._view(value, data_format)
         is_chain = all(len(each.inputs) < 2 and each.op not in ("window", "fill") for each in view.walk())
-        if not is_chain or view.leaves[0].tiles > MOST_PADDING * storage.tiles:
-            data_format = max(
-                (each.data_format for each in view.leaves), key=TILE_BYTES.__getitem__, default="f32"
-            )
+        if not is_chain or view.leaves[0].bytes > MOST_PADDING * storage.tiles * TILE_BYTES[data_format]:
+            if all(each.data_format != "f32" for each in view.leaves):
+                data_format = "bf16"
+            storage = held[0][0] if held else storage
             view = storage.unpack(leaf(self._obtain(value, storage, data_format), storage.matrix), view.shape)
         self.calls[-1].commands.append(Download(value, view, view.leaves[0] in self._here.leaky, result))
 

@@ -149,7 +149,7 @@ class Card:
                     pass_fds=[theirs.fileno()],
                     cwd=self._folder,  # ttnn leaves files in the working directory
                     env=environment,
-                    start_new_session=True,  # Ctrl-C is ours to handle
+                    start_new_session=True,  # Ctrl-C is ours to handle; if we die, it sees its socket close
                 )
             except OSError as problem:
                 shutil.rmtree(self._folder)

@@ -11,6 +11,9 @@ import sys
 from multiprocessing.connection import Connection
 from typing import Any
 
+DTYPES = {"f32": "float32", "bf16": "bfloat16", "bfp8_b": "bfloat8_b"}
+"""ttnn's name for each data format."""
+
 
 class Worker:
     """One method for each request."""
@@ -128,7 +131,7 @@ class Worker:
 def _dtype(data_format: str) -> Any:
     import ttnn
 
-    return getattr(ttnn, {"f32": "float32", "bf16": "bfloat16", "bfp8_b": "bfloat8_b"}[data_format])
+    return getattr(ttnn, DTYPES[data_format])
 
 
 def _tiled(array: Any, dtype: Any, **placement: Any) -> Any:

@@ -11,12 +11,11 @@ from typing import Any
 import iree.runtime as rt
 import numpy as np
 
-from ....errors import PayloadError
 from ....program import Value
 from ...cpu.runtime import to_device, to_host
 from ..generation import Generation
 from ..host import MODULE
-from ..lowering.layout import Layout, Table
+from ..lowering.layout import Layout
 from ..placement.commands import Call, Download, Launch, Rearrange, Tensor, Upload
 from ..placement.movement import shape_of
 from ..placement.partition import argument_number
@@ -79,7 +78,7 @@ class Executor:
             for tensor in self.generation.tensors:
                 self.device.allocate(tensor)
             for upload in self.generation.constants:
-                self._upload_once(upload, constant_of(upload))
+                self._upload_once(upload)
             self._is_loaded = True
         while self._released:
             self.device.free(self._released.pop())
@@ -168,9 +167,9 @@ class Executor:
         else:
             self._write(upload, tensor, np.asarray(array))
 
-    def _upload_once(self, upload: Upload, array: np.ndarray) -> None:
+    def _upload_once(self, upload: Upload, array: np.ndarray | None = None) -> None:
         if upload not in self._uploaded:
-            self.device.write(upload.tensor, laid_out(upload, array))
+            self.device.write(upload.tensor, upload.matrix(array))
             self.constant_bytes += upload.tensor.bytes
             self._uploaded.add(upload)
 
@@ -178,7 +177,7 @@ class Executor:
         # A chip's matrix unit need not pass a NaN on, so what it shifts is looked at beforehand.
         if isinstance(self.device, Card) and upload.tensor in self._shifted and not np.isfinite(array).all():
             raise LeakedNaN
-        self.device.write(tensor, laid_out(upload, array))
+        self.device.write(tensor, upload.matrix(array))
         self.tally.uploaded += tensor.bytes
         self.tally.stacked_bytes += tensor.bytes if isinstance(upload.order, Layout) else 0
 
@@ -208,25 +207,3 @@ class Executor:
 
     def _like(self, tensor: Tensor) -> Tensor:
         return replace(tensor, name=f"array{next(self._numbers)}", shares=None)
-
-
-def constant_of(upload: Upload) -> np.ndarray:
-    array = upload.source.array if isinstance(upload.source, Table) else upload.source.constant
-    if array is None:
-        raise PayloadError(
-            "the file leaves out the values of a constant", op=getattr(upload.source, "producer", None)
-        )
-    return array
-
-
-def laid_out(upload: Upload, array: np.ndarray) -> np.ndarray:
-    """The matrix that an upload sends, in f32."""
-    array = np.asarray(array, np.float32)
-    if isinstance(upload.order, Layout):
-        return upload.order.gather(array)
-    return packing(upload, array.shape).evaluate(lambda _: array)
-
-
-def packing(upload: Upload, shape: Sequence[int]) -> View:
-    assert not isinstance(upload.order, Layout)
-    return upload.order.pack(leaf(None, shape)).pad(upload.tensor.shape, zeros=False)

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
+from typing import Any
 
 from ....errors import ScheduleError
 from ....program import Value
 from ..cost import Estimate, Work, estimate, rearranging_us
-from ..devices import TILE, TILE_BYTES, Device, tiles
+from ..devices import TILE, TILE_BYTES, Device, dst_tiles, tiles
 from ..lowering.blocks import Node, Unsupported
 from ..lowering.coordinates import Loop
 from ..lowering.layout import Layout, Table
@@ -20,6 +22,8 @@ from ..placement.addressing import Access, Addressing, Operand, Residents, Store
 from ..placement.distribution import Distribution, distributions
 from ..placement.storage import tightest
 from ..placement.views import leaf
+from .code_size import compute_bytes, reader_bytes
+from .registers import without_fills
 from .statements import (
     Buffer,
     Statement,
@@ -54,6 +58,12 @@ _LEAST_STAGED = 2**17
 
 _SMALL_TABLE = 2**21
 """Bytes of a mask, band or shift that are expected to find room in L1."""
+
+_SMALL_BLOCK = 16
+"""Tiles of such a table that each core reads for itself, since a multicast takes much code."""
+
+SHORTER_CODE: tuple[dict[str, Any], ...] = ({"dst": 8}, {"multicast": False}, {"dst": 8, "multicast": False})
+"""Options that make a kernel's code shorter, the least costly first."""
 
 _SCALER_TILES = 2
 """The compiler adds a buffer of its own to each reduction."""
@@ -115,7 +125,8 @@ class Kernel:
 
     def multicast(self, access: Access) -> str:
         """The axes of the grid along which an input's blocks are multicast."""
-        return self.distribution.shared_along(access.loops) if self.options.multicast else ""
+        is_small = access.tensor.role in ("mask", "shift", "band") and math.prod(access.block) <= _SMALL_BLOCK
+        return self.distribution.shared_along(access.loops) if self.options.multicast and not is_small else ""
 
     def leave(self, residents: Residents) -> None:
         """Note what is on the device once the kernel has run."""
@@ -188,13 +199,31 @@ class Kernel:
     def buffer_count(self) -> int:
         return len(self.buffers) + self._reductions
 
+    @cached_property
+    def _reader_bytes(self) -> int:
+        x, y = self.distribution.grid
+        reads = filter(None, (fetched(each) for each, _ in self.runs))
+        return reader_bytes({"": 0, "x": y, "y": x, "xy": 2}[self.multicast(access)] for access in reads)
+
+    @property
+    def has_long_reader(self) -> bool:
+        return self._reader_bytes > self.device.architecture.first_mover_bytes
+
+    @cached_property
+    def code_bytes(self) -> int:
+        """An estimate from above."""
+        return self._reader_bytes + compute_bytes(
+            (each for each, _ in self.runs if isinstance(each, Store)), self.options
+        )
+
     @property
     def overflow(self) -> float:
-        """How many times it fills L1, the circular buffers or DRAM, whichever is most; 0 if it fits."""
+        """How many times it fills its tightest budget: L1, circular buffers, code or DRAM; 0 if it fits."""
         chip = self.device.architecture
         worst = max(
             self.l1_bytes / chip.usable_l1_bytes,
             self.buffer_count / chip.circular_buffers,
+            self.code_bytes / chip.code_bytes,
             self.dram_bytes / self.device.dram_bytes,
         )
         return worst if worst > 1 else 0
@@ -250,6 +279,11 @@ def expense(kernels: Collection[Kernel]) -> float:
     total = waits * _WAIT_US
     for kernel in kernels:
         copies = [kernel.size_of(each) for each in kernel.worth_staging() if isinstance(each, Stored)]
+        # Stacking can repeat a weight many times, and it all has to be loaded and kept.
+        stacked = sum(
+            kernel.size_of(each) for each in kernel.inputs if isinstance(each, Layout) and each.role == "band"
+        )
+        total += stacked / (kernel.device.dram_gb_per_s * 1e3)
         total += kernel.estimate.us + _UNHIDDEN_DRAM * kernel.estimate.dram_us
         total += kernel.rearranging_us + rearranging_us(kernel.device, copies)
     return total
@@ -269,6 +303,8 @@ def lay_out(
         for exact in False, True:
             addressing = Addressing(residents, options.data_format or "f32", exact=exact)
             results = addressing.results(blocks)
+            if options.dst > dst_tiles("f32"):  # the ones take a register
+                results = without_fills(results)
             for distribution in distributions(parallel, options.grid or device.grid):
                 body = statements(results, distribution, serial, options)
                 kernel = Kernel(device, options, tiling.parts[0].shape, distribution, serial, results, body)
@@ -318,6 +354,17 @@ def fit(tiling: Tiling, device: Device, options: Options, residents: Residents) 
             choices=[
                 f"fuse fewer ops: it reads {len(kernel.inputs)} tensors, each through a buffer of its own"
             ],
+        )
+    if kernel.code_bytes > chip.code_bytes and kernel.l1_bytes <= chip.usable_l1_bytes:
+        leaner = (
+            ", ".join(f"{name}={value}" for name, value in changes.items())
+            for changes in SHORTER_CODE
+            if not lay_out(tiling, device, replace(options, **changes), residents).overflow
+        )
+        raise ScheduleError(
+            f"the kernel's code would take about {kernel.code_bytes:,} bytes, "
+            f"and a core of {device.name} loads at most {chip.code_bytes:,}",
+            choices=["fuse fewer ops", *(f"{each} would fit" for each in islice(leaner, 1))],
         )
     if kernel.dram_bytes > device.dram_bytes:
         raise ScheduleError(

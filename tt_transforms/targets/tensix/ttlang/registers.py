@@ -1,9 +1,15 @@
 """Which elementwise operations share one expression, and so stay in DST without a trip through L1."""
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from functools import cache
+from typing import TypeVar
 
-from ..lowering.blocks import Node
+from ..lowering.blocks import FUNCTIONS, Graph, Node
+
+Key = TypeVar("Key")
+
+_MANY_FILLS = 3
 
 
 def scales(node: Node) -> bool:
@@ -14,6 +20,37 @@ def scales(node: Node) -> bool:
 def blocks_of(node: Node) -> tuple[Node, ...]:
     """The arguments that take a register."""
     return node.args[:1] if scales(node) else node.args
+
+
+def without_fills(results: Mapping[Key, Node]) -> dict[Key, Node]:
+    """The graph with multiples of a block of ones for its constants, where many have one shape.
+
+    A fill must start its expression, so a polynomial would otherwise go through L1 once for each coefficient.
+    """
+    nodes, pending = set(results.values()), list(results.values())
+    while pending:
+        pending += (new := set(pending.pop().args) - nodes)
+        nodes |= new
+
+    def is_fill(node: Node, arg: Node) -> bool:
+        return node.kind in FUNCTIONS and arg.kind == "constant" and arg in blocks_of(node)
+
+    fills, graph = Counter(arg.extent for node in nodes for arg in node.args if is_fill(node, arg)), Graph()
+    if max(fills.values(), default=0) < _MANY_FILLS:
+        return dict(results)
+
+    @cache
+    def rewrite(node: Node) -> Node:
+        args = [
+            graph.scaled_ones(arg.detail, arg.extent)
+            if is_fill(node, arg) and fills[arg.extent] >= _MANY_FILLS
+            else rewrite(arg)
+            for arg in node.args
+        ]
+        copy = graph.copy(node, args)
+        return graph.mark_leaky(copy) if node.leaks_nan else copy
+
+    return {key: rewrite(node) for key, node in results.items()}
 
 
 def expression(root: Node, can_join: Callable[[Node], bool], registers: int) -> set[Node]:

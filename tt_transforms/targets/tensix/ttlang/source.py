@@ -17,7 +17,14 @@ from .registers import blocks_of, scales
 from .statements import Buffer, Held, Pop, Repeat, Statement, Store, Unit, Wait, fetched, unit_of
 
 _INFIX = {"add": "+", "sub": "-", "mul": "*", "div": "/", "matmul": "@"}
-_NOUNS = {"carry": "acc", "fold": "total", "matmul": "product", "reduce_sum": "sums", "reduce_max": "peaks"}
+_NOUNS = {
+    "ones": "ones",
+    "carry": "acc",
+    "fold": "total",
+    "matmul": "product",
+    "reduce_sum": "sums",
+    "reduce_max": "peaks",
+}
 _DTYPES = {"f32": "torch.float32", "bf16": "torch.bfloat16"}
 _NOT_FINITE = {"inf": "INF", "-inf": "MINUS_INF", "nan": "NAN"}
 _WIDTH = 64
@@ -89,11 +96,13 @@ class _Source:
             *map(self._declare, kernel.buffers),
             *(line for each, _ in kernel.runs for line in self._pipes(each)),
         ]
-        for decorator, function, emit in (
+        threads = [
             ("datamovement", "read", self._read),
             ("compute", "compute", self._compute),
             ("datamovement", "write", self._write),
-        ):
+        ]
+        # The first goes to the processor that, on Wormhole, runs from a small memory of its own.
+        for decorator, function, emit in threads[:: -1 if kernel.has_long_reader else 1]:
             lines = self._thread(kernel.body, emit, indexed=function != "compute")
             if function != "compute" and lines:
                 fixed = [
@@ -141,10 +150,14 @@ class _Source:
         return [*lines, '"""']
 
     def _declare(self, buffer: Buffer) -> str:
-        alike = (each for each in reversed(self.tensors) if each.data_format == buffer.data_format)
-        like = self._names[buffer.tensor.tensor if buffer.tensor else next(alike)]
+        like = self._names[buffer.tensor.tensor] if buffer.tensor else self._like(buffer.data_format)
         arguments = f"{like}, shape={buffer.shape}, block_count={buffer.count}"
         return f"{self.buffer(buffer)} = ttl.make_dataflow_buffer_like({arguments})"
+
+    def _like(self, data_format: str | None) -> str:
+        """A tensor that gives a buffer its format."""
+        alike = [self._names[each] for each in self.tensors if each.data_format == data_format]
+        return alike[-1] if alike else f"torch.empty(0, dtype={self.dtype})"
 
     def _net(self, read: Statement, layout: Access) -> str:
         """One for each read: the compiler takes a second use of a net for a deadlock."""
@@ -269,10 +282,14 @@ class _Source:
         assert isinstance(statement, Store)
         lines: Lines = []
         value, _ = self._expression(statement, statement.node, None, lines)
-        return [
+        lines = [
             f"with {self.buffer(statement.buffer)}.reserve() as block:",
             *_indent([*lines, f"block.store({value})"]),
         ]
+        if loops := statement.until_last:
+            trips, last = " + ".join(map(self._loop, loops)), sum(loop.size - 1 for loop in loops)
+            return [f"if {trips} < {last}:", *_indent(lines)]
+        return lines
 
     def _expression(self, store: Store, node: Node, unit: Unit | None, lines: Lines) -> tuple[str, bool]:
         """The text, and whether it needs brackets as an operand. Long parts go into `lines` first."""
@@ -290,11 +307,9 @@ class _Source:
             return f"{self._number(node.args[1].detail)} * {args[0]}", True
         if node.kind in _INFIX:
             return f" {_INFIX[node.kind]} ".join(args), True
-        if node.kind == "constant":
-            return (
-                f"ttl.block.fill({self._number(node.detail)}, shape={node.shape}, dtype={self.dtype})",
-                False,
-            )
+        if node.kind in ("constant", "ones"):
+            number = self._number(1 if node.kind == "ones" else node.detail)
+            return f"ttl.block.fill({number}, shape={node.shape}, dtype={self.dtype})", False
         if node.kind == "broadcast":
             dims = [side for side, size in enumerate(node.extent) if size and not node.args[0].extent[side]]
             return f"ttl.block.broadcast({args[0]}, dims={dims}, shape={node.shape})", False

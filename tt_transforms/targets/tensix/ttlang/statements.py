@@ -6,12 +6,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
-from ..lowering.blocks import FUNCTIONS, Extent, Node
+from ..lowering.blocks import FUNCTIONS, Extent, Node, Unsupported
 from ..lowering.coordinates import Loop
-from ..options import Options
+from ..options import MOST_BLOCKS, Options
 from ..placement.addressing import Access
 from ..placement.distribution import Cyclic, Distribution
-from .registers import expression
+from .registers import expression, scales
 
 
 class Unit(Enum):
@@ -56,6 +56,8 @@ class Store:
     buffer: Buffer
     node: Node
     operands: dict[tuple[Node, Unit | None], Held]
+    until_last: tuple[Loop, ...] = ()
+    """If there are any, the store is left out on the last trip of all these loops."""
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,11 @@ def statements(
     # During a fold the next block grows in its accumulator, which leaves time to write the last one.
     count = options.buffers if len(writer.scopes) > 1 and all(n.kind != "fold" for n in writer.uses) else 1
     for layout, node in results.items():
-        writer.store(Buffer(layout.block, count, Unit.VECTOR, layout), node, writer.scopes[-1])
+        writer.store(
+            Buffer(layout.block, count, Unit.VECTOR, layout),
+            node,
+            writer.scopes[-1],
+        )
     while len(writer.scopes) > 1:
         writer.close()
     body = writer.scopes[0].body
@@ -136,7 +142,7 @@ class _Writer:
         self.options = options
         self.scopes = [Repeat(())]
         self.held: dict[Node, dict[Unit, Held]] = defaultdict(dict)
-        self.afterwards: dict[Repeat, list[Statement]] = defaultdict(list)
+        self.passes: dict[Buffer, tuple[Loop, ...]] = {}
         self.uses = Counter(results.values())
         self.readers: dict[Node, set[Unit]] = defaultdict(set)
         pending = list(self.uses)
@@ -149,7 +155,7 @@ class _Writer:
 
     def close(self) -> None:
         loop = self.scopes.pop()
-        self.scopes[-1].body += [loop, *self.afterwards.pop(loop, ())]
+        self.scopes[-1].body.append(loop)
 
     def store(self, buffer: Buffer, node: Node, scope: Repeat) -> None:
         statement = Store(buffer, node, {})
@@ -165,9 +171,12 @@ class _Writer:
 
     def _is_fused(self, node: Node, scope: Repeat) -> bool:
         """Whether a node can be computed by its reader, with no buffer of its own."""
-        if node.kind in ("constant", "broadcast"):
+        if node.kind in ("constant", "broadcast") or (scales(node) and node.args[0].kind == "ones"):
             return True
-        if node.kind == "typecast":  # the compiler sets the unpacker for one format in an expression
+        if node.kind in (
+            "ones",
+            "typecast",
+        ):  # the compiler sets the unpacker for one format in an expression
             return False
         return (
             node.kind not in ("load", "fold", "carry") and self.uses[node] == 1 and self._scope(node) is scope
@@ -182,14 +191,17 @@ class _Writer:
         def read(node: Node) -> None:
             unit = unit_of(node, self.options)
             for arg in node.args:
-                if arg in members or (unit is Unit.VECTOR and arg.kind in ("constant", "broadcast")):
+                is_free = (
+                    unit is Unit.VECTOR and node.kind != "typecast" and arg.kind in ("constant", "broadcast")
+                )
+                if arg in members or is_free:
                     read(arg)
                 else:
                     statement.operands[arg, unit] = self._hold(arg, unit)
 
         root = statement.node
         if unit_of(root, self.options) is Unit.VECTOR:
-            members = expression(root, can_join, self.options.dst)
+            members = {root} if root.kind == "typecast" else expression(root, can_join, self.options.dst)
         else:
             members = {root.args[1]} if root.kind == "add" else set()
         read(root)
@@ -227,7 +239,7 @@ class _Writer:
             scope.body.append(statement)
         scope.body.append(Wait(block := Held(node, buffer)))
         if node.kind == "load" and not buffer.tensor:  # to the back of its ring, for the next pass
-            scope.body.append(Store(buffer, node, {(node, None): block}))
+            scope.body.append(Store(buffer, node, {(node, None): block}, self.passes[buffer]))
         return block
 
     def _stream(self, node: Node, scope: Repeat) -> Buffer:
@@ -252,15 +264,20 @@ class _Writer:
         passes = outermost(steps, changes=False)
         blocks = math.prod(each.trips for each in self.scopes[steps:end])
         if passes == steps:  # no block is used twice, so they are only read ahead
-            stream.count = max(count, blocks)
+            stream.count = max(count, min(blocks, MOST_BLOCKS))
             return stream
+        if blocks >= MOST_BLOCKS:
+            raise Unsupported(
+                f"`copy_to_local` would keep {blocks} blocks, and a buffer turns at most {MOST_BLOCKS - 1}",
+                choices=["larger tiles inside that loop", "copy at an inner loop"],
+            )
         # A block cannot be sliced, so the copy is a ring of blocks that turns once on each pass.
         ring, read = replace(stream, count=blocks + 1, tensor=None), Held(node, stream)
         loops = tuple(loop for each in self.scopes[steps:end] for loop in each.loops)
         self.scopes[passes - 1].body.append(
             Repeat(loops, [Wait(read), Store(ring, node, {(node, None): read})])
         )
-        self.afterwards[self.scopes[passes]].append(Repeat(loops, [Wait(Held(node, ring))]))
+        self.passes[ring] = tuple(loop for each in self.scopes[passes:steps] for loop in each.loops)
         return ring
 
     def _fold(self, node: Node, scope: Repeat) -> Buffer:
@@ -289,8 +306,6 @@ def _free(body: list[Statement]) -> None:
             last |= dict.fromkeys(inner.operands.values() if isinstance(inner, Store) else (), number)
         if isinstance(statement, Repeat):
             _free(statement.body)
-        elif isinstance(statement, Wait):
-            last[statement.block] = number
     waited = [statement.block for statement in body if isinstance(statement, Wait)]
     waited.sort(key=last.__getitem__)
     for block in reversed(waited):

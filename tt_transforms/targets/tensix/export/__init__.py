@@ -1,0 +1,1 @@
+"""A whole program as files that need only ttnn and TT-Lang."""

@@ -81,10 +81,7 @@ class Residence:
                 tensor = self._obtain(operand.source, operand.storage, data_format)
             rows, columns = map(max, tensor.shape, access.reach)
             inputs[operand], tensor.shape = tensor, (rows, columns)
-        outputs = [
-            Tensor(self._name("t"), access.reach, access.tensor.data_format or kernel.data_format)
-            for access in kernel.writes
-        ]
+        outputs = [Tensor(self._name("t"), access.reach, kernel.data_format) for access in kernel.writes]
         for access, tensor in zip(kernel.writes, outputs):
             assert not isinstance(access.tensor, Layout)
             self._here.held[access.tensor.source].append((access.tensor.storage, tensor))

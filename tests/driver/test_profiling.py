@@ -41,3 +41,10 @@ def test_the_command_names_what_is_left_to_iree(tt_schedule, tmp_path):
 def test_irees_workers_cannot_be_profiled():
     with pytest.raises(tt.UsageError, match="a profile needs"):
         tt.compile(layers, examples=[X, X], driver="local-task").profile(X, X)
+
+
+def test_the_page_shows_the_profile():
+    report = tt.explain(layers, examples=[X, X], profile=True)
+    for shown in (str(report), report.html()):
+        assert "Measured time" in shown and report.profile.groups[0].limit in shown
+    assert report.fields()["profile"]["ms"] > 0

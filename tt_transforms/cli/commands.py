@@ -236,9 +236,7 @@ def run(
     cache: Cache = True,
     portable: options.Portable = None,
     time_limit: TimeLimit = None,
-    profile: Annotated[
-        bool, typer.Option("--profile", help="Time each group, and compare it with the machine's limits.")
-    ] = False,
+    profile: options.Profile = False,
     as_json: Json = False,
 ) -> None:
     """Compile, check the values, and time the program with its schedule and without.

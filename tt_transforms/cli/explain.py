@@ -19,6 +19,7 @@ def explain(
     html: Annotated[
         Path | None, typer.Option("--html", metavar="FILE", help="Also write the report as one offline page.")
     ] = None,
+    profile: options.Profile = False,
     shapes: options.Shapes = None,
     portable: options.Portable = None,
     time_limit: TimeLimit = None,
@@ -39,6 +40,7 @@ def explain(
         schedule,
         target=target,
         knobs=knobs,
+        profile=profile,
         shapes=options.shapes(shapes),
         portable=portable,
         time_limit=time_limit,

@@ -74,6 +74,9 @@ Portable = Annotated[
         show_default=False,
     ),
 ]
+Profile = Annotated[
+    bool, typer.Option("--profile", help="Time each group, and compare it with the machine's limits.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 

@@ -10,6 +10,7 @@ from iree.compiler import ir
 from ..errors import Error, Location, ScheduleError, UsageError
 from ..frontends.walking import every_op
 from ..program import Program
+from ..program.contexts import new_context
 from ..program.tags import read_line
 from ..toolchain import ChildError, Outcome, stage
 from ..verification import Case
@@ -72,7 +73,7 @@ def _failed_guard(prepared: Prepared, at: Location | None) -> str | None:
     """The reason that the builder wrote on the script's op at that line, if it is one of its guards."""
     if at is None or prepared.job.script is None:
         return None
-    script = ir.Module.parse(prepared.job.script, ir.Context())
+    script = ir.Module.parse(prepared.job.script, new_context())
     for op in every_op(script.operation):
         place = read_line(op.location) if _GUARD_REASON in op.attributes else None
         if place and place.line == at.line and at.file in (place.file, prepared.job.script_name):

@@ -260,6 +260,12 @@ def _run_saved(path: Any, schedule: Any, call: _Call, options: Options) -> RunRe
     )
 
 
+def seeded_profile(prepared: Prepared) -> Profile:
+    """On random inputs and default threads, with no check of the values."""
+    build, entry = build_job(prepared), prepared.job.program.entry
+    return profile_kernel(build, runtime.load(build, Signature.of(entry)), seeded_inputs(entry))
+
+
 def _stock(
     prepared: Prepared, signature: Signature, inputs: Sequence[np.ndarray], call: _Call
 ) -> Measurement:

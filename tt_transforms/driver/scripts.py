@@ -10,6 +10,7 @@ from ..errors import UsageError
 from ..frontends.attached import attach_to
 from ..frontends.locations import has_tags
 from ..program import Program
+from ..program.contexts import new_context
 from ..scheduling import Trace
 from .applying import scheduled_program
 from .preparing import Options, Prepared, check_list, prepare, trace_script
@@ -88,7 +89,7 @@ def _vetted(prepared: Prepared) -> str:
 def attach(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> str:
     """One file that holds the payload, as linalg, and its script. Give it to iree-compile as both."""
     prepared = prepare(payload, schedule, to_read=True, **options)
-    with ir.Context(), ir.Location.unknown():
+    with new_context(), ir.Location.unknown():
         program = ir.Module.parse(frontends.linalg_text(prepared.job.program))
         keeps_locations = has_tags(program)
         attach_to(program, ir.Module.parse(_vetted(prepared)))

@@ -13,6 +13,7 @@ from iree.compiler.dialects import arith, flow, linalg, scf, tensor
 
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
+from ..program.contexts import new_context
 from ..program.names import LOOPS
 from ..targets.cpu.portable.dispatch import compilation_info
 
@@ -47,7 +48,7 @@ def strays(scheduled: Program, original: Program) -> list[Op]:
 
 def rehoused(scheduled: Program, original: Program, *, as_dispatches: bool) -> bytes:
     """The scheduled program with every stray loop serial, and in a dispatch if asked, as bytecode."""
-    program = Program(ir.Module.parse(scheduled.source, ir.Context()))
+    program = Program(ir.Module.parse(scheduled.source, new_context()))
     with program.module.context:
         _replace_poison(program.module)
         for stray in [op.ir for op in strays(program, original)]:

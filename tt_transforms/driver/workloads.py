@@ -64,8 +64,8 @@ def _rough_work(op: Op) -> int:
 def _generated(trace: Trace) -> Iterator[tuple[Sequence[Op], list[str]]]:
     for each in (each for step in trace.steps for each in step.arguments if isinstance(each, Substitution)):
         yield each.ops, list(each.kernel.symbols())
-    for each in getattr(trace, "generated", ()):
-        yield each.ops, list(each.symbols())
+    for group in trace.generated:
+        yield group.ops, list(group.symbols())
 
 
 def _workload(groups: Sequence[Sequence[Op]], functions: Sequence[str]) -> Workload:

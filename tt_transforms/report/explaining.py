@@ -5,9 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import Any, Unpack
 
-from .. import frontends, recipes, scheduling
-from ..driver import Options, Prepared, prepare
+from .. import recipes, scheduling
+from ..driver import Options, Prepared, load_payload, prepare
 from ..driver.applying import hurried
+from ..driver.running import seeded_profile
 from ..program import Kind, Op, Program
 from ..recipes.auto import plan as plan_for
 from ..recipes.plan import Plan
@@ -30,12 +31,14 @@ _DISPATCH_SECONDS = 15
 _CPU_BYTES_A_CYCLE = 8
 
 
-def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> Report:
-    """What a schedule does to a program. Nothing is compiled to code, and nothing runs.
+def explain(
+    payload: Any, schedule: Any = None, *, profile: bool = False, **options: Unpack[Options]
+) -> Report:
+    """What a schedule does to a program. Nothing is compiled or run, unless to `profile` it on random inputs.
 
     It takes the arguments of `compile`. Print the report, show it in Jupyter, or `save` it as a page.
     """
-    loaded = frontends.load(payload, *options.pop("examples", ()))
+    loaded = load_payload(payload, options.pop("examples", ()), options.pop("shapes", None))
     is_default = schedule is None and loaded.attached is None
     auto = _Auto() if is_default or schedule is recipes.auto or schedule == "auto" else None
     chosen = replace(scheduling.schedule(auto.run), name="auto") if auto else schedule
@@ -88,6 +91,7 @@ def explain(payload: Any, schedule: Any = None, **options: Unpack[Options]) -> R
         if generation and generation.kernels
         else None,
         _take_snapshots=functools.partial(history.snapshots, prepared, lines),
+        profile=seeded_profile(prepared) if profile else None,
     )
 
 

@@ -9,6 +9,7 @@ from ..driver.schedules import ENTRY
 from ..frontends.sources import read_module, scratch_folder, write_module
 from ..frontends.walking import children, every_op
 from ..program import Op, Program
+from ..program.contexts import new_context
 from ..program.names import LOOPS
 
 _POSITION = "tt.position="
@@ -45,13 +46,13 @@ def is_payloads_own(op: Op) -> bool:
 def _imported(program: Program) -> Program:
     """The program before normalisation, which is what a script with no prologue sees."""
     source = program.source
-    module = read_module(source) if isinstance(source, Path) else ir.Module.parse(source, ir.Context())
+    module = read_module(source) if isinstance(source, Path) else ir.Module.parse(source, new_context())
     return Program(module, source, program.name)
 
 
 def _for_marked(script: str) -> str | None:
     """The script for a program that is normalised and marked already; None if it has no prologue."""
-    module = ir.Module.parse(script, ir.Context())
+    module = ir.Module.parse(script, new_context())
     symbols = {
         op.attributes["sym_name"].value: op
         for op in children(module.operation)

@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ..driver.profiling import Profile
 from ..toolchain import write_atomically
 from . import page, text
 from .facts import Change, Group, Line, Match, Node, Roof, Snapshot, Unfused
@@ -38,6 +39,7 @@ class Report:
     estimated_us: float | None
     """The cost model's time for a whole call on Tensix. It is not a measurement."""
     _take_snapshots: Callable[[], Sequence[Snapshot]] = field(compare=False)
+    profile: Profile | None = None
 
     @property
     def tags(self) -> dict[str, list[int]]:
@@ -71,6 +73,7 @@ class Report:
             "tags": self.tags,
             "starter": self.starter,
             "notes": self.notes,
+            **({"profile": self.profile.fields()} if self.profile else {}),
         }
 
     def html(self) -> str:

@@ -21,6 +21,8 @@ def lines(report: "Report") -> Iterator[str]:
     for number, group in enumerate(report.groups, 1):
         yield from _section(f"Group {number}: {numbers(group.ops)}: {group.summary}", _group(group))
     yield from _section("Not fused", _table((subject(report, each), each.reason) for each in report.unfused))
+    if report.profile:
+        yield from _section("Measured time", str(report.profile).splitlines())
     if report.starter is not None:
         yield from _section("Ops to match", _ops(report, range(len(report.ops))))
         yield from _section("Tags to match", _table((t, numbers(n)) for t, n in report.tags.items()), "none")

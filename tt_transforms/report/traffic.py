@@ -7,6 +7,7 @@ from iree.compiler import ir
 
 from .. import toolchain
 from ..program import Kind, Op, Program, Value
+from ..program.contexts import new_context
 from ..program.names import ALL_RESHAPES
 from ..program.types import DTYPES
 from ..targets.cpu.flags import for_this_machine, with_defaults
@@ -32,7 +33,7 @@ def dispatched(job: Job) -> Traffic:
         script_name=job.script_name,
         limits=job.limits,
     )
-    formed = Program(ir.Module.parse(bytecode, ir.Context()))
+    formed = Program(ir.Module.parse(bytecode, new_context()))
     found = [op for function in formed.functions for op in function.walk() if op.name in _DISPATCHES]
     return Traffic(len(found), sum(_size({*op.operands, *op.results}) for op in found))
 

@@ -13,6 +13,7 @@ from ..driver import Prepared
 from ..driver.compiling import build_job, verify_job
 from ..driver.preparing import trace_script
 from ..errors import Error, MismatchError, ToolError
+from ..program.contexts import new_context
 from ..toolchain import stage
 from .judges import FINALISTS, Judge, Verdict
 from .space import Setting, Space
@@ -22,7 +23,7 @@ from .workers import WrongWorkerError
 
 def digest(script: str | None) -> str:
     """Printed again, a script loses its locations, which say only where it was made."""
-    return hashlib.sha256(str(ir.Module.parse(script or "", ir.Context())).encode()).hexdigest()
+    return hashlib.sha256(str(ir.Module.parse(script or "", new_context())).encode()).hexdigest()
 
 
 class Search:

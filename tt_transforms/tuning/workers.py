@@ -10,6 +10,7 @@ from iree.compiler import ir
 from .. import targets
 from ..errors import ToolError
 from ..program import Program
+from ..program.contexts import new_context
 from ..program.work import flops
 from ..targets.cpu.machine import Machine
 from ..targets.cpu.runtime import Kernel
@@ -33,7 +34,7 @@ class Payload:
     def job(self, script: str) -> Job:
         if (here := describe_machine(self.target)) != self.machine:
             raise WrongWorkerError(f"the search is for {self.machine}, but a worker has {here}")
-        program = Program(ir.Module.parse(self.source, ir.Context()), self.source, self.name)
+        program = Program(ir.Module.parse(self.source, new_context()), self.source, self.name)
         return Job(program, script, targets.resolve(self.target, self.flags), self.flags, limits=self.limits)
 
 

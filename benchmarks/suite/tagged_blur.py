@@ -26,10 +26,10 @@ def _blur(image: Array, tap_counts: Sequence[int]) -> Array:
 
 def _stage(image: ir.Value, kernel: np.ndarray) -> ir.Value:
     f32 = ir.F32Type.get()
-    _, height, width, _ = image.type.shape
-    shape = [1, height - kernel.shape[0] + 1, width - kernel.shape[1] + 1, 1]
+    _, height, width, channels = image.type.shape
+    shape = [1, height - kernel.shape[0] + 1, width - kernel.shape[1] + 1, channels]
     zeros = linalg.fill(arith.constant(f32, 0.0), outs=[tensor.empty(shape, f32)])
-    weights = ir.DenseElementsAttr.get(np.ascontiguousarray(kernel[:, :, None]))
+    weights = ir.DenseElementsAttr.get(np.repeat(kernel[:, :, None], channels, axis=2))
     n, y, x, c, dy, dx = map(ir.AffineDimExpr.get, range(6))
     maps = [ir.AffineMap.get(6, 0, axes) for axes in ([n, y + dy, x + dx, c], [dy, dx, c], [n, y, x, c])]
     iterators = [linalg.IteratorType.parallel] * 4 + [linalg.IteratorType.reduction] * 2
@@ -37,16 +37,30 @@ def _stage(image: ir.Value, kernel: np.ndarray) -> ir.Value:
     return generic(lambda pixel, weight, total: arith.addf(arith.mulf(pixel, weight), total))
 
 
-def payload(height: int, width: int, tap_counts: Sequence[int]) -> str:
+def _padded(image: ir.Value, kernel: np.ndarray) -> ir.Value:
+    halo = [0, *(size // 2 for size in kernel.shape), 0]
+    shape = [size + 2 * each for size, each in zip(image.type.shape, halo)]
+    zero = arith.constant(ir.F32Type.get(), 0.0)
+    pad = tensor.PadOp(ir.RankedTensorType.get(shape, zero.type), image, [], [], halo, halo)
+    with ir.InsertionPoint(pad.region.blocks.append(*[ir.IndexType.get()] * 4)):
+        tensor.YieldOp(zero)
+    return pad.result
+
+
+def payload(
+    height: int, width: int, tap_counts: Sequence[int], channels: int = 1, padded: bool = False
+) -> str:
     def main(image: ir.Value) -> ir.Value:
         for index, kernel in enumerate(_kernels(tap_counts)):
-            image = _stage(image, kernel)
+            image = _stage(_padded(image, kernel) if padded else image, kernel)
             if index % 2 == 0:
                 image.owner.attributes["separable_blur"] = ir.BoolAttr.get(True)
         return image
 
     with ir.Context(), ir.Location.unknown(), ir.InsertionPoint((module := ir.Module.create()).body):
-        func.FuncOp.from_py_func(ir.RankedTensorType.get([1, height, width, 1], ir.F32Type.get()))(main)
+        func.FuncOp.from_py_func(ir.RankedTensorType.get([1, height, width, channels], ir.F32Type.get()))(
+            main
+        )
         return str(module)
 
 

@@ -1,6 +1,6 @@
 """What users of stock iree-compile get from scripts of stock ops: `python -m benchmarks.portable [WORD...]`.
 
-Each script is raced on one thread against `auto` and against IREE with no script, and checked against the latter.
+Each script is raced on one thread against `auto` and against IREE with none, whose values it must give.
 Words choose cases by name, and `--cpu znver3` builds all three for that CPU and not for this one.
 """
 
@@ -17,7 +17,6 @@ import tt_transforms as tt
 from benchmarks.suite import tagged_blur
 from tt_transforms.frontends import linalg_text
 from tt_transforms.targets.cpu.runtime import Kernel
-from tt_transforms.targets.cpu.target import CpuTarget
 from tt_transforms.targets.signature import Signature
 from tt_transforms.toolchain import iree_compile
 from tt_transforms.tuning.timing import race
@@ -76,17 +75,14 @@ def measure(case: Case, cpu: str) -> dict[str, float]:
     """The least seconds of a call, for the script, for `auto` and for stock IREE."""
     text, flags = case.payload(), [*_STOCK, f"--iree-llvmcpu-target-cpu={cpu}"]
     program = tt.load(text)
-    if case.needs_payload:
-        script = case.schedule.trace(program, CpuTarget(flags)).script()
-    else:
-        script = tt.emit(case.schedule, flags=flags)
+    script = tt.emit(case.schedule, program if case.needs_payload else None, flags=flags, portable=True)
     scripts = {"script": script, "auto": tt.emit("auto", program, flags=flags), "stock": None}
     kernels = {
         name: Kernel(iree_compile(text.encode(), flags, script=each), Signature.of(program), threads=1)
         for name, each in scripts.items()
     }
     rng = np.random.default_rng(0)
-    inputs = [rng.uniform(-1, 1, each.type.shape).astype(np.float32) for each in program.inputs]
+    inputs = [rng.uniform(-1, 1, each.ir.type.shape).astype(np.float32) for each in program.inputs]
     got, wanted = (kernels[name].results(*inputs) for name in ("script", "stock"))
     if not (difference := worst(compare(got, wanted, TOLERANCES["f32"], inputs=inputs))).matches:
         raise tt.MismatchError(f"{case.name}: {difference}")

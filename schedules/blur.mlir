@@ -440,12 +440,12 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %11 = transform.structured.match attributes {tt.vectors} in %10 : (!transform.any_op) -> !transform.any_op
     %12 = transform.util.create_serialized_module {
     ^bb0(%arg1: !transform.any_op):
-      %24 = transform.util.import_symbol @undo_reshapes into %arg1 : (!transform.any_op) -> !transform.any_op
+      %24 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
       transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
     } -> !transform.any_param
     %13 = transform.get_parent_op %11 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
     transform.annotate %13 "iree_codegen_external_symbols" = %12 : !transform.any_op, !transform.any_param
-    %14 = transform.param.constant #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{lowering_strategy = "undo_reshapes"}>, translation_info = <pipeline = #iree_codegen.pass_pipeline<"iree-codegen-lowering-config-interpreter,canonicalize,cse,iree-codegen-llvmcpu-bufferization-pipeline,iree-codegen-remove-single-iteration-loop,iree-codegen-llvmcpu-vector-lowering-pipeline,lower-affine,iree-codegen-pad-dynamic-alloc">>> -> !transform.any_param
+    %14 = transform.param.constant #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{lowering_strategy = "lower_dispatch"}>, translation_info = <pipeline = #iree_codegen.pass_pipeline<"iree-codegen-lowering-config-interpreter,canonicalize,lower-affine,iree-codegen-pad-dynamic-alloc">>> -> !transform.any_param
     transform.annotate %11 "compilation_info" = %14 : !transform.any_op, !transform.any_param
     %15 = transform.get_parent_op %11 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
     %16 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %15 : (!transform.any_op) -> !transform.any_op
@@ -464,10 +464,681 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.yield 
   }
 
-  transform.named_sequence @undo_reshapes(%arg0: !transform.any_op {transform.readonly}) {
+  // Each executable runs this later, to bufferize and to lower its vectors.
+  transform.named_sequence @lower_dispatch(%arg0: !transform.any_op {transform.readonly}) {
     transform.apply_patterns to %arg0 {
       transform.apply_patterns.tensor.reassociative_reshape_folding
+      transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
     } {transform.silence_tracking_failures} : !transform.any_op
+    transform.apply_patterns to %arg0 {
+      transform.apply_patterns.vector.elementwise_to_vector
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %0 = transform.get_parent_op %arg0 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    %1 = transform.apply_registered_pass "canonicalize" to %0 : (!transform.any_op) -> !transform.any_op
+    %2 = transform.apply_registered_pass "cse" to %1 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.apply_registered_pass "iree-codegen-llvmcpu-bufferization-pipeline" to %2 : (!transform.any_op) -> !transform.any_op
+    %4 = transform.apply_registered_pass "iree-codegen-remove-single-iteration-loop" to %3 : (!transform.any_op) -> !transform.any_op
+    %5 = transform.structured.match ops{["linalg.fill", "linalg.copy"]} in %4 : (!transform.any_op) -> !transform.any_op
+    %6 = transform.structured.generalize %5 : (!transform.any_op) -> !transform.any_op
+    %7 = transform.structured.match ops{["linalg.generic"]} in %4 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %7 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %16 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %31 = transform.param.constant 1 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %30, %31 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %32 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %32 : !transform.param<i64>
+          }
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %17 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 2 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %18 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 2 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %19 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 3 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %20 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 3 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %21 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %22 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %23 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 5 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      %24 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
+          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
+          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %34 = transform.param.constant 5 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %35 : !transform.param<i64>
+          }
+          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
+              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %33 : !transform.any_op
+          }
+          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
+          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
+        }
+        yield %25 : !transform.any_op
+      }
+      transform.foreach %16 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops = transform.structured.tile_using_for %arg2 tile_sizes [16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %17 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %18 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops = transform.structured.tile_using_for %arg2 tile_sizes [16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %19 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %20 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %21 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %22 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %23 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:5 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops#4 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+      transform.foreach %24 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %25 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %29 : !transform.any_op
+        }
+        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %29 : !transform.any_op
+        }
+      }
+    }
+    %8 = transform.apply_registered_pass "canonicalize" to %4 : (!transform.any_op) -> !transform.any_op
+    %9 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"max-vector-size" = 65 : i64, "use-configured-vector-sizes" = false} to %8 : (!transform.any_op) -> !transform.any_op
+    %10 = transform.structured.match attributes {tt.narrow} in %9 : (!transform.any_op) -> !transform.any_op
+    %11 = transform.get_parent_op %10 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    %12 = transform.sequence %9 : !transform.any_op -> !transform.any_op failures(suppress) {
+    ^bb0(%arg1: !transform.any_op):
+      %16 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(propagate) {
+      ^bb0(%arg2: !transform.any_op):
+        transform.match.operation_empty %11 : !transform.any_op
+        yield %arg2 : !transform.any_op
+      }
+      yield %16 : !transform.any_op
+    }
+    transform.apply_patterns to %11 {
+      transform.apply_patterns.vector.cast_away_vector_leading_one_dim
+    } {transform.silence_tracking_failures} : !transform.any_op
+    transform.apply_patterns to %11 {
+      transform.apply_patterns.vector.flatten_vector_transfer_ops
+    } {transform.silence_tracking_failures} : !transform.any_op
+    %13 = transform.apply_registered_pass "iree-llvmgpu-vector-flattening" to %11 : (!transform.any_op) -> !transform.any_op
+    %14 = transform.merge_handles deduplicate %13, %12 : !transform.any_op
+    %15 = transform.apply_registered_pass "iree-codegen-llvmcpu-vector-lowering-pipeline" to %14 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 

@@ -49,6 +49,8 @@ CASES = {
     "too many taps to unroll": ((1, 120, 130, 1), (101,), {}),
     "every stage tagged": ((1, 40, 50, 1), (3, 2), {"tags": ("separable_blur",) * 2}),
     "padded, batched, with channels": ((2, 40, 50, 8), (5,), {"same": True}),
+    "three channels": ((2, 40, 85, 3), (3,), {}),
+    "padded, with four channels": ((1, 37, 70, 4), (5,), {"same": True}),
     "dynamic": ((1, 40, 50, 1), (3,), {"dynamic": (1, 2)}),
 }
 

@@ -49,10 +49,63 @@ def test_the_script_refuses_to_fuse_an_op_with_another_user():
         lambda s: len(s.match(attr="a")),
         lambda s: s.op(0),
         lambda s: [mm.pad((8, 8)) for mm in s.match(tt.contraction)],
-        lambda s: [mm.split_reduction("k", 2) for mm in s.match(tt.contraction)],
+        lambda s: [conv.split_reduction("kx", 2) for conv in s.match(attr="a", axes="y x ky kx")],
     ],
 )
 def test_what_depends_on_the_payload_says_so(function):
     with pytest.raises(tt.ScheduleError, match="needs the payload") as caught:
         tt.emit(tt.schedule(function))
     assert caught.value.at.file == __file__
+
+
+def test_an_operand_is_copied():
+    @tt.schedule
+    def panels(s):
+        for mm in s.match(tt.contraction):
+            mm.copy_to_local(0, at=mm.tile((8, 16), parallel=True))
+            mm.copy_to_local(1, at=mm.split("k", 4))
+
+    text, (a, b) = dense()
+    assert tt.apply(text, str(panels)).count("workgroup_local") >= 2
+    assert_close(tt.compile(text, str(panels), verify=False)(a, b), abs(a @ b))
+
+
+@pytest.mark.parametrize("interleaved", [False, True])
+def test_a_reduction_is_split(interleaved):
+    @tt.schedule
+    def split(s, parts=3):
+        for mm in s.match(tt.contraction, axes="m n k"):
+            mm.split_reduction("k", parts, interleaved=interleaved).tile({"m": 8, "part": 1}, parallel=True)
+
+    text, (a, b) = dense()
+    assert "tensor<21x33x3xf32>" in tt.apply(text, str(split))
+    assert_close(tt.compile(text, str(split), verify=False)(a, b), abs(a @ b))
+    with pytest.raises(tt.ScheduleError, match="whose static size 2 divides"):
+        tt.apply(text, str(split(parts=2)))
+
+
+@tt.schedule
+def inlined(s):
+    for first in s.match(attr="first", axes="y x"):
+        mm = first.consumer(axes="y x k")
+        first.inline()
+        mm.tile({"y": 8}, parallel=True)
+
+
+def test_an_op_is_inlined():
+    p = Payload()
+    chains = [
+        p.matmul("mm", p.elementwise("first", "math.absf", p.argument(n, 9)), p.argument(9, 33))
+        for n in (21, 16)
+    ]
+    text, (a, b, c, d) = p.text(*chains), p.inputs()
+    kernel = tt.compile(text, str(inlined), verify=False)
+    assert kernel.dispatches == 2
+    assert_close(kernel(a, b, c, d), [abs(a) @ b, abs(c) @ d])
+
+
+def test_an_op_of_several_inputs_is_not_inlined():
+    p = Payload()
+    first = p.elementwise("first", "arith.addf", p.argument(21, 9), p.argument(21, 9))
+    with pytest.raises(tt.ScheduleError, match="has several inputs"):
+        tt.apply(p.text(p.matmul("mm", first, p.argument(9, 33))), str(inlined))

@@ -1,16 +1,22 @@
 """`separable_blur`: each tagged convolution is fused with the one that follows it."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from ..errors import ScheduleError
 from ..formula.support import is_cheap, why_unsupported
 from ..program import Op
 from ..scheduling import Builder, OpHandle, schedule
+from ..scheduling.model.layouts import IMAGE_LAYOUTS
 from .cpu import generate
 from .tensix import separable_pairs
 
 TAG = "separable_blur"
-_TILE = (32, 32)
+_TILE, _WIDE_TILE = (32, 32), (32, 64)
+_LAYOUTS = (*IMAGE_LAYOUTS, *(f"n y x c={channels} ky kx" for channels in (2, 3, 4)))
+"""With no payload, a few channels get a case of their own, in which a vector runs across pixels."""
+_MOST_PIXELS = 4096
+"""The largest tile that local memory surely holds with all of those channels."""
 
 
 @schedule
@@ -21,12 +27,16 @@ def separable_blur(
 
     On a CPU, `vector` sets the rows and columns of one vector step; the default suits the machine. `sliding`
     drops the tiles for rolling row buffers, with a whole chain of pairs in one kernel. It needs the payload.
-    With no knob set, a pair that is known to be padded or to have several channels slides by itself.
+    With no knob set, a pair that is known to be padded or to have several channels slides by itself,
+    and with no payload the tiles are twice as wide.
     """
-    pairs = s.match(attr=TAG).with_consumer()
+    holds_channels = s.target.kind == "cpu" and isinstance(tile, Sequence) and math.prod(tile) <= _MOST_PIXELS
+    pairs = s.match(attr=TAG, axes=_LAYOUTS if holds_channels else ()).with_consumer()
     is_free = sliding is None and vector is None and tile == _TILE and s.target.kind == "cpu"
     if s.target.kind == "tensix":
         separable_pairs(s, pairs, tile)
+    elif sliding and s.lowering.portable and s.program:
+        raise ScheduleError("sliding=True needs a generated kernel, which a portable script cannot carry")
     elif sliding:
         _slide(s, (op for pair in pairs for op in pair))
     else:
@@ -34,7 +44,9 @@ def separable_blur(
             if is_free and _tiles_badly(producer.fact, consumer.fact):
                 _slide(s, (producer, consumer))
                 continue
-            producer.compute_at(consumer.tile(tile, parallel=True))
+            producer.compute_at(
+                consumer.tile(_WIDE_TILE if is_free and not s.program else tile, parallel=True)
+            )
             for stage in (producer, consumer) if vector else ():
                 stage.vectorize(vector)
 

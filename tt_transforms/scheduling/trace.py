@@ -35,7 +35,7 @@ class Step:
         if self.arguments and isinstance(self.arguments[0], OpRef):
             draft.origin = draft.nodes[self.arguments[0].node].origin
         try:
-            return draft.take(self.primitive, self.arguments)
+            return draft.take(self.primitive, self.arguments, self.summary)
         except Error as error:
             error.at = error.at or self.at
             raise

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 import tt_transforms as tt
-from tests.scheduling.payloads import Payload
-from tests.scheduling.running import CPU, assert_close
+from tests.scheduling.payloads import MAX, SUM, Payload
+from tests.scheduling.running import assert_close
 from tt_transforms import toolchain
 
 STOCK = [
@@ -70,4 +70,62 @@ def test_a_dynamic_group_with_large_weights_keeps_its_scalar_constants():
         s.match(attr="first").one().compute_at(parts.tile({"m": 4, "part": 1}, parallel=True))
 
     x = p.inputs()[0]
-    assert_close(stock(text, split.trace(tt.load(text), CPU).script(), x), np.exp(x) @ w)
+    assert_close(stock(text, tt.emit(split, text, portable=True), x), np.exp(x) @ w)
+
+
+def product(m, k, n):
+    p = Payload()
+    return p.text(p.matmul("mm", p.argument(m, k), p.argument(k, n))), p.inputs()
+
+
+def lowered(text, script):
+    flags = [
+        *STOCK[:2],
+        "--iree-llvmcpu-target-cpu=x86-64-v3",
+        "--iree-llvmcpu-target-triple=x86_64-linux-gnu",
+    ]
+    return toolchain.iree_compile(
+        text.encode(), [*flags, "--compile-to=executable-targets"], script=script
+    ).decode()
+
+
+@tt.schedule
+def register_blocks(s):
+    for mm in s.match(tt.contraction, axes="m n k"):
+        mm.tile((48, 64), parallel=True)
+        mm.split("k", 128)
+        mm.vectorize((6, 16))
+
+
+@pytest.mark.parametrize("has_payload", [False, True])
+def test_register_blocks_read_a_copied_panel(has_payload):
+    text, (a, b) = product(100, 300, 150)
+    script = tt.emit(register_blocks, text if has_payload else None, portable=True)
+    assert "%copy_tile" in script
+    assert_close(stock(text, script, a, b), a @ b)
+
+
+def test_a_register_block_broadcasts_its_column_from_memory():
+    text, _ = product(48, 128, 64)
+    assert "llvm.extractelement" not in lowered(text, str(register_blocks))
+
+
+@pytest.mark.parametrize(("start", "combiner"), [SUM, MAX])
+@pytest.mark.parametrize("length", [1024, 333])
+def test_a_row_is_reduced_lane_by_lane(start, combiner, length):
+    p = Payload()
+    x = p.argument(6, length)
+    text = p.text(p.reduce("total", x, (start, combiner)))
+    script = tt.emit(lambda s: s.match(attr="total").one().tile({0: 4}, parallel=True), text, portable=True)
+    assert "tile_reduction_using_for" in script
+    inputs = p.inputs(-2, -1)
+    assert_close(stock(text, script, *inputs), tt.evaluate(tt.load(text), *inputs))
+
+
+def test_packed_tiles_have_their_columns_last():
+    text, (a, b) = product(70, 40, 50)
+    script = tt.emit(
+        lambda s: [mm.pack({"m": 8, "n": 16, "k": 4}) for mm in s.match(tt.contraction, axes="m n k")]
+    )
+    assert "tensor<10x4x4x16xf32>" in tt.apply(text, script)
+    assert_close(stock(text, script, a, b), a @ b)

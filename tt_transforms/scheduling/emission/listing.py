@@ -20,6 +20,7 @@ from ..model.draft import Taken
 from .upstream import print_for_any_age
 
 _HEADER = "// Written by tt-transforms. The schedule's steps come first; the checks and the glue follow them."
+_LIBRARY = os.path.dirname(os.path.dirname(os.path.dirname(__file__))) + os.sep
 _LONGEST_QUOTE = 200
 _STRING_OR_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|%tt\.(\d+)((?:_\d+)?)(?:#(\d+))?')
 _RESULTS = re.compile(r"(\s*)(%tt\.(\d+)\b[^=\"]*) = (.*)")
@@ -61,6 +62,8 @@ class Listing:
         self._tokenise(main.regions[0].blocks[0], Counter(), tokens)
         print_ = partial(print_for_any_age, module) if upstream else module.operation.get_asm
         printed = print_(use_local_scope=True, use_name_loc_as_prefix=True)
+        if printed.startswith('"'):  # a raw op is not valid, which the compiler will say in its own words
+            return printed
         end = printed.index("\n  }\n")
         names: dict[str, list[str]] = {}
         lines = [_HEADER]
@@ -142,10 +145,12 @@ def name_of(node: Node) -> str:
 def _quote(subject: Taken | str) -> str:
     if isinstance(subject, str):
         return _printable(subject)
-    text = (
-        subject.name if subject.at is None else f"{_place(subject.at)}: {_source(subject.at) or subject.name}"
-    )
-    return _printable(text)
+    if subject.at is None:
+        return _printable(f"{subject.name} {subject.summary}")
+    # A recipe's own source would not say which ops and sizes it has chosen.
+    is_recipe = subject.at.file.startswith(_LIBRARY) and subject.summary.startswith("#")
+    source = "" if is_recipe else _source(subject.at)
+    return _printable(f"{_place(subject.at)}: {source or f'{subject.name} {subject.summary}'}")
 
 
 def _printable(text: str) -> str:

@@ -68,9 +68,9 @@ def _reshape(script: Script, loop: Loop) -> None:
     if peels:
         handle = script.listing.name(_as_for(handle), f"{loop.axes[0]}_loop")
     if measured is None:
-        script.aside(name, purpose, write, handle, consumes=True)
+        script.aside(name, purpose, write, handle, consumes=1)
     else:
-        script.aside(f"{name}_if_short", purpose, write, handle, measured, consumes=True, variant=step)
+        script.aside(f"{name}_if_short", purpose, write, handle, measured, consumes=1, variant=step)
 
 
 def _for_type() -> ir.Type:

@@ -5,13 +5,14 @@ is what makes stock fusion safe: `structured.fuse` takes every producer it can s
 see only the stage's init.
 """
 
+import math
 from collections.abc import Iterator, Sequence
 
 from iree.compiler import ir
 from iree.compiler.dialects.transform import structured
 
 from ...frontends.building import dialect
-from ..model import Draft, Group, Loop, Node, Stage
+from ..model import Draft, Group, Loop, Node, Stage, bounds
 from ..model.footprint import result_shape
 from ..model.graph import PAD
 from ..model.inits import companion, owns_destination
@@ -213,7 +214,9 @@ class Nest:
             order = None if dims == sorted(dims) else [*dims, *(d for d in stage.space.dims if d not in dims)]
             if order:
                 sizes += [0] * (len(order) - len(sizes))
-            if takes_init:
+            if self._finish and band[0] is _lane_loop(stage):
+                op, made = self._sum_by_lanes(op, sizes)
+            elif takes_init:
                 op, *made = structured.FuseOp(op, tile_sizes=sizes, tile_interchange=order).results
             else:
                 op, *made = structured.TileUsingForOp(op, sizes=sizes, interchange=order).results
@@ -222,6 +225,14 @@ class Nest:
                 self.script.nested[loop] = self.script.listing.name(handle, _loop_name(loop))
             self._slicing.add(band[-1])
         self.script.nested[stage] = op
+
+    def _sum_by_lanes(self, op: ir.Value, sizes: list[int]) -> tuple[ir.Value, list[ir.Value]]:
+        """Each lane of a vector keeps a total of its own, and they are combined after the loop."""
+        types = [dialect.op_type()] * 4
+        tiled = dialect.create("structured.tile_reduction_using_for", [op], types, tile_sizes=sizes)
+        fill, op, _, loop = tiled.results
+        dialect.annotate(self.script.listing.name(fill, "lanes"), SMALL)
+        return op, [loop]
 
     def _comment(self, *loops: Loop) -> None:
         makers = self.script.listing.makers(*loops)
@@ -244,6 +255,7 @@ class Nest:
         last, rest = band[-1], loop.owner.loops[loop.owner.loops.index(loop) + 1 :]
         borders_coalescing = last.coalesced or (bool(rest) and rest[0].coalesced)
         is_alike = loop.reduces == last.reduces and all(loop.dim != each.dim for each in band)
+        is_alike &= not self._finish or _lane_loop(loop.owner) not in (last, loop)
         return is_alike and last not in self._hosts and not borders_coalescing
 
 
@@ -253,6 +265,25 @@ def _drop_guard(pad: ir.Value) -> None:
     # This folds away a cast of the pad's result, which would hide it from the slices of an inner loop.
     dialect.apply_patterns(guard, "linalg.tiling_canonicalization")
     dialect.create("scf.take_assumed_branch", [guard], take_else_branch=None)
+
+
+def _lane_loop(stage: Stage) -> Loop | None:
+    """The loop, if any, that takes a vector at a time along the rows that an op reduces."""
+    space, sizes = stage.space, bounds(stage)
+    scalars = (each for value in space.body for each in value.walk())
+    if not (stage.vectorized and space.combiner and space.body) or any(
+        each.op == "index" for each in scalars
+    ):
+        return None
+    wide = [d for d in space.reductions if sizes[d].size != 1]
+    if len(wide) != 1 or len(stage.node.results) > 1:
+        return None
+    loops = [loop for loop in stage.loops if loop.sizes == {wide[0]: sizes[wide[0]].size}]
+    is_row = all(wide[0] not in index.dims for each in space.maps for index in each[:-1])
+    is_written_plainly = all(index.dim is not None for index in space.maps[-1])
+    if not (loops and is_row and is_written_plainly) or any(loop.coalesced for loop in stage.loops):
+        return None
+    return loops[0] if (bounds(stage, loops[0])[wide[0]].size or math.inf) > loops[0].sizes[wide[0]] else None
 
 
 def _loop_name(loop: Loop) -> str:

@@ -6,6 +6,7 @@ What Python would check against a payload, the matchers here check when the scri
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 from iree.compiler import ir
@@ -28,7 +29,7 @@ def find_cases(script: Script, query: Query) -> dict[Case, ir.Value]:
     purpose = f"Finds each {query.pattern}, by its loops: {'; '.join(str(c.layout) for c in query.cases)}."
     found = script.aside("find", purpose, partial(_find_cases, script, query), script.module, variant=query)
     for case, ops in zip(query.cases, found):
-        suffix = f"_{'_'.join(case.layout.axes)}" * (len(found) > 1)
+        suffix = f" {case.layout}" * (len(found) > 1)
         script.listing.name(ops, f"every_{name_of(case.node)}{suffix}")
     return dict(zip(query.cases, found))
 
@@ -41,6 +42,9 @@ def _find_cases(script: Script, query: Query, module: ir.Value) -> list[ir.Value
     if query.paired:
         ops = _drop_consumers(script, module, ops)
     cases = {case: _with_layout(script, ops, case.layout, pattern.kind) for case in query.cases}
+    for case, other in permutations(query.cases, 2):
+        if other.layout.sizes and case.layout.overlaps(other.layout):
+            cases[case] = _without(cases[case], cases[other])
     found = dialect.count(dialect.merge(list(cases.values())))
     if not query.optional:
         dialect.require(dialect.count(ops), 0, f"the payload has no {pattern}", "gt")
@@ -97,6 +101,24 @@ def extent_of(script: Script, op: ir.Value, dim: int) -> ir.Value:
         return list(body.owner.results)
 
     return script.aside(f"size_of_loop_{dim}", "The size of one of an op's loops.", measure, op)[0]
+
+
+def require_plain_reads(op: ir.Value, message: str) -> None:
+    """Fail unless each index of an op's inputs is one of its loops."""
+
+    def if_plain(op: ir.Value) -> ir.Value:
+        _reads_in_step(op)
+        return op
+
+    dialect.split(dialect.if_possible(op, if_plain), 1, message)
+
+
+def _without(ops: ir.Value, others: ir.Value) -> ir.Value:
+    def if_new(op: ir.Value) -> ir.Value:
+        dialect.require(dialect.count(dialect.merge([others, op])), dialect.count(others), predicate="gt")
+        return op
+
+    return dialect.gather(ops, partial(dialect.if_possible, find=if_new))
 
 
 def _users_through_pad(op: ir.Value) -> tuple[ir.Value, ir.Value]:
@@ -158,6 +180,8 @@ def _with_layout(script: Script, ops: ir.Value, layout: Layout, kind: Kind | Non
 
     reducing = len(layout.axes) - layout.parallel
     ops = keep(ops, _has_loops, layout.parallel, reducing)
+    for dim, size in layout.sizes:
+        ops = keep(ops, _has_size, dim, size)
     if kind == Kind.CONTRACTION:
         return keep(keep(ops, _reads_in_step), _multiplies_and_adds, reducing)
     windows = [keep(ops, _slides_a_window), keep(ops, _is_named_convolution)]
@@ -176,6 +200,11 @@ def _has_loops(op: ir.Value, parallel: int, reducing: int) -> None:
         if reducing:
             ask(subject, "dim", 0, raw_dim_list=dims, is_inverted=None, reduction=None)
         ask_all(subject, "init", "projected_permutation" if reducing else "permutation")
+
+
+def _has_size(op: ir.Value, dim: int, size: int) -> None:
+    with _structured(op) as subject:
+        dialect.require(ask(subject, "dim", raw_dim_list=ir.DenseI64ArrayAttr.get([dim]))[0], size)
 
 
 def _reads_in_step(op: ir.Value) -> None:

@@ -61,13 +61,13 @@ class Script:
         purpose: str,
         write: Callable[..., Sequence[ir.Value] | None],
         *handles: ir.Value,
-        consumes: bool = False,
+        consumes: int = 0,
         variant: Hashable = None,
     ) -> list[ir.Value]:
         """Include a named sequence, whose body `write` makes from its handles and whose results it returns.
 
-        It is written once for each `variant` of the name. It ends its first handle if it `consumes` that,
-        as it does by running a pass on it.
+        It is written once for each `variant` of the name. It `consumes` that many of its handles, from the
+        first. Running a pass on the first consumes it too.
         """
         if (name, variant) not in self._sequences:
             self._names[f"@{name}"] += 1
@@ -78,8 +78,8 @@ class Script:
             with ir.InsertionPoint(op.body):
                 results = list(write(*op.body.arguments) or ())
                 transform.YieldOp(results)
-            consumes |= any(use.owner.name == _RUN_PASS for use in op.body.arguments[0].uses)
-            effects = ["consumed" if consumes else "readonly", *["readonly"] * (len(handles) - 1)]
+            consumes = consumes or any(use.owner.name == _RUN_PASS for use in op.body.arguments[0].uses)
+            effects = ["consumed" if n < consumes else "readonly" for n in range(len(handles))]
             op.arg_attrs = dialect.attribute([{f"transform.{effect}": None} for effect in effects])
             op.function_type = ir.TypeAttr.get(ir.FunctionType.get(types, [each.type for each in results]))
             self._sequences[name, variant], self.listing.purposes[symbol] = op, purpose

@@ -56,7 +56,7 @@ def copy_operand(script: "Script", op: ir.Value, number: int, operands: int) -> 
         return [op, copy]
 
     purpose = f"Puts a copy in front of an op's operand {number}."
-    return script.aside("copy_operand", purpose, write, op, consumes=True, variant=(number, operands))
+    return script.aside("copy_operand", purpose, write, op, consumes=1, variant=(number, operands))
 
 
 def print_for_any_age(module: ir.Module, **options: bool) -> str:

@@ -34,6 +34,7 @@ class Taken:
     """A step, as the script's comments know it."""
 
     name: str
+    summary: str
     at: Location | None
     made: tuple[object, ...]
     """Its loops, queries and rewrites, and the stage that it placed."""
@@ -92,7 +93,7 @@ class Draft:
     def at(self) -> Location | None:
         return self.step[2]
 
-    def take(self, primitive: Callable[..., Any], arguments: Sequence[Any]) -> Any:
+    def take(self, primitive: Callable[..., Any], arguments: Sequence[Any], summary: str) -> Any:
         """Run the current step's primitive, and note what it made."""
         lists: list[Sequence[object]] = [self.loops, self.queries, self.rewrites, self.late_steps]
         lengths = list(map(len, lists))
@@ -104,7 +105,7 @@ class Draft:
         reshapes = (
             arguments[0] if name in ("peel", "unroll", "coalesce") and isinstance(arguments[0], tuple) else ()
         )
-        self.history.append(Taken(name, at, tuple(made), tuple(reshapes)))
+        self.history.append(Taken(name, summary, at, tuple(made), tuple(reshapes)))
         return result
 
     def new_node(self, name: str, kind: Kind, space: Space | None, case: Case | None = None) -> Node:

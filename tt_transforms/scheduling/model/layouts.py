@@ -20,17 +20,23 @@ class Layout:
     """The names of an op's loops, in order. Those that start with `k` reduce, and come last."""
 
     axes: tuple[str, ...]
+    sizes: tuple[tuple[int, int], ...] = ()
+    """Each loop that must have a certain size, written as `c=3`, with that size."""
 
     @classmethod
     def parse(cls, text: str) -> "Layout":
-        axes = tuple(text.split())
+        words = [word.partition("=") for word in text.split()]
+        axes = tuple(name for name, _, _ in words)
+        sizes = tuple((d, size) for d, (_, equals, size) in enumerate(words) if equals)
+        if not all(size.isascii() and size.isdigit() and 0 < int(size) < 2**31 for _, size in sizes):
+            raise ScheduleError(f"axes={text!r} may give a loop a size only as a whole number, such as c=3")
         reduces = [axis.startswith("k") for axis in axes]
         if not axes or len(set(axes)) < len(axes) or reduces != sorted(reduces):
             raise ScheduleError(
                 f"axes={text!r} must name each loop once, with the reductions (k, ky, ...) last",
                 choices=(*IMAGE_LAYOUTS, *MATRIX_LAYOUTS),
             )
-        return cls(axes)
+        return cls(axes, tuple((d, int(size)) for d, size in sizes))
 
     @property
     def parallel(self) -> int:
@@ -39,18 +45,32 @@ class Layout:
 
     @property
     def epilogue(self) -> "Layout":
-        return Layout(self.axes[: self.parallel])
+        return Layout(
+            self.axes[: self.parallel], tuple(each for each in self.sizes if each[0] < self.parallel)
+        )
 
     def space(self, kind: Kind) -> Space:
-        """Indexing is unknown, so each input stands in as one that is read like the result."""
+        """Indexing is unknown, so inputs stand in as those of a matmul, or else as read like the result."""
         result = tuple(Index("dim", d) for d in range(self.parallel))
         reductions = tuple(range(self.parallel, len(self.axes)))
-        inputs, combiner = (2 if reductions else 1), "arith.addf" if kind == Kind.CONTRACTION else None
-        extents = (None,) * len(self.axes)
-        return Space(self.axes, extents, (result,) * (inputs + 1), inputs, reductions, combiner=combiner)
+        extents = tuple(map(dict(self.sizes).get, range(len(self.axes))))
+        inputs = [result] * (2 if reductions else 1)
+        if kind == Kind.CONTRACTION and len(result) > 1:
+            *batch, m, n = result
+            depth = [Index("dim", d) for d in reductions]
+            inputs = [(*batch, m, *depth), (*batch, *depth, n)]
+        combiner = "arith.addf" if kind == Kind.CONTRACTION else None
+        return Space(self.axes, extents, (*inputs, result), len(inputs), reductions, combiner=combiner)
+
+    def overlaps(self, other: "Layout") -> bool:
+        """Whether an op could have both."""
+        mine, theirs = dict(self.sizes), dict(other.sizes)
+        is_alike = (self.parallel, len(self.axes)) == (other.parallel, len(other.axes))
+        return is_alike and all(mine[d] == theirs[d] for d in mine.keys() & theirs.keys())
 
     def __str__(self) -> str:
-        return " ".join(self.axes)
+        sizes = dict(self.sizes)
+        return " ".join(f"{axis}={sizes[d]}" if d in sizes else axis for d, axis in enumerate(self.axes))
 
 
 @dataclass(frozen=True)

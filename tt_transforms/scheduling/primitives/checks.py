@@ -97,7 +97,9 @@ def _listed_dims(node: Node, length: int) -> Sequence[int]:
 def _batch_dims(node: Node) -> list[int]:
     """With no payload to say how many channels there are, they are taken one at a time too."""
     space = space_of(node)
-    batches = ("b",) if "m" in space.axes else ("b", "n", "c") if node.case else ("b", "n")
+    batches: tuple[str, ...] = ("b",) if "m" in space.axes else ("b", "n")
+    if node.case and "m" not in space.axes and dict(zip(space.axes, space.extents)).get("c") is None:
+        batches += ("c",)
     return [
         d for d in space.parallel if space.axes[d].rstrip("0123456789") in batches and space.extents[d] != 1
     ]

@@ -19,15 +19,16 @@ def copy_to_local(draft: Draft, ref: OpRef, operand: int, ids: Sequence[int]) ->
     tensors = [n for n in range(space.inputs) if node.operands[n].type.shape]
     if count(operand, "the operand's number", least=0) not in tensors:
         raise ScheduleError(f"the op has no tensor input {operand}", op=node, choices=map(str, tensors))
-    if node.case:
-        raise needs_payload("`copy_to_local`")
     if group not in node.stages:
         raise ScheduleError(f"the op is not inside {host}", op=node)
     source = node.operands[operand]
     rank = len(source.type.shape)
     axes = tuple(f"d{d}" for d in range(rank))
     copy = draft.new_node(
-        "linalg.copy", Kind.ELEMENTWISE, Space(axes, source.type.shape, (identity_map(rank),) * 2, 1, ())
+        "linalg.copy",
+        Kind.ELEMENTWISE,
+        Space(axes, source.type.shape, (identity_map(rank),) * 2, 1, ()),
+        node.case,
     )
     copy.set_operands([source, Tensor(source.type, is_empty=True)])
     copy.set_results([Tensor(source.type)])
@@ -40,8 +41,10 @@ def copy_to_local(draft: Draft, ref: OpRef, operand: int, ids: Sequence[int]) ->
         ):
             script.bind(each, handle)
 
-    draft.rewrites.append((None, emit))
-    place(draft, copy, host).is_copy = True
+    draft.rewrites.append((node.case, emit))
+    stage = place(draft, copy, host)
+    # With no payload, its rank is a guess. So it gets no loops, and the target vectorizes it as it finds it.
+    stage.is_copy, stage.vectorized = True, node.case is not None
     return OpRef(copy.id, group.id)
 
 
@@ -50,6 +53,8 @@ def hoist(draft: Draft, ref: OpRef) -> None:
     stage = draft.stage(ref)
     if stage is None or stage.host is None:
         raise ScheduleError("only an op that is computed at a loop can be hoisted", op=draft.node(ref))
+    if stage.node.case and stage.is_copy:
+        raise needs_payload("knowing which loops change a copy")
     needed = stage.entry[stage.host]
     host = next(loop for loop in stage.enclosing if innermost(loop) is loop and stage.entry[loop] == needed)
     if host is stage.host:

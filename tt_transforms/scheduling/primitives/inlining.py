@@ -13,6 +13,7 @@ from ..model.inits import is_input_of
 from . import building
 from .checks import rewritable, space_of
 from .replacement import replacement
+from .unseen import inline_unseen
 
 LARGEST_BODY = 1024
 """The most scalar ops that inlining may put in one body."""
@@ -21,6 +22,8 @@ LARGEST_BODY = 1024
 def inline(draft: Draft, ref: OpRef) -> None:
     node = rewritable(draft, ref)
     space = space_of(node)
+    if node.case:
+        return inline_unseen(draft, node)
     written = [index.dim for index in space.maps[-1]]
     if (
         node.kind not in (Kind.ELEMENTWISE, Kind.FILL)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 from typing import Any
 
 from ...errors import ScheduleError
@@ -51,10 +52,12 @@ def query(draft: Draft, matcher: Matcher, axes: Sequence[str], optional: bool) -
         case.node = _stand_in(draft, case, layout, pattern.kind)
         draft.order.append(case.node)
         asked.cases.append(case)
-    if len({(case.layout.parallel, len(case.layout.axes)) for case in asked.cases}) < len(asked.cases):
-        raise ScheduleError(
-            "two of the layouts have the same numbers of loops, so a script cannot tell them apart"
-        )
+    # A layout with no sizes takes the ops that those with sizes leave.
+    for one, other in combinations((case.layout for case in asked.cases), 2):
+        if one.overlaps(other) and bool(one.sizes) == bool(other.sizes):
+            raise ScheduleError(
+                "two of the layouts have the same numbers of loops, so a script cannot tell them apart"
+            )
     draft.queries.append(asked)
     return [OpRef(case.node.id) for case in asked.cases]
 

@@ -31,10 +31,11 @@ def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
         mask(draft, node, ragged)
     space = space_of(node)
     starts = {number: building.fill_value(node, number) for number in space.inits}
+    turned = _turned_inputs(node, tiles) if draft.target.kind == "cpu" else []
     draft.rewrites.append(
-        (node.case, lambda script: _emit(script, node, [tiles.get(d, 0) for d in space.dims]))
+        (node.case, lambda script: _emit(script, node, [tiles.get(d, 0) for d in space.dims], turned))
     )
-    _pack_node(draft, node, tiles)
+    _pack_node(draft, node, tiles, turned)
     if node.case:
         return
     for number, start in starts.items():
@@ -75,14 +76,39 @@ def _require_packable(node: Node, tiles: Mapping[int, int]) -> None:
         )
 
 
-def _emit(script: Script, node: Node, sizes: list[int]) -> None:
+def _turned_inputs(node: Node, tiles: Mapping[int, int]) -> list[int]:
+    """The inputs whose tiles are stored as [k][n], out of loop order, so that a vector along n is a row."""
+    space = space_of(node)
+    column = space.maps[-1][-1].dim if space.maps[-1] else None
+    if node.kind != Kind.CONTRACTION or (node.case and len(tiles) != len("mnk")):
+        return []
+    packed = [[d for d in tiles if building.dim(d) in each] for each in space.maps[: space.inputs]]
+    return [
+        n
+        for n, dims in enumerate(packed)
+        if len(dims) == 2 and dims[0] == column and dims[1] in space.reductions
+    ]
+
+
+def _emit(script: Script, node: Node, sizes: list[int], turned: list[int]) -> None:
     op = script.handle(node)
     if node.case:
-        message = "zeros pad only a plain sum of products: emit the script with the payload at hand"
-        itself_multiply_add_yield = 4
-        dialect.require(dialect.count(dialect.match(op)), itself_multiply_add_yield, message)
+        script.aside(
+            "require_plain_product", "Fails unless zeros can pad the op.", _require_plain_product, op
+        )
     static = ir.DenseI64ArrayAttr.get(sizes)
-    script.bind(node, structured.structured_pack(dialect.op_type(), op, [], static_packed_sizes=static))
+    op = structured.structured_pack(dialect.op_type(), op, [], static_packed_sizes=static)
+    for number in turned:
+        swap, handles = ir.DenseI64ArrayAttr.get([1, 0]), [dialect.op_type()] * 3
+        pack = dialect.producer(op, number)
+        op = dialect.create("structured.pack_transpose", [pack, op], handles, inner_perm=swap).results[0]
+    script.bind(node, op)
+
+
+def _require_plain_product(op: ir.Value) -> None:
+    message = "zeros pad only a plain sum of products: emit the script with the payload at hand"
+    itself_multiply_add_yield = 4
+    dialect.require(dialect.count(dialect.match(op)), itself_multiply_add_yield, message)
 
 
 def _layout(space: Space, operand: int, tiles: Mapping[int, int]) -> list[tuple[int, int]]:
@@ -91,12 +117,12 @@ def _layout(space: Space, operand: int, tiles: Mapping[int, int]) -> list[tuple[
     return [(dims.index(d), size) for d, size in tiles.items() if d in dims]
 
 
-def _pack_node(draft: Draft, node: Node, tiles: dict[int, int]) -> None:
+def _pack_node(draft: Draft, node: Node, tiles: dict[int, int], turned: list[int]) -> None:
     """Give the op a loop within each tile, and put packs before it and unpacks after it."""
     space, packs, unpacks = space_of(node), [], []
     operands, results = list(node.operands), list(node.results)
     for number, tensor in enumerate(node.operands):
-        if layout := _layout(space, number, tiles):
+        if layout := _layout(space, number, tiles)[:: -1 if number in turned else 1]:
             operands[number] = Tensor(_packed_type(tensor.type, layout))
             packs.append(_mover(draft, _PACK, node, tensor, operands[number], layout))
             if number >= space.inputs:
@@ -114,8 +140,13 @@ def _pack_node(draft: Draft, node: Node, tiles: dict[int, int]) -> None:
         axes=(*space.axes, *(f"{space.axes[d]}i" for d in tiles)),
         extents=(*(_tiles(size, tiles.get(d, 1)) for d, size in enumerate(space.extents)), *tiles.values()),
         maps=tuple(
-            (*each, *(building.dim(inner[d]) for d in tiles if building.dim(d) in each))
-            for each in space.maps
+            (
+                *each,
+                *[building.dim(inner[d]) for d in tiles if building.dim(d) in each][
+                    :: -1 if n in turned else 1
+                ],
+            )
+            for n, each in enumerate(space.maps)
         ),
         reductions=(*space.reductions, *(inner[d] for d in tiles if d in space.reductions)),
     )

@@ -62,7 +62,7 @@ def settle(stage: Stage) -> None:
                 op=each.node,
                 choices=["end the group here, and start another"],
             )
-    if stage.host and stage.host.owner.host and not _has_one_copy(stage.host.owner):
+    if stage.host and stage.host.owner.host and not has_one_copy(stage.host.owner):
         raise ScheduleError(
             f"{stage.host} may exist several times, once for each user of its op",
             op=stage.node,
@@ -82,7 +82,7 @@ def require_fit(stage: Stage) -> None:
         )
 
 
-def _has_one_copy(stage: Stage) -> bool:
+def has_one_copy(stage: Stage) -> bool:
     while stage.host:
         uses = [
             user for user in stage.users for operand in user.node.operands if operand.source is stage.node

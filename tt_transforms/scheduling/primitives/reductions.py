@@ -13,12 +13,15 @@ from . import building
 from .checks import Axis, count, dim_of, rewritable, space_of
 from .padding import pad_to
 from .replacement import identity_map, replacement
+from .unseen import split_unseen
 
 
 def split_reduction(draft: Draft, ref: OpRef, axis: Axis, parts: int, interleaved: bool) -> OpRef:
     node = rewritable(draft, ref)
     split, space, parts = dim_of(node, axis), space_of(node), count(parts, "the number of parts", least=2)
-    if draft.program and (reason := _why_not(space, split, parts)):
+    if node.case:
+        return split_unseen(draft, node, split, parts, interleaved)
+    if reason := _why_not(space, split, parts):
         raise ScheduleError(
             f"this reduction cannot be split: {reason}",
             op=node,

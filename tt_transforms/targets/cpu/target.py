@@ -9,6 +9,7 @@ from iree.compiler import ir
 from ...program import Op, Program
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
+from ...scheduling.emission import dialect
 from ...scheduling.model import Block, Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
@@ -16,8 +17,8 @@ from .defaults import completion
 from .kernels.generated import Generated, generate
 from .machine import Machine
 from .numerics import accumulators, corrections
-from .portable import dispatch, memory, partial_reads
-from .portable.vectors import default_shape, vectorizes_early
+from .portable import dispatch, lowering, memory, panels, partial_reads
+from .portable.vectors import default_shape, has_narrow_rows, vectorizes_early
 
 _MOST_TAPS = 256
 """Constants up to this size are compiled into a group's code."""
@@ -59,6 +60,9 @@ class CpuTarget(Target):
         for stage in group.consumers_first():
             if stage.node.space and not (stage.vectorized or stage.node.consumed):
                 vectors.cut_to_default_vectors(draft, stage)
+        for stage in [each for each in group.consumers_first() if each.node.space]:
+            panels.fill_pipelines(stage, self.lanes(stage.node.results[0].type.element))
+            panels.copy_reread_panel(draft, stage, self.machine)
 
     def can_hold(self, stage: Stage) -> bool:
         return (memory.tile_bytes(stage) or math.inf) <= self.machine.l2 // 4
@@ -82,6 +86,8 @@ class CpuTarget(Target):
         nodes = [node for each in (group, *group.siblings) for node in each.stages]
         values = (value for node in nodes if node.original for value in node.original.operands)
         constants = [value for value in values if value.producer and value.producer.name == "arith.constant"]
+        if has_narrow_rows(group):
+            dialect.annotate(loop, lowering.NARROW)
         options = {
             "vectorize_early": all(map(vectorizes_early, (group, *group.siblings))),
             "small_constants": all(value.type.size <= _MOST_TAPS for value in constants),
@@ -91,7 +97,7 @@ class CpuTarget(Target):
             "Leads IREE to form one dispatch for a loop, which @finish then moves into it.",
             lambda top: dispatch.prepare(script, top, results, **options),
             loop,
-            consumes=True,
+            consumes=1,
             variant=(results, *options.values()),
         )
 

@@ -13,13 +13,14 @@ from iree.compiler.dialects.transform import structured
 from ....scheduling.emission import Script, dialect
 from ....scheduling.emission.nests import RESOLVE_SIZES, SMALL
 from ....scheduling.primitives.vectors import LARGEST_VECTOR
+from . import lowering
 
 # Passes end the life of every handle, so ops are found again by these marks.
 _SEED, _SHELTER, _EARLY, _NAMED, _INWARD = (
     f"tt.{mark}" for mark in ("seed", "shelter", "vectors", "named", "inward")
 )
 _APART = "tt.apart"
-_UNDO = "undo_reshapes"
+_LOWER = "lower_dispatch"
 _TO_WORKGROUPS = (
     # A loop's step that stayed outside would count as a dynamic size, and confuse the count of workgroups.
     "iree-dispatch-creation-clone-producers-into-dispatch-regions",
@@ -35,14 +36,8 @@ _VECTORIZE = (
     "cse",
     "iree-codegen-optimize-tensor-insert-extract-slices",
 )
-_LOWER = (
-    "iree-codegen-llvmcpu-bufferization-pipeline",
-    "iree-codegen-remove-single-iteration-loop",
-    "iree-codegen-llvmcpu-vector-lowering-pipeline",
-    # With no payload to say so, only range analysis on plain arithmetic can bound the tiles behind a pad.
-    "lower-affine",
-    "iree-codegen-pad-dynamic-alloc",
-)
+# With no payload to say so, only range analysis on plain arithmetic can bound the tiles behind a pad.
+_BOUND_BUFFERS = ("lower-affine", "iree-codegen-pad-dynamic-alloc")
 
 
 def workgroup_mapping(dimension: int) -> ir.Attribute:
@@ -121,7 +116,7 @@ def enclose(script: Script, *, seal: bool) -> ir.Value:
             shelters = dialect.run_pass(shelters, name)
         module = dialect.run_pass(module, "iree-flow-outline-dispatch-regions")
         loops = dialect.match(module, attributes={_EARLY: None})
-        _undo_reshapes_later(script, loops)
+        _carry_lowering(script, loops)
         _vectorize(dialect.parent(loops, "func.func"))
     # Only the payload's own functions are left to tidy.
     dialect.apply_patterns(
@@ -137,16 +132,16 @@ def _vectorize(functions: ir.Value) -> None:
         functions = dialect.run_pass(functions, name, dict(option.split("=") for option in options.split()))
 
 
-def _undo_reshapes_later(script: Script, loops: ir.Value) -> None:
-    """That pass also wraps reshapes around each slice with a unit size, which bufferize to copies or fail.
-
-    Each executable carries a script that folds them away again, once its own pipeline begins.
-    """
-    with script.symbols, dialect.named_sequence(_UNDO, results=0) as loop:
-        dialect.apply_patterns(loop, "tensor.reassociative_reshape_folding")
+def _carry_lowering(script: Script, loops: ir.Value) -> None:
+    """Give each executable a script to run once its own pipeline begins."""
+    with script.symbols, dialect.named_sequence(_LOWER, results=0) as loop:
+        lowering.lower(loop)
+    script.listing.purposes[_LOWER] = (
+        "Each executable runs this later, to bufferize and to lower its vectors."
+    )
     carrier = dialect.create("util.create_serialized_module", [], [transform.AnyParamType.get()], regions=1)
     with ir.InsertionPoint(carrier.regions[0].blocks.append(dialect.op_type())) as point:
-        dialect.import_symbol(point.block.arguments[0], _UNDO, if_undefined=False)
+        dialect.import_symbol(point.block.arguments[0], _LOWER, if_undefined=False)
         transform.AnnotateOp(point.block.arguments[0], dialect.HOLDS_SCRIPT)
     transform.AnnotateOp(
         dialect.parent(loops, "func.func"), "iree_codegen_external_symbols", param=carrier.result
@@ -178,15 +173,14 @@ def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:
 
 def compilation_info(*, vectorized: bool = False) -> ir.Attribute:
     """What replaces IREE's own strategy for a dispatch. Only a GPU's configuration can name a script."""
+    own = (*_VECTORIZE, "canonicalize", "cse", *lowering.BUFFERIZE, lowering.LOWER_VECTORS)
     passes = (
-        *(["iree-codegen-lowering-config-interpreter"] if vectorized else _VECTORIZE),
-        "canonicalize",
-        "cse",
-        *_LOWER,
+        *(["iree-codegen-lowering-config-interpreter", "canonicalize"] if vectorized else own),
+        *_BOUND_BUFFERS,
     )
     pipeline = f"#iree_codegen.pass_pipeline<{ir.StringAttr.get(','.join(passes))}>"
     config = (
-        f"#iree_gpu.lowering_config<{dialect.attribute({'lowering_strategy': _UNDO} if vectorized else {})}>"
+        f"#iree_gpu.lowering_config<{dialect.attribute({'lowering_strategy': _LOWER} if vectorized else {})}>"
     )
     translation = f"#iree_codegen.translation_info<pipeline = {pipeline}>"
     return ir.Attribute.parse(

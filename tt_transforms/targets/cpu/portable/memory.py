@@ -32,7 +32,7 @@ def assign_memory(group: Group, local_bytes: int) -> None:
     total = 0
     for stage in sorted(stages, key=sizes.__getitem__):
         total += sizes[stage]
-        stage.is_local = total > STACK_BYTES
+        stage.is_local = total > STACK_BYTES or (stage.is_copy and stage.node.case is not None)
     needed = sum(size for stage, size in sizes.items() if stage.is_local)
     if needed > local_bytes:
         largest = max(stages, key=sizes.__getitem__)

@@ -7,6 +7,7 @@ from ....program.types import DTYPES
 from ....scheduling.model import Group, Stage, bounds
 from ....scheduling.primitives.vectors import LARGEST_VECTOR, why_not_vectorizable
 from ....scheduling.target import VectorShape
+from .lowering import MOST_CHANNELS
 
 _VECTORS = 4
 """How many independent vectors a step works on, to keep the arithmetic units busy."""
@@ -45,7 +46,7 @@ def _preferred_shape(stage: Stage, lanes: int) -> VectorShape:
 
     def is_wide(dim: int) -> bool:
         # With no payload, an image is taken to have few channels.
-        is_channel = stage.node.case is not None and space.axes[dim] in ("c", "f")
+        is_channel = stage.node.case is not None and space.axes[dim] in ("c", "f") and not space.extents[dim]
         return sizes[dim] > 1 and not is_channel and not why_not_vectorizable(stage, {dim: 2})
 
     along_rows = [index.value for index in space.maps[0][-1:] if index.dim in space.reductions]
@@ -60,6 +61,8 @@ def _preferred_shape(stage: Stage, lanes: int) -> VectorShape:
     if not any(map(is_wide, written)):
         return VectorShape({})
     column, *rows = filter(is_wide, written)
+    if _is_few_channels(stage, column) and rows and not _sums_products(stage, sizes):
+        return VectorShape({rows[0]: 2 * lanes, column: sizes[column]})
     if _sums_products(stage, sizes) or sizes[column] < lanes:
         # A block of registers: its rows share the loads of one operand, and its columns those of the other.
         width = {column: min(2 * lanes, sizes[column] // lanes * lanes or sizes[column])}
@@ -77,6 +80,25 @@ def _preferred_shape(stage: Stage, lanes: int) -> VectorShape:
         return VectorShape({column: _VECTORS * lanes})
     # Masked stores are slow, so a ragged row should end in only one.
     return VectorShape({column: lanes}, unroll=_VECTORS if sizes[column] >= _VECTORS * lanes else 1)
+
+
+def has_narrow_rows(group: Group) -> bool:
+    """Whether a vector holds many pixels of a few channels."""
+
+    def is_narrow(stage: Stage) -> bool:
+        *_, pixel, channel = (index.dim for index in stage.space.maps[-1])
+        if pixel is None or channel is None:
+            return False
+        return _is_few_channels(stage, channel) and (bounds(stage)[pixel].size or 0) > 2 * MOST_CHANNELS
+
+    return any(is_narrow(s) for s in group.stages.values() if s.node.space and len(s.space.maps[-1]) > 1)
+
+
+def _is_few_channels(stage: Stage, dim: int) -> bool:
+    """Whether the op takes all of its last dimension at once, and that is short."""
+    size = stage.space.extents[dim] or math.inf
+    is_last = stage.space.maps[-1][-1].dim == dim
+    return is_last and 1 < size <= MOST_CHANNELS and bounds(stage)[dim].size == size
 
 
 def _sums_products(stage: Stage, sizes: dict[int, int]) -> bool:

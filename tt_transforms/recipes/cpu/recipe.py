@@ -18,13 +18,15 @@ from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.target import CpuTarget
 from .convolution import try_winograd
 from .planning import kernels_for
+from .portable import take_stock_steps
 from .tiling import Tiling
 
 
 def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> None:
     """Take the steps that make fast kernels of `ops` (handles or positions). The last one is the result.
 
-    The knobs are `rows`, `vectors`, `columns`, `unroll`, `inline_rows`, `tasks` and `winograd`.
+    The knobs are `rows`, `vectors`, `columns`, `unroll`, `inline_rows`, `tasks` and `winograd`. In a
+    portable script, which carries no kernels, it takes plain tiles and fusions and has no use for them.
     """
     if not isinstance(s.target, CpuTarget):
         raise ScheduleError(f"generate writes CPU kernels, but the target is {s.target.name}")
@@ -32,6 +34,8 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
     *earlier, last = map(s.op, payload_ops(s, ops))
     if not last.is_free:
         raise ScheduleError("`generate` takes only ops that no other step has scheduled", op=last.fact)
+    if s.lowering.portable:
+        return take_stock_steps(s, payload_ops(s, [*earlier, last]), machine)
     handles = [*(each for each in earlier if each.is_free), last]
     s.use_kernels(handles)
     kept, shared = _inline(s, handles, chosen.inline_rows or tallest_window(machine))

@@ -98,8 +98,8 @@ def _seeded():
     torch.manual_seed(0)
 
 
-def evaluated(program):
-    return functools.partial(tt.evaluate, program)
+def evaluated(model):
+    return functools.partial(tt.evaluate, imported(model))
 
 
 RUNNERS = [evaluated, pytest.param(tt.compile, marks=pytest.mark.slow)]
@@ -109,9 +109,8 @@ RUNNERS = [evaluated, pytest.param(tt.compile, marks=pytest.mark.slow)]
 @pytest.mark.parametrize("make", [bert, llama, convnet])
 def test_one_module_serves_every_size(make, runner):
     model, calls = make()
-    program = tt.load(model)
-    assert not SIZES_AS_TENSORS & outermost_ops(program).keys()
-    kernel = runner(program)
+    assert not SIZES_AS_TENSORS & outermost_ops(imported(model)).keys()
+    kernel = runner(model)
     for inputs in calls:
         results = kernel(*inputs)
         case = Case("", "", model, inputs, runtime_results(model, inputs))
@@ -151,12 +150,10 @@ def assert_products_are_of_bytes(program, count):
 def test_int8_reaches_linalg_as_integer_products(form, runner, tmp_path):
     model, (inputs, _) = convnet()
     model = quantized(form, model, inputs, tmp_path / "int8.onnx")
-    program, (expected,) = tt.load(model, *inputs), runtime_results(model, inputs)
-    assert_products_are_of_bytes(program, 4)
+    (expected,) = runtime_results(model, inputs)
+    assert_products_are_of_bytes(imported(model), 4)
     # A tie may round the other way, by one of the result's 255 steps.
-    np.testing.assert_allclose(
-        np.squeeze(runner(program)(*inputs)), expected, 0, 1.1 * np.ptp(expected) / 255
-    )
+    np.testing.assert_allclose(np.squeeze(runner(model)(*inputs)), expected, 0, 1.1 * np.ptp(expected) / 255)
 
 
 def test_a_long_integer_sum_is_exact():

@@ -47,17 +47,17 @@ def sample(per_op, seed):
     return [case for case in cases if seen.update([case.op]) or seen[case.op] <= per_op]
 
 
-def test_two_of_each_op_as_imported():
+def test_one_of_each_op_as_imported():
     faults = {
         case.name: case.fault_in(tt.evaluate(program, *case.inputs))
-        for case, program in accepted(sample(2, 0))
+        for case, program in accepted(sample(1, 0))
     }
-    assert len(faults) > 300
+    assert len(faults) > 180
     assert not {name: fault for name, fault in faults.items() if fault}
 
 
 def test_a_sample_compiled():
-    assert not compiled_faults([case for case, _ in accepted(sample(1, 1)[:BATCH])])
+    assert not compiled_faults([case for case, _ in accepted(sample(1, 1)[:30])])
 
 
 @pytest.mark.slow

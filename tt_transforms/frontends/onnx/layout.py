@@ -50,7 +50,7 @@ def reshape(x: Array, shape: Sequence[Size]) -> Array:
     shape = tuple(map(sizes.plain, shape))
     if shape == x.shape:
         return x
-    sizes.unify_counts(sizes.product(x.shape), sizes.product(shape))
+    sizes.unify_counts(x.shape, shape)
     if x.known is not None and sizes.is_static(shape):
         return constant(x.known.reshape(shape), x.dtype)
     if 0 in shape or 0 in x.shape:
@@ -74,9 +74,8 @@ def _groups(old: Shape, new: Shape) -> tuple[list[list[int]], list[list[int]]]:
         return [], []
     cuts = [(0, 0)]
     for i in range(1, len(old)):
-        before = sizes.product(old[:i])
         later = range(cuts[-1][1] + 1, len(new))
-        cuts += itertools.islice(((i, j) for j in later if sizes.same(before, sizes.product(new[:j]))), 1)
+        cuts += itertools.islice(((i, j) for j in later if sizes.same(*sizes.uncommon(old[:i], new[:j]))), 1)
     runs = list(itertools.pairwise([*cuts, (len(old), len(new))]))
     return [list(range(a[0], b[0])) for a, b in runs], [list(range(a[1], b[1])) for a, b in runs]
 

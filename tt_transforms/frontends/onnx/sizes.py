@@ -1,6 +1,7 @@
 """Sizes as numbers or SymPy formulas. What cannot be proved about them is checked at each call."""
 
 import functools
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, TypeAlias
 
@@ -20,6 +21,7 @@ Shape: TypeAlias = tuple[Size, ...]
 
 LARGEST = 2**31 - 1
 """Models write this, or more, for "to the end"."""
+_MOST_OPERATIONS, _MOST_CANCELLED = 12, 60
 
 
 def symbol(value: ir.Value, name: str = "size", *, may_be_negative: bool = False) -> Size:
@@ -58,15 +60,16 @@ def at_most(a: Size, b: Size) -> bool:
     """Whether `a <= b` at every call."""
     if isinstance(room := _substituted(b - a), int):
         return room >= 0
-    return any((room - known).is_nonnegative for known in (0, *current().not_negative))
+    facts = (known for known in current().not_negative if known.free_symbols <= room.free_symbols)
+    return any((room - known).is_nonnegative for known in (0, *facts))
 
 
 def minimum(a: Size, b: Size) -> Size:
-    return a if at_most(a, b) else b if at_most(b, a) else plain(sympy.Min(a, b))
+    return a if at_most(a, b) else b if at_most(b, a) else _short(sympy.Min(a, b))
 
 
 def maximum(a: Size, b: Size) -> Size:
-    return b if at_most(a, b) else a if at_most(b, a) else plain(sympy.Max(a, b))
+    return b if at_most(a, b) else a if at_most(b, a) else _short(sympy.Max(a, b))
 
 
 def less(a: Size, b: Size) -> Size:
@@ -87,9 +90,31 @@ def floor_divide(a: Size, b: Size) -> Size:
     if isinstance(a := plain(a), int) and isinstance(b, int):
         return a // b
     for top, bottom in ((a, b), (_substituted(a), _substituted(b))):
-        if (ratio := sympy.cancel(sympy.S(top) / bottom)).as_numer_denom()[1] == 1:
-            return plain(ratio)
-    return plain(sympy.floor(sympy.S(a) / b))
+        if (fraction := _in_lowest_terms(top, bottom))[1] == 1:
+            return fraction[0]
+    return _short(sympy.floor(sympy.S(a) / b))
+
+
+def _in_lowest_terms(a: Size, b: Size) -> tuple[Size, Size]:
+    """Sums have common factors that only a search finds, which is quick only for short ones."""
+    a, b = sympy.S(a), sympy.S(b)
+    if b.is_Add and a.count_ops() + b.count_ops() <= _MOST_CANCELLED:
+        top, bottom = sympy.cancel(a / b).as_numer_denom()
+    else:
+        top, bottom = (sympy.factor_terms(a) / sympy.factor_terms(b)).as_numer_denom()
+    return plain(top), plain(bottom)
+
+
+def _short(size: Size) -> Size:
+    """A long formula becomes a symbol, or those built on it would grow without bound."""
+    if isinstance(size := plain(size), int) or size.count_ops() <= _MOST_OPERATIONS:
+        return size
+    if size in current().equal:
+        return current().equal[size]
+    if ir.InsertionPoint.current.block.owner.name == "linalg.generic":  # nothing outside could see its value
+        return size
+    current().equal[size] = name = symbol(index(size), may_be_negative=not at_most(0, size))
+    return name
 
 
 def ceil_divide(a: Size, b: Size) -> Size:
@@ -111,7 +136,9 @@ def index(size: Size) -> ir.Value:
     if size.func is sympy.floor:
         top, bottom = sympy.together(size.args[0]).as_numer_denom()
         divide = arith.divui if at_most(0, top) else arith.floordivsi
-        return divide(index(top), index(maximum(bottom, 1)))
+        return divide(
+            index(top), index(bottom) if bottom.is_Integer else arith.maxsi(index(bottom), index(1))
+        )
     combine = {sympy.Add: arith.addi, sympy.Mul: arith.muli, sympy.Min: arith.minsi, sympy.Max: arith.maxsi}
     return functools.reduce(combine[size.func], map(index, size.args))
 
@@ -123,7 +150,7 @@ def mixed(sizes: Iterable[Size]) -> list[int | ir.Value]:
 def require_at_most(a: Size, b: Size, message: str) -> None:
     if not at_most(a, b):
         _require("sle", a, b, message)
-        current().not_negative.add(_substituted(b - a))
+        current().not_negative.add(sympy.S(_substituted(b - a)))
 
 
 def unify(a: Size, b: Size, what: str = "sizes") -> Size:
@@ -152,11 +179,18 @@ def _note_equal(a: Size, b: Size) -> None:
             return
 
 
-def unify_counts(a: Size, b: Size) -> None:
-    """Numbers of elements, whose common factors say nothing."""
+def uncommon(a: Sequence[Size], b: Sequence[Size]) -> tuple[Size, Size]:
+    """The products of two shapes, without the open sizes that both have."""
+    shared = Counter(size for size in a if not isinstance(size, int)) & Counter(b)
+    return product((Counter(a) - shared).elements()), product((Counter(b) - shared).elements())
+
+
+def unify_counts(old: Sequence[Size], new: Sequence[Size]) -> None:
+    """The numbers of elements of two shapes, whose common factors say nothing."""
+    a, b = uncommon(old, new)
     if not same(a, b):
         if not is_static([a, b]) and 0 not in (a, b):
-            a, b = sympy.cancel(sympy.S(_substituted(a)) / _substituted(b)).as_numer_denom()
+            a, b = _in_lowest_terms(_substituted(a), _substituted(b))
         unify(a, b, "numbers of elements")
 
 

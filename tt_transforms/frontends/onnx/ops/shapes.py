@@ -83,9 +83,9 @@ def reshape(x: Array, shape: Integers, *, allowzero: int = 0) -> Array:
         raise PayloadError(f"{wanted} is not a shape")
     given = [size if sizes.at_most(0, size) else _named(sizes.maximum(size, -size)) for size in wanted]
     if given != wanted:
-        if (others := sizes.product(given)) == 0:
+        if 0 in given:
             raise PayloadError(f"the size -1 in {wanted} could be anything")
-        rest = sizes.floor_divide(sizes.product(x.shape), others)
+        rest = sizes.floor_divide(*sizes.uncommon(x.shape, given))
         given = [
             a if a == b else rest if b == -1 else _named(sizes.choose(sizes.less(b, 0), rest, b))
             for a, b in zip(given, wanted)

@@ -49,13 +49,21 @@ def test_a_function_that_calls_itself():
         imported(model)
 
 
+def test_a_huge_constant_is_not_made_during_the_import():
+    body = "c = ConstantOfShape(s) j = Concat<axis=0>(c, c) y = ReduceSum(j) z = ReduceMax(c)"
+    program = imported(
+        parsed(f"() => (float[] y, float[] z) <int64[2] s = {{1000000, 1000000}}> {{ {body} }}")
+    )
+    assert "linalg.fill" in {op.name for op in program.ops}
+
+
 def test_nodes_may_be_out_of_order_or_unused():
     program = imported(parsed(f"{X} {{ y = Neg(z) unused = Wiggle(x) z = Abs(x) }}"))
     np.testing.assert_array_equal(tt.evaluate(program, np.full((2, 3), 2, np.float32))[0], -2)
 
 
 INDEXED = {
-    "Gather": "(float[3,2] x, int64[n] i) => (float[] y) { y = Gather(x, i) }",
+    "Gather": "(float[rows,2] x, int64[n] i) => (float[] y) { y = Gather(x, i) }",
     "GatherElements": "(float[3] x, int64[n] i) => (float[] y) { y = GatherElements(x, i) }",
     "GatherND": "(float[3,2] x, int64[n,1] i) => (float[] y) { y = GatherND(x, i) }",
     "ScatterElements": "(float[3] x, int64[3] i) => (float[] y) { y = ScatterElements(x, i, x) }",
@@ -73,7 +81,7 @@ def test_an_index_out_of_range_fails_the_call_and_names_its_node():
         for index in (3, -4, 2**40, -(2**63)):
             bad = [each.copy() for each in good]
             bad[2 * number + 1].flat[1] = index
-            with pytest.raises(tt.Error, match=rf"onnx\.{op} .*out of range for an axis of size 3"):
+            with pytest.raises(tt.Error, match=rf"onnx\.{op} .*out of range for an axis of size"):
                 kernel(*bad)
     np.testing.assert_array_equal(kernel(*good)[0], good[0])
 

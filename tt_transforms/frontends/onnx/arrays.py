@@ -48,6 +48,11 @@ class Array(NDArrayOperatorsMixin):
         return None if self.known is None or self.known.dtype == object else self.known
 
     @property
+    def is_held(self) -> bool:
+        """Whether the contents are known, and a copy would take no more memory than they do."""
+        return self.known is not None and (self.known.nbytes <= MOST_FOLDED_BYTES or _uniform(self) is None)
+
+    @property
     def value(self) -> ir.Value:
         if self.written is None and self.numbers is not None:
             with ir.InsertionPoint.at_block_begin(current().entry):

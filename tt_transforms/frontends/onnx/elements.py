@@ -96,7 +96,8 @@ def _alike(operands: tuple[Any, ...]) -> list[Element]:
 
 def _values(operands: list[Element]) -> list[ir.Value]:
     """Arithmetic on indices stays in their type, where kernels can see that it is affine."""
-    as_indices = operands[0].dtype == INT64 and any(each.is_index for each in operands)
+    is_data = any(not (each.is_known or each.is_index) for each in operands)
+    as_indices = operands[0].dtype == INT64 and not is_data and any(each.is_index for each in operands)
     return [each.index() if as_indices else each.scalar() for each in operands]
 
 

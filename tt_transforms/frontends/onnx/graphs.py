@@ -88,7 +88,9 @@ class Walker:
     def _nodes(self, nodes: Sequence[Any], outputs: Sequence[str], frame: _Frame) -> list[Any]:
         if frame.depth > DEEPEST_NESTING:
             raise PayloadError(f"its graphs and functions are nested more than {DEEPEST_NESTING} deep")
-        for number in _in_order(nodes, outputs):
+        order = list(_in_order(nodes, outputs))
+        last_reader = {name: number for number in order for name in _reads(nodes[number])}
+        for number in order:
             self._count += 1
             if self._count > MOST_OPS:
                 raise PayloadError(f"the model has more than {MOST_OPS:,} nodes")
@@ -96,6 +98,9 @@ class Walker:
                 self._node(nodes[number], frame)
             else:
                 self._named_node(nodes[number], number, frame)
+            for name in _reads(nodes[number]):  # weights that were copied, as to transpose them, are freed
+                if last_reader[name] == number and name not in outputs:
+                    frame.values.maps[0].pop(name, None)
         return [_look_up(name, frame) for name in outputs]
 
     def _named_node(self, node: Any, number: int, frame: _Frame) -> None:

@@ -200,7 +200,7 @@ def pad(x: Array, before: Sequence[Size], after: Sequence[Size], value: Any) -> 
         return x
     if border.numbers is None:
         return insert(x, broadcast_to(border, shape), before)
-    is_known = x.numbers is not None and sizes.is_static([*before, *after])
+    is_known = x.numbers is not None and x.is_held and sizes.is_static([*before, *after])
     if is_known and math.prod(shape) <= max(MOST_FOLDED_BYTES, 4 * math.prod(x.shape)):
         return constant(
             np.pad(np.asarray(x.numbers), list(zip(before, after)), constant_values=border.numbers)
@@ -225,7 +225,7 @@ def concatenate(parts: Sequence[Array], axis: int) -> Array:
         return parts[0]
     if 0 in shape:
         return empty(shape, dtype)
-    if all(x.known is not None for x in parts):
+    if all(x.is_held for x in parts):
         return constant(np.concatenate([np.asarray(x.known) for x in parts], axis), dtype)
     values = [retyped(x.value, replaced(shape, axis, x.shape[axis]), dtype) for x in parts]
     is_open = not sizes.is_static(x.shape[axis] for x in parts)

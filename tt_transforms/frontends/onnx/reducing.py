@@ -28,11 +28,11 @@ def reduce(ufunc: str, x: Array, axes: Sequence[int], keepdims: bool = False) ->
     shape, start = [x.shape[axis] for axis in kept], identity(ufunc, x.dtype)
     if 0 in x.shape:
         result = full(shape, start, x.dtype)
-    elif x.numbers is not None:
+    elif x.numbers is not None and x.is_held:
         result = constant(getattr(np, ufunc).reduce(x.numbers, tuple(axes)), x.dtype)
     elif all(x.shape[axis] == 1 for axis in axes):
         result = layout.reshape(x, shape)
-    elif x.known is not None and not kept:
+    elif x.known is not None and x.numbers is None and not kept:
         result = functools.reduce(getattr(np, ufunc), (constant(size, x.dtype) for size in x.known.flat))
     else:
         init, combine = filled(shape, start, x.dtype), scalars.scalar_op(ufunc, x.dtype)

@@ -134,6 +134,8 @@ def transposed_convolution(
     strides: Ints = None,
 ) -> Array:
     rank = x.rank - 2
+    if not sizes.is_static(weights.shape[2:]):
+        raise PayloadError("the size of its window must be static")
     _require_one_type(x, weights)
     sizes.unify_shapes(kernel_shape or weights.shape[2:], weights.shape[2:])
     sizes.unify(x.shape[1], weights.shape[0], "numbers of channels")

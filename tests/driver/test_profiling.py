@@ -1,5 +1,6 @@
 import json
 
+import jax
 import numpy as np
 import pytest
 
@@ -28,6 +29,13 @@ def test_each_group_has_its_time_and_its_work():
     for group in profile.groups:
         assert group.of_arithmetic_limit == pytest.approx(group.gflops / profile.peak_gflops)
         assert group.summary in str(profile)
+
+
+def test_open_sizes_are_counted_as_they_are_in_the_call(tmp_path):
+    tokens = jax.ShapeDtypeStruct(jax.export.symbolic_shape("b, s, 128"), np.float32)
+    tt.compile(jax.jit(lambda x, w: x @ w), examples=[tokens, X]).save(tmp_path / "m.vmfb")
+    profile = tt.load_compiled(tmp_path / "m.vmfb").profile(np.ones((3, 5, 128), np.float32), X)
+    assert sum(group.gflops * group.ms * 1e6 for group in profile.groups) == pytest.approx(2 * 15 * 128**2)
 
 
 def test_the_command_names_what_is_left_to_iree(tt_schedule, tmp_path):

@@ -99,16 +99,22 @@ def profile_kernel(build: Build, kernel: Kernel, arguments: Sequence[Any]) -> Pr
         enough = time.perf_counter() + _ENOUGH_SECONDS
         while len(runs) < _FEWEST_RUNS or (len(runs) < _MOST_RUNS and time.perf_counter() < enough):
             runs.append(kernel.timed(arguments))
-        return _summarised(runs, kernel.archive.manifest.get("workloads", ()), kernel.threads)
+        noted = [Workload(**each) for each in kernel.archive.manifest.get("workloads", ())]
+        # The counts are in the sizes of the entry's arguments.
+        if kernel.signature.name != kernel.archive.manifest.get("entry"):
+            noted = [replace(each, counts=None) for each in noted]
+        return _summarised(runs, noted, [each.shape for each in arguments], kernel.threads)
 
 
-def _summarised(runs: Sequence[_Run], noted: Sequence[Mapping[str, Any]], threads: int | None) -> Profile:
-    known, ran = [Workload(**each) for each in noted], runs[-1][1].keys()
+def _summarised(
+    runs: Sequence[_Run], noted: Sequence[Workload], shapes: Sequence[Sequence[int]], threads: int | None
+) -> Profile:
+    known, ran = list(noted), runs[-1][1].keys()
     unnamed = ran - {function for each in known for function in each.functions}
     known += [Workload(f"stock ops: {name}", [], [name]) for name in sorted(unnamed)]
-    all_weights = sum(each.weight_bytes or 0 for each in known)
+    all_weights = sum(counts[1] for each in known if (counts := each.counted(shapes)))
     groups = [
-        _timed(each, _parts(each, known), runs, all_weights, threads)
+        _rated(_timed(each, _parts(each, known), runs), each.counted(shapes), all_weights, threads)
         for each in known
         if not ran.isdisjoint(each.functions)  # the others ran once, as the module loaded
     ]
@@ -129,9 +135,7 @@ def _parts(workload: Workload, every: Sequence[Workload]) -> dict[str, float]:
     }
 
 
-def _timed(
-    work: Workload, parts: Mapping[str, float], runs: Sequence[_Run], all_weights: int, threads: int | None
-) -> GroupTime:
+def _timed(work: Workload, parts: Mapping[str, float], runs: Sequence[_Run]) -> GroupTime:
     usage = [[(used[name], part) for name, part in parts.items() if name in used] for _, used in runs]
     seconds = max(statistics.median(sum(used.seconds * part for used, part in run) for run in usage), 1e-9)
     dispatches = sum(used.dispatches * part for used, part in usage[-1])
@@ -139,19 +143,25 @@ def _timed(
     ops = work.groups[0] if work.groups else []
     place = f"#{ops[0]}{f'-#{ops[-1]}' * (len(ops) > 1)} " if ops else ""
     more = f", and {len(work.groups) - 1} alike" if len(work.groups) > 1 else ""
-    timed = GroupTime(
+    return GroupTime(
         f"{place}{work.summary}{more}", work.groups, work.functions, seconds * 1e3, 0, round(dispatches), crew
     )
-    if work.flops is None or work.weight_bytes is None or work.other_bytes is None:
+
+
+def _rated(
+    timed: GroupTime, counts: Sequence[int] | None, all_weights: int, threads: int | None
+) -> GroupTime:
+    if counts is None:
         return timed
+    (flops, weights, others), seconds = counts, timed.ms / 1e3
     # Each call sweeps all the weights through the caches, but a group's other arrays may still be near.
-    moving = work.other_bytes / limits.copy_bandwidth(work.other_bytes // len(work.groups), threads)
-    if work.weight_bytes:
-        moving += work.weight_bytes / limits.read_bandwidth(all_weights, threads)
+    moving = others / limits.copy_bandwidth(others // len(timed.groups), threads)
+    if weights:
+        moving += weights / limits.read_bandwidth(all_weights, threads)
     return replace(
         timed,
-        gflops=work.flops / seconds / 1e9,
-        gb_per_second=(work.weight_bytes + work.other_bytes) / seconds / 1e9,
-        of_arithmetic_limit=work.flops / limits.peak_flops(threads) / seconds,
+        gflops=flops / seconds / 1e9,
+        gb_per_second=(weights + others) / seconds / 1e9,
+        of_arithmetic_limit=flops / limits.peak_flops(threads) / seconds,
         of_bandwidth_limit=moving / seconds,
     )

@@ -1,10 +1,14 @@
 """How much work each of a schedule's groups has, and how much is left to IREE."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from ..formula.indices import Affine, Atom, Product, Size, affine, product
+from ..formula.sizes import Sizes
 from ..program import Kind, Op, Value
+from ..program.types import DTYPES
 from ..program.work import flops, inputs_of, outputs_of
 from ..recipes.auto import plan
 from ..scheduling import Trace
@@ -14,25 +18,50 @@ _NOTABLE_SHARE, _NOTABLE_WORK = 0.1, 10**7
 _OPEN_SIZE = 32
 
 
+Polynomial = list[tuple[int, list[tuple[int, int]]]]
+"""A sum of terms: each a factor, and the sizes to multiply it by, as (argument, axis)."""
+
+
 @dataclass(frozen=True)
 class Workload:
-    """The groups that run the same functions, as equal layers do. Dynamic sizes leave the counts open."""
+    """The groups that run the same functions, as equal layers do."""
 
     summary: str
     groups: list[list[int]]
     """The positions of each group's ops."""
     functions: list[str]
-    flops: int | None = None
-    weight_bytes: int | None = None
-    other_bytes: int | None = None
-    """What the groups must read and write, besides constants."""
+    counts: list[Polynomial] | None = None
+    """The scalar operations, the bytes of weights and the other bytes that the groups must read and write."""
+
+    def counted(self, shapes: Sequence[Sequence[int]]) -> list[int] | None:
+        """`counts` for arguments of these shapes."""
+        if self.counts is None:
+            return None
+        return [
+            sum(
+                factor * math.prod(shapes[argument][axis] for argument, axis in sizes)
+                for factor, sizes in each
+            )
+            for each in self.counts
+        ]
 
 
-def workloads(trace: Trace | None) -> list[Workload]:
+def workloads(trace: Trace) -> list[Workload]:
     alike: dict[tuple[str, ...], list[Sequence[Op]]] = {}
-    for ops, functions in _generated(trace) if trace else ():
+    for ops, functions in _generated(trace):
         alike.setdefault(tuple(functions), []).append(ops)
-    return [_workload(groups, functions) for functions, groups in alike.items()]
+    if trace.program is None:
+        return []
+    sizes = Sizes(trace.program)
+    return [
+        Workload(
+            _summary(groups[0]),
+            [[op.position or 0 for op in ops] for ops in groups],
+            list(functions),
+            _counts(groups, sizes),
+        )
+        for functions, groups in alike.items()
+    ]
 
 
 def left_to_iree(trace: Trace) -> str | None:
@@ -68,27 +97,54 @@ def _generated(trace: Trace) -> Iterator[tuple[Sequence[Op], list[str]]]:
         yield group.ops, list(group.symbols())
 
 
-def _workload(groups: Sequence[Sequence[Op]], functions: Sequence[str]) -> Workload:
-    summary, positions = _summary(groups[0]), [[op.position or 0 for op in ops] for ops in groups]
-    moved = [(value, ops) for ops in groups for value in (*inputs_of(ops), *outputs_of(ops))]
-    if not all(value.type.is_static for value, _ in moved):
-        return Workload(summary, positions, list(functions))
-    weights = sum(_bytes_used(value, ops) for value, ops in moved if _is_weight(value))
-    others = sum(_bytes_used(value, ops) for value, ops in moved if not _is_weight(value))
-    arithmetic = sum(flops(op) for ops in groups for op in ops)
-    return Workload(summary, positions, list(functions), arithmetic, weights, others)
+def _counts(groups: Sequence[Sequence[Op]], sizes: Sizes) -> list[Polynomial] | None:
+    """None unless all are sums of products of the entry's sizes."""
+    arithmetic = weights = others = affine(0)
+    for ops in groups:
+        for op in ops:
+            arithmetic += product([flops(op), *_open_extents(op, sizes)])
+        for value in (*inputs_of(ops), *outputs_of(ops)):
+            if _is_weight(value):
+                weights += _bytes_used(value, ops, sizes)
+            else:
+                others += _bytes_used(value, ops, sizes)
+    arguments = groups[0][0].program.inputs
+    places: dict[Atom, tuple[int, int]] = {
+        size: (value.number, axis)
+        for size, (value, axis) in sizes.origins.items()
+        if axis is not None and value in arguments
+    }
+    counts = []
+    for count in (arithmetic, weights, others):
+        terms = [
+            (factor, atom.factors if isinstance(atom, Product) else (atom,)) for atom, factor in count.terms
+        ]
+        if not all(atom in places for _, atoms in terms for atom in atoms):
+            return None
+        counts.append([(count.const, []), *((factor, [places[a] for a in atoms]) for factor, atoms in terms)])
+    return counts
+
+
+def _open_extents(op: Op, sizes: Sizes) -> list[Affine]:
+    if op.structured is None:
+        return []
+    extents = {
+        index.dim: size
+        for value, indices in zip(op.operands, op.structured.maps)
+        for index, size in zip(indices, sizes.shape(value))
+    }
+    return [extents.get(n, Size().index) for n, extent in enumerate(op.structured.extents) if extent is None]
 
 
 def _is_weight(value: Value) -> bool:
     return value.producer is not None and value.producer.name in ("arith.constant", "util.global.load")
 
 
-def _bytes_used(value: Value, ops: Sequence[Op]) -> int:
-    """A slice reads only its part."""
+def _bytes_used(value: Value, ops: Sequence[Op], sizes: Sizes) -> Affine:
+    """A lone slice reads only its part."""
     users = [op for op in value.users if op in ops]
-    if users and all(op.name == "tensor.extract_slice" for op in users):
-        return min(value.type.nbytes, sum(op.results[0].type.nbytes for op in users))
-    return value.type.nbytes
+    part = users[0].results[0] if [op.name for op in users] == ["tensor.extract_slice"] else value
+    return product(sizes.shape(part)) * DTYPES.get(value.type.element, DTYPES["i8"]).itemsize
 
 
 def _summary(ops: Sequence[Op]) -> str:

@@ -31,6 +31,11 @@ SCHEDULES = {
     ],
     "rewrites": ["pass", "first.inline()", "last.pad((5, 5))", "mm.split_reduction('k', 4)"],
     "layouts": ["pass", "mm.generalize()", "last.pack({'x': 8})"],
+    "kernel": [
+        "loops = mm.tile((16, 16), parallel=True, tail='shift'); depth = mm.split('k', 8)",
+        "first.compute_at(loops)",
+        "mm.vectorize((4, 8))",
+    ],
     "hoisting": [
         "loops = mm.tile({'n': 8, 'm': 8}); copy = mm.copy_to_local(1, at=loops['m'])",
         "copy.hoist()",

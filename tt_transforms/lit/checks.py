@@ -10,6 +10,7 @@ from iree.compiler import ir
 from ..program import Index, Kind, Op, Program, Value
 from ..program.names import LOOPS
 from ..program.tags import INHERENT
+from ..scheduling.emission.main import STEPS
 
 ANYTHING = "{{.*}}"
 
@@ -46,6 +47,9 @@ def render(checks: Iterable[Check], prefix: str) -> list[str]:
 
 def structure(scheduled: Program, original: Program, *, inline_maps: bool) -> Iterator[Check]:
     """For each function: its loops with their sizes and order, what runs in each, and what is outside."""
+    for number, step in enumerate(scheduled.root.attributes.get(STEPS, ())):
+        yield from [Check(f"{STEPS} = [")] * (number == 0)
+        yield Check(literal(str(step)), 1, "-SAME")
     for function in scheduled.functions:
         if function.parent is scheduled.root:
             is_bare = re.fullmatch(r"[A-Za-z_][\w$.]*", function.symbol, re.ASCII)

@@ -56,6 +56,12 @@ class Listing:
         """The steps that peel, unroll or coalesce a loop."""
         return [step for step in self._history if loop in step.reshapes]
 
+    def own_steps(self) -> list[str]:
+        """The first step of each of the user's lines. The others may be a recipe's, and vary by machine."""
+        own = (step for step in reversed(self._history) if step.at and not step.at.file.startswith(_LIBRARY))
+        first = set({step.at: step for step in own}.values())
+        return [f"{step.name} {step.summary}".strip() for step in self._history if step in first]
+
     def text(self, module: ir.Module, main: ir.Operation, *, upstream: bool) -> str:
         self._place_other_steps()
         tokens: list[list[str] | ir.Value] = []

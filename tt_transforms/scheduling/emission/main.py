@@ -20,6 +20,8 @@ from .upstream import refusing_iree
 
 FORMAT = 1
 """The version of the script's conventions, which stands on its module as `tt.format`."""
+STEPS = "tt.steps"
+"""A generated kernel shows no loops. So plain IR that has one lists the schedule's steps on its module."""
 _CLEAN_UP = ("canonicalization", "scf.for_loop_canonicalization", "tensor.fold_tensor_empty", RESOLVE_SIZES)
 
 Scoped = tuple[Case | None, Emit]
@@ -47,6 +49,8 @@ def write_script(draft: Draft, *, finish: bool, seal: bool = False, upstream: bo
             symbols = ir.InsertionPoint(module.body)
             script = Script(program, listing.name(payload, "module"), symbols, listing, upstream=upstream)
             _emit(script, draft, finish)
+            if not finish and any(node.definition for node in draft.nodes) and (steps := listing.own_steps()):
+                dialect.annotate(script.module, STEPS, steps)
             if seal and draft.checked:
                 untouched = (n for n in draft.order if not (n.consumed or n.stages or n.annotations))
                 draft.target.take_over(script, [node.original for node in untouched if node.original])

@@ -8,6 +8,7 @@ same cache tensors.
 """
 
 import argparse
+import math
 import time
 from collections.abc import Iterator, Sequence
 
@@ -63,7 +64,8 @@ def empty_cache(model, length):
 
 class Generator:
     def __init__(self, model, context=256, chunk=32):
-        self.cache, self.chunk, self.context = empty_cache(model, context), chunk, context
+        self.chunk, self.context = chunk, context
+        self.cache = empty_cache(model, math.ceil(context / chunk) * chunk)
         self.prefill, self.decode = (
             tt.compile(Step(model), examples=self._arguments([0] * count, 0, count)) for count in (chunk, 1)
         )

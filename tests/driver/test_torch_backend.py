@@ -48,6 +48,7 @@ def test_a_schedule_finds_layers_by_path_and_frozen_weights_as_constants():
     assert seen == [1, 1]
 
 
+@pytest.mark.slow
 def test_open_sizes_numbers_and_views():
     def scaled(x, shift, factor):
         return (x * factor + shift).bfloat16().sum(0), x.shape[0] * 2
@@ -59,6 +60,7 @@ def test_open_sizes_numbers_and_views():
 
 
 @pytest.mark.parametrize("freeze", [False, True])
+@pytest.mark.slow
 def test_writes_reach_arguments_and_buffers(freeze):
     class Counter(nn.Module):
         def __init__(self):
@@ -76,6 +78,7 @@ def test_writes_reach_arguments_and_buffers(freeze):
     assert (model.total.tolist(), x.tolist()) == ([3, 3, 3], [[4, 4, 4], [0, 0, 0]])
 
 
+@pytest.mark.slow
 def test_a_tensix_target_runs_on_the_simulator():
     model, x = nn.Sequential(nn.Linear(64, 32), nn.ReLU()).bfloat16(), torch.randn(32, 64).bfloat16()
     with torch.no_grad():

@@ -14,6 +14,8 @@ _MOVES = ("linalg.pack", "linalg.unpack")
 
 def flops(op: Op) -> int:
     """Scalar operations. A dynamic size counts as 1; an op with no loop nest does one for each element."""
+    if op.name == "iree_linalg_ext.scatter":  # which leaves the rest of its result in place
+        return op.operands[0].type.size
     if op.structured is None:
         computes = op.name.startswith(_UNKNOWN_OPS) and op.name not in _MOVES
         return sum(result.type.size for result in op.results) if computes else 0

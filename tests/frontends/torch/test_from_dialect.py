@@ -48,6 +48,7 @@ def test_a_row_that_is_masked_whole_is_zero():
     np.testing.assert_allclose(result[0, 1, :, 0], [0, 1, 1, 1], rtol=1e-6)
 
 
+@pytest.mark.slow
 def test_bytes_are_unsigned_sizes_stay_open_and_indices_are_checked():
     kernel = tt.compile(LOOKUP, threads=1)
     for ids in (np.array([[1, -1, 0]]), np.array([[2], [1], [1], [-3]])):

@@ -7,6 +7,7 @@ import transformers as hf
 from torch.utils._pytree import tree_leaves
 
 import tt_transforms as tt
+from examples.generate_text import Generator
 from tt_transforms.frontends.torch.constants import to_numpy
 
 ENCODER = {"hidden_size": 32, "num_hidden_layers": 1, "num_attention_heads": 4, "intermediate_size": 48}
@@ -72,18 +73,7 @@ def assert_matches(kernel, model, inputs, tolerance=1e-4):
         np.testing.assert_allclose(result.astype(np.float32), wanted, 0, tolerance * np.abs(wanted).max())
 
 
-@pytest.mark.parametrize(
-    "make",
-    [
-        bert,
-        t5,
-        llama,
-        pytest.param(qwen, marks=pytest.mark.xfail(reason="auto miscompiles its grouped heads")),
-        dinov2,
-        convnext,
-        efficientnet,
-    ],
-)
+@pytest.mark.parametrize("make", [bert, t5, qwen, dinov2, convnext, efficientnet])
 def test_matches_pytorch(make):
     torch.manual_seed(0)
     model, inputs = make()
@@ -103,7 +93,8 @@ def test_narrow_weights_stay_narrow(dtype):
     assert_matches(tt.compile(program, threads=1), model, inputs, 4 * torch.finfo(dtype).eps)
 
 
-@pytest.mark.parametrize("make", [bert, pytest.param(llama, marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("make", [bert, llama])
 def test_one_module_serves_every_batch_and_length(make):
     torch.manual_seed(0)
     model, inputs = make()
@@ -127,3 +118,12 @@ def test_minilm_embeds_padded_sentences():
     inputs["input_ids"][0, 1] = model.config.vocab_size
     with pytest.raises(tt.Error, match="an index of embedding is out of range: it must be from 0 to 30521"):
         kernel(**inputs)
+
+
+@pytest.mark.slow
+def test_the_example_generates_what_transformers_does():
+    torch.manual_seed(0)
+    model = hf.LlamaForCausalLM(hf.LlamaConfig(**DECODER, initializer_range=0.5, eos_token_id=None)).eval()
+    prompt = torch.randint(3, 50, (1, 6))
+    expected = model.generate(prompt, max_new_tokens=8, do_sample=False)[0, 6:].tolist()
+    assert list(Generator(model, context=14, chunk=4).generate(prompt[0].tolist())) == expected

@@ -89,6 +89,7 @@ def test_a_saved_program_loads_and_a_damaged_one_is_refused(check, tmp_path):
         load(path.read_bytes()[:200])
 
 
+@pytest.mark.slow
 def test_a_program_that_is_decomposed_already_imports():
     def attend(cache, x):
         cache[:, :, 1:3] = x
@@ -142,6 +143,7 @@ def test_an_index_out_of_range_raises_and_writes_nothing():
         assert torch.equal(given[1:], table[1:])
 
 
+@pytest.mark.slow
 def test_a_sequence_longer_than_the_position_table_is_refused():
     table = torch.randn(6, 2)
     model = module(lambda x: x + nn.functional.embedding(torch.arange(x.shape[0]), table))
@@ -153,6 +155,7 @@ def test_a_sequence_longer_than_the_position_table_is_refused():
         tt.compile(exported, threads=1)(torch.ones(7, 2))
 
 
+@pytest.mark.slow
 def test_sizes_that_the_program_does_not_take_are_refused():
     half = torch.export.Dim("half")
     model = module(lambda x, y: x.view(-1, 2).sum(1) + y + y[1])
@@ -170,6 +173,7 @@ def test_sizes_that_the_program_does_not_take_are_refused():
             kernel(*map(torch.ones, sizes))
 
 
+@pytest.mark.slow
 def test_conditions_and_loops():
     def climb(x, index):
         x = torch.cond(index.sum() < 4, lambda x, i: x + x[i], lambda x, i: x * 2, (x, index))

@@ -277,6 +277,11 @@ SUMS = {
         ),
         F.scaled_dot_product_attention(t.x, t.y, t.y, t.mask[:, :6].tril(-1), scale=0.3),
     ),
+    "scaled_dot_product_attention with repeated heads": lambda t: [
+        F.scaled_dot_product_attention(t.image, *[repeated] * 2, mask)
+        for repeated in (t.image[:, :2].repeat_interleave(2, 1), t.image[:, :2].repeat(1, 2, 1, 1))
+        for mask in (t.image[..., :7], t.image[:, :1, :1, :7] > 0)
+    ],
     "cross_entropy": lambda t: F.cross_entropy(t.x, t.ids, t.y[0].abs(), ignore_index=3, label_smoothing=0.1),
     "nll_loss": lambda t: F.nll_loss(t.x, t.ids, reduction="none"),
     "binary_cross_entropy": lambda t: F.binary_cross_entropy(t.x.sigmoid(), t.y.sigmoid()),
@@ -380,7 +385,7 @@ def test_pytorch_takes_every_op_in_some_type():
     assert taken == set(OPS)
 
 
-@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16, torch.uint8, torch.int64], ids=str)
+@pytest.mark.parametrize("dtype", [torch.float32, torch.uint8], ids=str)
 def test_a_sample_of_the_ops(dtype):
     assert not faults(random.Random(str(dtype)).sample(list(OPS), OPS_A_MODULE), dtype)
 

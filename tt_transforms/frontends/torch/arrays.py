@@ -61,6 +61,8 @@ class Array(Spec):
     stored: ir.Value
     axes: tuple[int | None, ...]
     """For each axis of `stored`, which of ours it is; None if it is read at 0. The rest are broadcast."""
+    unmerged: "Array | None" = None
+    """If this is a reshape of a broadcast, that broadcast."""
 
     @classmethod
     def dense(cls, value: ir.Value, shape: Sequence[Size], dtype: DType) -> "Array":
@@ -112,7 +114,7 @@ class Array(Spec):
             None if place is None or (size == 1 and shape[place] != 1) else place
             for place, size in zip(moved, self._stored_shape)
         )
-        return replace(self, shape=tuple(shape), axes=tuple(axes))
+        return Array(tuple(shape), self.dtype, self.stored, tuple(axes))
 
     def broadcast(self, shape: Sequence[Size]) -> "Array":
         return self.placed(range(len(shape) - self.rank, len(shape)), shape)
@@ -128,8 +130,11 @@ class Array(Spec):
             return self.placed([None if size == 1 else next(long) for size in self.shape], shape)
         if set(self._stored_shape) <= {1}:
             return self.placed([None] * self.rank, shape)
+        if self.unmerged and self.unmerged.shape == tuple(shape):
+            return self.unmerged
         source = self.core() if self._is_in_order else self
-        return Array.dense(_reshaped(source.value, source.shape, shape, self.dtype), shape, self.dtype)
+        result = Array.dense(_reshaped(source.value, source.shape, shape, self.dtype), shape, self.dtype)
+        return replace(result, unmerged=self if self.is_broadcast else None)
 
 
 def _reshaped(value: ir.Value, old: Sequence[Size], new: Sequence[Size], dtype: DType) -> ir.Value:
@@ -217,13 +222,13 @@ def _window(starts: Sequence[Size], shape: Sequence[Size], steps: Sequence[Size]
 def sliced(x: Array, axis: int, start: Size, size: Size, step: Size = 1) -> Array:
     shape = [*x.shape[:axis], size, *x.shape[axis + 1 :]]
     if axis not in x.axes or (start == 0 and size == x.shape[axis]):
-        return replace(x, shape=tuple(shape))
+        return x if size == x.shape[axis] else Array(tuple(shape), x.dtype, x.stored, x.axes)
     core, along = x.core(), x.axes.index(axis)
     starts, sizes, steps = [0] * core.rank, list(core.shape), [1] * core.rank
     starts[along], sizes[along], steps[along] = start, size, step
     type_ = Spec(tuple(sizes), x.dtype).type
     part = tensor.extract_slice(type_, x.stored, *_window(starts, sizes, steps, core))
-    return replace(x, shape=tuple(shape), stored=part)
+    return Array(tuple(shape), x.dtype, part, x.axes)
 
 
 def inserted(part: Array, x: Array, starts: Sequence[Size], steps: Sequence[Size]) -> Array:

@@ -7,9 +7,11 @@ from typing import Any
 
 import torch
 from torch.nn import functional
+from torch.utils._python_dispatch import _get_current_dispatch_mode
 
 from ....errors import PayloadError
 from ..lowerings.products import per_axis
+from ..scope import plain
 from .arithmetic import widened
 from .table import decomposes
 
@@ -32,12 +34,24 @@ def _attention(
         raise PayloadError("attention with dropout draws random numbers: call .eval() first")
     scale = 1 / torch.sym_sqrt(query.shape[-1]) if scale is None else scale
 
-    def product(a: Any, b: Any) -> Any:
-        if not shares_heads or a.shape[-3] == b.shape[-3]:
-            return a @ b
-        return (a.unflatten(-3, (b.shape[-3], -1)) @ b.unsqueeze(-3)).flatten(-4, -3)
-
-    scores = product(widened(query), widened(key).mT) * scale
+    if query.ndim == key.ndim == value.ndim > 2:
+        if (
+            not shares_heads
+            and query.shape[-3] == key.shape[-3]
+            and (repeats := _repeats(key)) == _repeats(value) > 1
+        ):
+            key, value, shares_heads = (
+                *(x.unflatten(-3, (-1, repeats)).select(-3, 0) for x in (key, value)),
+                True,
+            )
+        if shares_heads and key.shape[-3] != value.shape[-3]:
+            key, value = (x.repeat_interleave(query.shape[-3] // x.shape[-3], -3) for x in (key, value))
+        if shares_heads and key.shape[-3] != query.shape[-3]:
+            query, key, value = (x.unflatten(-3, (key.shape[-3], -1)) for x in (query, key, value))
+            if mask is not None and mask.ndim > 2:
+                mask = mask.unflatten(-3, (1, 1) if mask.shape[-3] == 1 else query.shape[-4:-2])
+            return _attention(query, key, value, mask, 0, is_causal, scale, False).flatten(-4, -3)
+    scores = widened(query) @ widened(key).mT * scale
     if is_causal:
         scores = scores.where(
             torch.arange(query.shape[-2])[:, None] >= torch.arange(key.shape[-2]), -math.inf
@@ -46,7 +60,18 @@ def _attention(
         scores = scores + mask if mask.is_floating_point() else scores.where(mask, -math.inf)
     powers = (scores - scores.amax(-1, keepdim=True).clamp_min(torch.finfo(scores.dtype).min)).exp()
     # The largest power is 1, unless the whole row is masked.
-    return product(powers / powers.sum(-1, keepdim=True).clamp_min(1), widened(value)).to(query.dtype)
+    return (powers / powers.sum(-1, keepdim=True).clamp_min(1) @ widened(value)).to(query.dtype)
+
+
+def _repeats(heads: Any) -> int:
+    """How often each head is repeated, if `heads` was made by a broadcast and a reshape."""
+    tracer = _get_current_dispatch_mode()
+    source = getattr(tracer.content(heads), "unmerged", None)
+    if source is None or source.rank != heads.ndim + 1 or source.rank - 3 in source.axes:
+        return 1
+    if source.shape[:-4] + source.shape[-2:] != tuple(map(plain, heads.shape[:-3] + heads.shape[-2:])):
+        return 1
+    return source.shape[-3] if isinstance(source.shape[-3], int) else 1
 
 
 @decomposes("aten._scaled_dot_product_flash_attention_for_cpu")

@@ -29,6 +29,7 @@ def test_a_sample(dtype):
     [
         ("float32", "index index_by_constants scatter_add scatter_set scatter_window update_slice"),
         ("float32", "top_k approx_max_k argmax clamp max_pool_gradient to_unsigned"),
+        ("int8", "as_start"),
         ("uint8", "converted_matmul converted_conv widening_dot cummax flip top_k segment_max"),
     ],
 )

@@ -34,7 +34,9 @@ def _convert(x: ir.Value, type_: ir.Type) -> ir.Value:
 
 
 def signed(indices: ir.Value) -> ir.Value:
-    return _convert(indices, _signless(indices, 64)) if is_unsigned(indices) else indices
+    """In a type whose sign IREE reads rightly, which on the host i8 and i16 are not."""
+    is_misread = is_unsigned(indices) or str(indices.type.element_type) in ("i8", "i16")
+    return _convert(indices, _signless(indices, 64)) if is_misread else indices
 
 
 def drop_sign(op: ir.Operation) -> None:

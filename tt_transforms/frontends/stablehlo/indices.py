@@ -49,18 +49,22 @@ def _signed(indices: ir.Value) -> ir.Value:
     return convert(indices, integer(32 if element.width + element.is_unsigned <= 32 else 64))
 
 
-def _huge_starts(op: ir.Operation) -> list[int]:
+def _misread_starts(op: ir.Operation) -> list[int]:
     first = len(op.operands) - op.result.type.rank
-    return [n for n in range(first, len(op.operands)) if str(op.operands[n].type.element_type) == "ui64"]
+    return [
+        n
+        for n in range(first, len(op.operands))
+        if str(op.operands[n].type.element_type) in ("i8", "i16", "ui64")
+    ]
 
 
-def has_huge_starts(op: ir.Operation) -> bool:
-    """IREE takes the upper half of the ui64s for negative, and clamps them to the wrong end."""
-    return bool(_huge_starts(op))
+def has_misread_starts(op: ir.Operation) -> bool:
+    """IREE gets the sign of these types wrong, and so clamps a start to the wrong end."""
+    return bool(_misread_starts(op))
 
 
-def clamp_starts(op: ir.Operation) -> None:
-    for number in _huge_starts(op):
+def widen_starts(op: ir.Operation) -> None:
+    for number in _misread_starts(op):
         op.operands[number] = _signed(op.operands[number])
 
 

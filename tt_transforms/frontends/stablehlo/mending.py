@@ -32,7 +32,7 @@ def _is_unsigned_scan(op: ir.Operation) -> bool:
 
 
 _PRODUCT = _Mend(products.widens_unsigned, products.widen_first)
-_STARTS = _Mend(indices.has_huge_starts, indices.clamp_starts)
+_STARTS = _Mend(indices.has_misread_starts, indices.widen_starts)
 _CONTROL = _Mend(control.carries_dynamic_sizes, control.hand_over)
 _TOP_K = _Mend(ranking.is_top_k, ranking.top_k)
 _MENDS = {

@@ -213,10 +213,12 @@ def operand(x: Any, dtype: DType) -> Tensor | np.generic:
 
 
 def common_type(*operands: Any) -> DType:
-    kinds = (
+    kinds = [
         x if isinstance(x, int | float) else x.dtype if isinstance(x, Traced) else np.asarray(x)
         for x in operands
-    )
+    ]
+    if all(np.result_type(each).kind in "biu" for each in kinds):  # int64 and uint64 meet only in float64
+        return np.result_type(*kinds)
     return without_stray_doubles(np.result_type(*kinds), *operands)
 
 

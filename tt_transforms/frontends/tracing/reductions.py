@@ -79,6 +79,9 @@ def _mean(a: Traced, axis: Any = None, dtype: Any = None, *, keepdims: bool = Fa
 def _var(
     a: Traced, axis: Any = None, dtype: Any = None, *, ddof: float = 0, keepdims: bool = False
 ) -> Traced:
+    if dtype is None and kind(a.dtype) != "f" and not np.can_cast(a.dtype, np.float32):
+        # In float32, the deviations of large integers would be mostly rounding.
+        return _var(a.astype(np.float64), axis, ddof=ddof, keepdims=keepdims).astype(np.float32)
     dtype = _float_type(a, dtype)
     deviation = a - _average(a, axis, widened(dtype), keepdims=True)
     return _average(deviation * deviation, axis, dtype, keepdims, ddof)

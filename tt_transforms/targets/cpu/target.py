@@ -68,6 +68,7 @@ class CpuTarget(Target):
         return (memory.tile_bytes(stage) or math.inf) <= self.machine.l2 // 4
 
     def check_group(self, group: Group) -> None:
+        accumulators.require_short_sums(group)
         # IREE gives each worker thread as much local memory as its core has L2 cache.
         memory.assign_memory(group, self.machine.l2)
 

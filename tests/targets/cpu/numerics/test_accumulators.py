@@ -77,3 +77,16 @@ def test_what_a_tensix_target_leaves_on_the_host():
     x = np.ones((32, 1024), ml_dtypes.bfloat16)
     got = tt.compile(tt.trace(running_total, x), target="n150")(x)
     np.testing.assert_array_equal(got[:, -1], 1024)
+
+
+def test_a_hand_schedule_is_exact_or_refused():
+    @tt.schedule
+    def tiled(s):
+        s.match(tt.contraction).one().tile({"m": 8, "n": 16}, parallel=True)
+
+    x = np.ones((32, 1024), ml_dtypes.bfloat16)
+    program = tt.load(jax.jit(lambda x: x @ x.T), x)
+    np.testing.assert_array_equal(tt.compile(program, tiled)(x), 1024)
+    np.testing.assert_array_equal(tt.compile(tt.attach(program, tiled))(x), 1024)
+    with pytest.raises(tt.ScheduleError, match="keep this sum in bf16"):
+        tt.compile(program, tiled, portable=True)

@@ -127,7 +127,8 @@ ROUTES = {"generated": "auto", "tiled": tiled, "left_to_iree": left_to_iree}
 
 
 def check(element, route, count, names=tuple(BOUNDS), rounds=1, flags=()):
-    kernel, beyond = tt.compile(program(element, names), ROUTES[route], threads=1, flags=flags), {}
+    options = {"threads": 1, "flags": flags, "portable": route != "generated"}
+    kernel, beyond = tt.compile(program(element, names), ROUTES[route], **options), {}
     assert ("stream.executable" in kernel.script) == (route == "generated")
     for seed in range(rounds):
         with np.errstate(all="ignore"):

@@ -1,4 +1,4 @@
-"""Wider totals for the sums and scans that a schedule leaves to IREE, which adds one term after another."""
+"""Wider totals for the sums and scans that IREE compiles, since it adds one term after another."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from iree.compiler import ir
 from iree.compiler.dialects import linalg, tensor
 
+from ....errors import ScheduleError
 from ....frontends.building import dialect
 from ....frontends.building.sizes import shape_of
 from ....frontends.walking import children
 from ....program import Kind, Op, Structured, Value
 from ....scheduling.emission import Script
+from ....scheduling.model import Group
 from ....scheduling.substitution import Substitution
 from .conversions import narrowed
 from .numbers import Number
@@ -20,6 +22,7 @@ MOST_F32_TERMS = 512
 MOST_F32_PRODUCTS = 16384
 """In f64 a matmul runs at half its speed, and BLAS libraries keep its totals in f32 too."""
 
+_MOST_TILED_TERMS = {"bf16": 2**7, "f16": 2**10, "f32": 2**17}
 _SCAN = "iree_linalg_ext.scan"
 _ROUNDING_COMBINERS = ("arith.addf", "arith.mulf")
 
@@ -42,6 +45,29 @@ def width_needed(op: Op) -> int | None:
     if op.kind in (Kind.CONTRACTION, Kind.CONVOLUTION) and set(op.results[0].type.shape) - {1}:
         return 64 if element == "f32" and MOST_F32_PRODUCTS < terms < math.inf else None
     return 64 if element == "f32" and terms > MOST_F32_TERMS else None
+
+
+def require_short_sums(group: Group) -> None:
+    """The stock ops of a schedule carry a total in its own type, through loops that nothing can widen."""
+    for node, stage in group.stages.items():
+        element = node.results[0].type.element
+        if not (node.space and node.space.combiner == "arith.addf" and element in _MOST_TILED_TERMS):
+            continue
+        extents = [node.space.extents[loop] for loop in node.space.reductions]
+        is_open = None in extents and element != "f32"
+        if is_open or math.prod(extent or 1 for extent in extents) > _MOST_TILED_TERMS[element]:
+            raise ScheduleError(
+                f"stock ops would keep this sum in {element}, which drifts beyond "
+                f"{_MOST_TILED_TERMS[element]:,} terms",
+                at=stage.at,
+                op=node,
+                choices=[
+                    "a generated kernel",
+                    "leave the op unscheduled",
+                    "split_reduction",
+                    "a wider result",
+                ],
+            )
 
 
 def _scan_terms(op: Op) -> float:

@@ -53,13 +53,13 @@ def test_half_width_sums_and_products(dtype):
 
 
 @pytest.mark.parametrize("dtype", [np.float32, ml_dtypes.bfloat16])
-def test_sums_over_a_dynamic_size_under_auto(dtype):
+def test_sums_over_a_dynamic_size(dtype):
     def sums(x):
         return x.sum(0), jnp.exp(x).mean(), jnp.sum(x * x, 0)
 
     x = np.full((1 << 19, 4), 0.1, dtype)
     assert_as_exact_as_jax(
-        sums, [x], "auto", [jax.ShapeDtypeStruct(jax.export.symbolic_shape("n, 4"), dtype)]
+        sums, [x], left_to_iree, [jax.ShapeDtypeStruct(jax.export.symbolic_shape("n, 4"), dtype)]
     )
 
 

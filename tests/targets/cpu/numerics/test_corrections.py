@@ -82,7 +82,8 @@ def test_a_cast_to_a_narrower_float_rounds(schedule):
         np.testing.assert_array_equal(got, want)
 
 
-def test_no_integer_division_stops_the_process():
+@routes
+def test_no_integer_division_stops_the_process(schedule):
     text = """
     func.func @main(%a: tensor<4xi32>, %b: tensor<4xi32>) -> (tensor<4xi32>, tensor<4xi32>) {
       %empty = tensor.empty() : tensor<4xi32>
@@ -91,5 +92,5 @@ def test_no_integer_division_stops_the_process():
       %rest = arith.remsi %a, %b : tensor<4xi32>
       return %quotient, %rest : tensor<4xi32>, tensor<4xi32>
     }"""
-    got = tt.compile(text)(np.int32([7, -(2**31), -7, 41]), np.int32([0, -1, 2, 41]))
+    got = tt.compile(text, schedule)(np.int32([7, -(2**31), -7, 41]), np.int32([0, -1, 2, 41]))
     np.testing.assert_array_equal(got, [[0, -(2**31), -3, 1], [0, 0, -1, 0]])

@@ -9,7 +9,12 @@ from .numbers import Number
 
 
 def divide_integers(name: str, a: Number, b: Number) -> Number:
-    """MLIR leaves a divisor of 0 undefined, and -1 under the least integer. Here they give 0 and wrap."""
+    """MLIR leaves a divisor of 0 undefined, and -1 under the least integer. Here they give 0 and wrap.
+
+    Kernels also rely on it: they compute borders from whatever lies in memory, and then drop them.
+    """
+    if (b.known or 0) > 0:
+        return a.op(name, b)
     may_trap = b.equals(0) | b.equals(-1) if name.endswith("si") else b.equals(0)
     result = a.op(name, b.where(may_trap, 1))
     return result if ".rem" in name else result.where(may_trap, a * b)

@@ -66,11 +66,11 @@ def expand(name: str, operands: Sequence[ir.Value], result: ir.Type) -> ir.Value
     if name in _NAN_SKIPPING:  # LLVM narrows these to f16 where it can, and the runtime has no such routine
         a, b = map(Number, operands)
         return _NAN_SKIPPING[name](a, b).where(a.is_nan(), b).value
+    if name in INTEGER_DIVISIONS:
+        return divisions.divide_integers(name, *map(Number, operands)).value
     if not is_expanded(name, [operand.type for operand in operands], result):
         return ir.Operation.create(name, [result], list(operands)).result
     numbers, element = list(map(Number, operands)), element_of(result)
-    if name in INTEGER_DIVISIONS:
-        return divisions.divide_integers(name, *numbers).value
     if name in _TO_INTEGER:
         return conversions.to_integer(numbers[0], element, is_signed=name == "arith.fptosi").value
     if name in _FUNCTIONS:

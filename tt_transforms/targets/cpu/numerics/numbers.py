@@ -76,7 +76,7 @@ class Number:
 
     @property
     def width(self) -> int:
-        return self.element.width
+        return 64 if isinstance(self.element, ir.IndexType) else self.element.width
 
     @property
     def format(self) -> "np.finfo[np.floating]":

@@ -10,15 +10,11 @@ from iree.compiler.dialects import scf
 
 from .....formula.expr import Apply, Const, Expr, Gather, Guard, IndexValue, Load, Reduce, Repair, walk
 from .....formula.indices import Var
-from .....program import combiners
 from . import arithmetic
 from .code import Code, describe, widest
 from .memory import Memory
 from .reductions import Reductions, Steps
 
-_INTEGER_DIVISIONS = {
-    f"arith.{name}{sign}i" for name in ("div", "rem", "ceildiv", "floordiv") for sign in "su"
-}
 _WIDEST_RANGE = 2.0**13
 """How far the sum of a transformed tile may exceed its least value.
 
@@ -99,26 +95,12 @@ class Evaluator:
 
     def _apply(self, node: Apply, args: list[ir.Value], width: int | None) -> ir.Value:
         code = self.code
-        if node.name in _INTEGER_DIVISIONS and not (
-            isinstance(node.args[1], Const) and node.args[1].value > 0
-        ):
-            args[1] = self._safe_divisor(*args, is_signed=node.name.endswith("si"))
         if node.name in ("arith.maximumf", "arith.minimumf"):
             for bound, order in zip(node.args, (-1, 1)):
                 if isinstance(bound, Const) and not math.isnan(bound.value):
                     predicate = ("og" if "max" in node.name else "ol") + ("t" if bound.value else "e")
                     return code.bounded(predicate, *args[::order])
         return arithmetic.compute(code, node.name, code.type(node.element, width), args, node.detail)
-
-    def _safe_divisor(self, dividend: ir.Value, divisor: ir.Value, *, is_signed: bool) -> ir.Value:
-        """Borders are computed from whatever lies in memory and then dropped, so nothing may trap."""
-        code = self.code
-        traps = code.compare("eq", divisor, code.like(0, divisor))
-        if is_signed:
-            lowest = code.like(combiners.identity("arith.maxsi", describe(dividend)[0]), dividend)
-            both = (code.compare("eq", dividend, lowest), code.compare("eq", divisor, code.like(-1, divisor)))
-            traps = code.same("arith.ori", traps, code.same("arith.andi", *both))
-        return code.same("arith.select", traps, code.like(1, divisor), divisor)
 
     def _repair(self, group: Sequence[Repair]) -> list[ir.Value]:
         """A block is redone if it is not finite, or some of it is lost in the rounding of the rest."""

@@ -5,15 +5,18 @@ PYTEST_FLAGS ?= -n logical
 
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint test-chip clean
+.PHONY: demo test test-slow lint test-chip clean
 
-# Fuse the tagged blur, check its values and time it beside stock IREE.
+# Compile the README's schedule to generated kernels, check its values and time it beside stock IREE.
 demo: $(VENV)/.core
-	$(BIN)/tt-schedule run examples/separable_blur.mlir --schedule separable_blur
+	$(BIN)/tt-schedule run examples/separable_blur.mlir --schedule schedules/blur.py
 
 test: $(VENV)/.dev
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_FLAGS)
 	$(BIN)/lit -sv lit_tests
+
+test-slow: $(VENV)/.dev
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest $(PYTEST_FLAGS) -m "slow and not chip"
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -11,6 +11,11 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+RELEASE = "057e029"
+RELEASED_PAGES = (
+    *("cli", "errors-and-limits", "explain", "frontends", "halide-and-tvm", "iree-compile"),
+    *("lit-tests", "primitives", "recipes", "tensix-cost-model", "tensix", "tt-hal", "tuning"),
+)
 BLOCK = re.compile(r"^(?:<!-- (?P<mark>.*) -->\n)?```(?P<language>\w*)\n(?P<code>(?s:.*?))^```$", re.M)
 
 
@@ -46,6 +51,22 @@ def run_examples(page, python, folder, folders):
 def test_the_examples_run(page, tmp_path):
     folders = [entry for entry in ROOT.iterdir() if entry.is_dir() and not entry.name.startswith(".")]
     run_examples(page, sys.executable, tmp_path, folders)
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    """The manual of 0.1.0, with the files that it uses but without its library."""
+    folder = tmp_path_factory.mktemp("release")
+    command = ["git", "archive", RELEASE, "README.md", "docs", "examples", "schedules", "workloads"]
+    subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(command, cwd=ROOT), check=True)
+    return folder
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", ["README.md", *(f"docs/{name}.md" for name in RELEASED_PAGES)])
+def test_the_released_examples_still_run(page, release, tmp_path):
+    assert as_program(release / page)
+    run_examples(release / page, sys.executable, tmp_path, filter(Path.is_dir, release.iterdir()))
 
 
 @pytest.mark.slow

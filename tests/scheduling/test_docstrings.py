@@ -19,7 +19,7 @@ EXAMPLE = re.compile(r"Example, on `(\w+)`:\n((?: {12}.*\n)+)(?:(?!\"\"\").*\n)*
 KERNEL_EXAMPLE = re.compile(EXAMPLE.pattern.replace("Example, on", "Example, as a kernel on"))
 NOT_PRIMITIVES = {
     *("axes", "consumer", "producer", "neighbour", "is_read_outside", "match", "op", "record", "run"),
-    *("substitute", "trace", "use_kernels"),
+    *("skip", "substitute", "trace", "use_kernels"),
 }
 AVX2 = CpuTarget()
 AVX2.machine = Machine(32, 16, cores=1)

@@ -76,8 +76,9 @@ def _figures(outcomes: Mapping[str, Outcome], name: str) -> str:
 
 
 def _method() -> str:
+    bits = CpuTarget().lanes("f32") * 32
     return (
-        f"Each time is the least of many calls, on one thread of a CPU with {CpuTarget().lanes('f32') * 32}-bit vectors, from\n"
+        f"Each time is the least of many calls, on one thread of a CPU with {bits}-bit vectors, from\n"
         f"`python -m benchmarks.tutorial` on {date.today()}. That command rewrites them for your machine.\n"
     )
 

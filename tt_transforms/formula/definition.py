@@ -187,11 +187,11 @@ class Definition:
     def copied(self, part: Expr, layout: Sequence[Var], name: str) -> tuple[Self, Self]:
         """Reading a part of its formula from a new array with those axes, and that array's definition.
 
-        Constants stay as narrow as they are stored, and are widened where they are used.
+        Constants and bytes stay as narrow as they are stored, and are widened where they are used.
         """
         narrow = part.args[0] if is_apply(part, *WIDENINGS) else part
         is_weight = isinstance(narrow, Load) and narrow.array.is_constant
-        part = narrow if is_weight else part
+        part = narrow if is_weight or (narrow.element, part.element) == ("i8", "i32") else part
         copy = type(self).over(f"{self.array.name} {name}", layout, part)
         if is_weight and isinstance(part, Load):
             copy.array.element = part.array.element
@@ -257,4 +257,5 @@ def _moving(axes: Sequence[Var]) -> tuple[Var, ...]:
 
 def _vanishes(node: Reduce) -> bool:
     """Whether it sums the product of two loads, so that a term is 0 where they are."""
-    return (pair := factors(node)) is not None and all(isinstance(side, Load) for side in pair)
+    sides = [side.args[0] if is_apply(side, *WIDENINGS) else side for side in factors(node) or ()]
+    return bool(sides) and all(isinstance(side, Load) for side in sides)

@@ -31,6 +31,8 @@ class Array:
     table: np.ndarray | None = field(default=None, repr=False)
     """The contents of a small constant."""
     is_constant: bool = field(default=False, repr=False)
+    is_reordered: bool = field(default=False, repr=False)
+    """Whether its dimensions lie in another order than the program's own, which only kernels can read."""
 
     @property
     def size(self) -> int:
@@ -259,6 +261,13 @@ def factors(node: Reduce) -> tuple[Expr, Expr] | None:
     if isinstance(term, Apply) and node.combiner.replace("add", "mul") == term.name != node.combiner:
         return term.args[0], term.args[1]
     return None
+
+
+def byte_factors(node: Reduce) -> tuple[Apply, Apply] | None:
+    """The two sides of a sum of products in i32, if each widens a byte."""
+    sides = [side for side in factors(node) or () if isinstance(side, Apply) and side.args[0].element == "i8"]
+    is_widened = all(side.name in ("arith.extsi", "arith.extui") for side in sides)
+    return (sides[0], sides[1]) if len(sides) == 2 and is_widened and node.element == "i32" else None
 
 
 def walk(

@@ -66,6 +66,11 @@ class OpHandle:
         node = self._recorder.draft.nodes[self.ref.node]
         return not (node.consumed or node.stages)
 
+    @property
+    def has_fixed_order(self) -> bool:
+        """Whether something needs its result as the program lays it out, so that `store_as` would be refused."""
+        return bool(self._recorder.ask(kernel.axes.why_fixed_order, self.ref))
+
     def is_read_outside(self, ops: Iterable["OpHandle"]) -> bool:
         """Whether anything but these ops needs its result."""
         node, others = self._node, {each.ref.node for each in ops}
@@ -557,6 +562,7 @@ class OpHandle:
         """While this op computes, fetch from memory what it will read on the loop's next trip.
 
         If the op has the shape of its group's result, the part of that which this trip writes is fetched too.
+        A matmul fetches the next trip's panels bit by bit, so that weights stream in from memory as it works.
 
         Refused unless the loop is serial and around the op.
 

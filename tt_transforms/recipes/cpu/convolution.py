@@ -2,8 +2,9 @@
 
 import math
 
-from ...formula.expr import Load, find
+from ...formula.expr import Load, factors, find
 from ...formula.winograd import Convolution
+from ...program import Kind
 from ...scheduling import OpHandle
 from ...targets.cpu.defaults.blocking import register_block
 from ...targets.cpu.defaults.knobs import Knobs
@@ -11,6 +12,8 @@ from ...targets.cpu.machine import Machine
 
 # What an element of a transformed array costs, in multiply-adds: computing, writing and reading it.
 _TRANSFORM_COST, _FILTER_COST = 11, 14
+# What reading a weight costs, from a cache and from memory, and how many weights a cache keeps.
+_CACHED_WEIGHT, _STREAMED_WEIGHT, _CACHED_WEIGHTS = 5, 28, 1 << 19
 
 
 def try_winograd(handle: OpHandle, machine: Machine, knobs: Knobs) -> tuple[OpHandle, ...]:
@@ -28,11 +31,28 @@ def try_winograd(handle: OpHandle, machine: Machine, knobs: Knobs) -> tuple[OpHa
 
 
 def _multiplications(found: Convolution, side: int) -> float:
-    channels, filters = found.channel.size, found.filter.size
-    if not side:
-        return 9 * math.prod(var.size for var in (*found.batch, *found.places)) * channels * filters
-    tiles = found.tile_count(side)
+    """What it costs in all, in multiply-adds. Large weights come from memory while the sums run."""
+    weights, places = found.channel.size * found.filter.size, (side + 2) ** 2 if side else 9
+    tiles = found.tile_count(side) if side else math.prod(var.size for var in (*found.batch, *found.places))
     is_constant = all(each.array.is_constant for each in find(Load, found.weights))
-    weights = channels * filters * (_FILTER_COST / 3 if is_constant else _FILTER_COST)
-    data = tiles * (max(channels, 8) + max(filters, 8)) * _TRANSFORM_COST
-    return 1.1 * (side + 2) ** 2 * (tiles * channels * filters + data + weights)
+    reading = _STREAMED_WEIGHT if is_constant and weights * places > _CACHED_WEIGHTS else _CACHED_WEIGHT
+    sums, loads = tiles * weights, weights * reading
+    cost = max(sums, loads) + 0.3 * min(sums, loads)
+    if side:
+        cost += tiles * (max(found.channel.size, 8) + max(found.filter.size, 8)) * _TRANSFORM_COST
+        cost = 1.1 * (cost + weights * _FILTER_COST * (not is_constant))
+    return places * cost
+
+
+def pack_depthwise_weights(handle: OpHandle, machine: Machine) -> None:
+    """Constant weights go channels last, at load time, so that vectors across the channels can read them."""
+    formula = handle.formula
+    pair = factors(formula.reductions[0]) if formula.reductions and handle.kind == Kind.CONVOLUTION else None
+    for operand, side in enumerate(pair or ()):
+        own = [var for var in formula.axes if var in side.vars]
+        is_depthwise = pair and len(own) == 1 and own[0] in pair[1 - operand].vars
+        if not (is_depthwise and isinstance(side, Load) and side.array.is_constant):
+            continue
+        if own[0].size >= machine.lanes() and side.address.stride(own[0]) != 1:
+            axes = [*(var for var in formula.reduced if var in side.vars), own[0]]
+            handle.copy_to_local(operand, layout=" ".join(var.name for var in axes))

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from ...formula.expr import cost
-from ...formula.footprints import box_of, footprints, nbytes, probe
+from ...formula.footprints import box_of, footprints, nbytes, probe, sliding
 from ...formula.indices import Var, ceil_div
 from ...targets.cpu.defaults.blocking import blocked
 from ...targets.cpu.defaults.knobs import Knobs
@@ -20,6 +20,7 @@ _PACKED_BYTE, _STREAMED_BYTE = 2.0, 0.25
 # And starting on a row of the result, which the prefetcher has not seen coming.
 _ROW_START = 60
 _MOST_BLOCKS_A_STEP = 32
+_MOST_REPEATS = 1.5
 
 
 def around_product(
@@ -66,10 +67,24 @@ def around_product(
             step[product.row] = min(2 * root.block(product.row), product.row.size)
     tile = share_out(root, step, tasks, [*apart, *({product.panel} & set(root.axes))])
 
-    spans = footprints(root, probe(root, step)[0], inner)
+    box, positions = probe(root, step)
+    spans = footprints(root, box, inner)
     sizes = nbytes(spans)
     if sum(sizes.values()) > machine.l2 * 3 // 4:
         raise Unfit(max([s for s in sizes if not fused or s.name in names], key=sizes.__getitem__).name)
+    # A product that reads its rows through a reshape may need much more of them than one step takes.
+    steps = math.prod(ceil_div(var.size, step[var]) for var in root.axes)
+    slid = {s for s in inner for var, moves in positions.items() if sliding(spans[s], box[var], moves)}
+    for stage in (stage for stage in reversed(inner) if stage.name in names and stage not in slid):
+        points = math.prod(min(span.size, var.size) for var, span in box_of(stage, spans[stage]).items())
+        if any(span.start.terms for span in spans[stage]) and steps * points > _MOST_REPEATS * stage.size:
+            raise Unfit(stage.name)
+    is_streamed = any(
+        pack.array.is_constant and pack.size * pack.array.itemsize > machine.l2 // 2 for pack in packs
+    )
+    root = replace(
+        root, prefetches=is_streamed and not fused and tile.get(product.panel, 1) < product.panel.size
+    )
     free = replace(knobs, rows=None, vectors=None, unroll=None)
     inner = [
         blocked(stage, {var: span.size for var, span in box_of(stage, spans[stage]).items()}, machine, free)

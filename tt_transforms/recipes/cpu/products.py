@@ -13,6 +13,7 @@ from ...targets.cpu.defaults.blocking import product_unroll, register_block
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import scratch_budget
+from ...targets.cpu.kernels.emit.dots import dot_length
 from ...targets.cpu.kernels.vectors import lanes_of
 from ...targets.cpu.machine import Machine
 
@@ -116,48 +117,66 @@ def _column_axes(stage: Sketch, sides: Sides, lanes: int, keeps_axes: bool) -> S
 def _with_copies(
     stage: Sketch, row: Var | None, panel: Var, is_fused: bool, machine: Machine, knobs: Knobs
 ) -> Product:
-    (node,), place = stage.reductions, stage.axes[-1]
+    place = stage.axes[-1]
+    stage, together = _in_dots(stage, place, machine)
+    (node,) = stage.reductions
     of_columns = int(place in node.args[0].args[1].vars)
     rows, columns = node.args[0].args[1 - of_columns], node.args[0].args[of_columns]
     reuses = math.prod(var.size / stage.block(var) for var in stage.axes if var not in columns.vars)
-    over = in_memory_order(node.over, rows)
-    stage = stage.reordered(over)
+    over = node.over
 
-    panel_bytes = node.count * place.size * DTYPES[node.element].itemsize
+    panel_bytes = node.count * place.size * (1 if together else DTYPES[node.element].itemsize)
     packed_columns = packed_rows = None
-    if _wants_packing(columns, place, over[-1], reuses):
+    if together or _wants_packing(columns, place, over[-1], reuses):
         axes = [
             *(var for var in stage.axes[:-1] if var in columns.vars),
             *(v for v in over if v in columns.vars),
             place,
         ]
+        axes.sort(key=lambda var: var is together)
         stage, packed_columns = stage.with_copy(of_columns, axes)
-        if all(each.address.stride(place) in (0, 1) for each in find(Load, columns)):
+        if not together and all(each.address.stride(place) in (0, 1) for each in find(Load, columns)):
             # Read the source row by row.
             packed_columns = packed_columns.reordered(
                 sorted(axes, key=lambda var: (var is place, var is panel))
             )
-    if rows.vars and (not _is_plain(rows) or (_jumps(rows, over[-1]) and panel.size > 2 and row)):
+    is_ready = _is_plain(rows.args[0]) and not _jumps(rows, together, most=1) if together else _is_plain(rows)
+    if rows.vars and (not is_ready or (_jumps(rows, over[-1]) and panel.size > 2 and row)):
         axes = [var for var in (*stage.axes, *over) if var in rows.vars]
         # Each task that packs other panels would copy the rows again.
         is_shared = panel.size * panel_bytes > _MOST_COPIES * scratch_budget(machine) and not is_fused
-        if row and _jumps(rows, over[-1]) and not _jumps(rows, row) and not is_shared:
+        if row and _jumps(rows, over[-1]) and not _jumps(rows, row) and not (is_shared or together):
             axes.sort(key=lambda var: var is row)
         stage, packed_rows = stage.with_copy(1 - of_columns, axes)
         packed_rows = replace(packed_rows, is_shared=is_shared)
 
     stage = with_long_sum(stage)
     depth = stage.reduced[-1]
-    stage = replace(stage, blocks={**stage.blocks, depth: product_unroll(depth, knobs)})
+    stage = replace(
+        stage, blocks={**stage.blocks, depth: depth.size if together else product_unroll(depth, knobs)}
+    )
     return Product(stage, row, panel, panel_bytes, packed_columns, packed_rows)
+
+
+def _in_dots(stage: Sketch, place: Var, machine: Machine) -> tuple[Sketch, Var | None]:
+    """The sum in the order that its rows lie in; for bytes, with an axis for the terms of one dot product."""
+    (node,) = stage.reductions
+    stage = stage.reordered(
+        in_memory_order(node.over, next(e for e in node.args[0].args if place not in e.vars))
+    )
+    length, depth = dot_length(node, machine.features, min(place.size, machine.lanes())), stage.reduced[-1]
+    if length is None or not depth.extent.is_constant or depth.size < 2 * length:
+        return stage, None
+    stage, _, together = stage.subdivided(depth, length)
+    return stage, together
 
 
 def _is_plain(side: Expr) -> bool:
     return isinstance(side, Load) and widened(side.array.element) == side.array.element
 
 
-def _jumps(side: Expr, var: Var) -> bool:
-    return any((step := each.address.stride(var)) is None or abs(step) > 8 for each in find(Load, side))
+def _jumps(side: Expr, var: Var, most: int = 8) -> bool:
+    return any((step := each.address.stride(var)) is None or abs(step) > most for each in find(Load, side))
 
 
 def _wants_packing(columns: Expr, place: Var, depth: Var, reuses: float) -> bool:

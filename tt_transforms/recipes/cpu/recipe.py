@@ -11,12 +11,12 @@ from ...formula.winograd import Convolution
 from ...program.axes import windows
 from ...scheduling import Builder, OpHandle
 from ...scheduling.substitution import payload_ops
-from ...targets.cpu.defaults.axes import in_memory_order
 from ...targets.cpu.defaults.inlining import choose_inlining, tallest_window
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.target import CpuTarget
-from .convolution import try_winograd
+from .convolution import pack_depthwise_weights, try_winograd
+from .layouts import choose_layout
 from .planning import kernels_for
 from .portable import take_stock_steps
 from .tiling import Tiling
@@ -38,12 +38,13 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
         return take_stock_steps(s, payload_ops(s, [*earlier, last]), machine)
     handles = [*(each for each in earlier if each.is_free), last]
     s.use_kernels(handles)
+    for handle in handles:
+        pack_depthwise_weights(handle, machine)
     kept, shared = _inline(s, handles, chosen.inline_rows or tallest_window(machine))
     kept = _divide_late(kept)
     shared |= {each for each in kept[:-1] if each.is_read_outside(kept)}
-    for handle in kept[:-1]:
-        if handle not in shared:
-            _store_in_reading_order(handle)
+    for handle in kept:
+        choose_layout(handle, machine, is_private=handle is not last and not handle.is_read_outside(kept))
     stages: list[OpHandle] = []
     for handle in kept:
         parts = try_winograd(handle, machine, chosen)
@@ -80,16 +81,6 @@ def _divide_late(kept: Sequence[OpHandle]) -> list[OpHandle]:
         if handle.is_free and (found := Weighting.of(handle.formula, lookup)) and found.is_softmax(lookup):
             handle.divide_late()
     return [each for each in kept if each.is_free]
-
-
-def _store_in_reading_order(handle: OpHandle) -> None:
-    """Lay an intermediate array out like the largest that it is made from, and so undo transposes."""
-    formula = handle.formula
-    source = max(formula.loads, key=lambda each: each.array.size, default=None)
-    if source and not formula.reductions and all(source.address.stride(var) for var in formula.axes):
-        axes = in_memory_order(formula.axes, source)
-        if axes != list(formula.axes):
-            handle.store_as(" ".join(var.name for var in axes))
 
 
 def _take_steps(tilings: Sequence[Tiling], handles: dict[str, OpHandle]) -> None:

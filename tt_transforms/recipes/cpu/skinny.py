@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from ...formula.expr import Guard, Load, find
+from ...formula.expr import Guard, Load, byte_factors, find
 from ...formula.indices import ceil_div
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
@@ -19,7 +19,12 @@ _DEPTH = 8
 
 def is_skinny(stage: Sketch) -> bool:
     sides = Sides.of(stage)
-    if sides is None or len(sides.node.over) > 1 or not all(var.extent.is_constant for var in stage.axes):
+    if (
+        sides is None
+        or len(sides.node.over) > 1
+        or byte_factors(sides.node)
+        or not all(var.extent.is_constant for var in stage.axes)
+    ):
         return False
     if find(Guard, sides.node):
         return False

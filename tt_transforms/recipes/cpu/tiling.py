@@ -41,6 +41,8 @@ class Tiling:
         stepped = self._stepped()
         loops = handle.tile({var.name: self.step[var] for var in stepped}) if stepped else None
         _vectorize(handle, root)
+        if root.prefetches and tasks:
+            handle.prefetch(tasks)
         for stage, (var, slides) in reversed(self._places(stepped).items()):
             assert tasks is not None
             host = loops[var.name] if loops and var else tasks

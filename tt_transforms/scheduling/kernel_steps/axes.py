@@ -10,7 +10,7 @@ from ...formula.expr import cost, swap
 from ...formula.indices import Var
 from ...formula.taps import written_out
 from ..model import Draft, Node, OpRef
-from ..primitives.checks import Axis, Sizes, kernels_only, sizes_of
+from ..primitives.checks import Axis, Sizes, sizes_of
 from ..primitives.loops import reorder_op
 from .checks import adopted, require_no_loops, require_not_vectorized, variables_of
 
@@ -83,18 +83,28 @@ def store_as(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> None:
     moving = [definition.dimension(var) or 0 for var in given]
     if moving == sorted(moving):
         raise ScheduleError("`store_as` would do nothing: the result lies in that order", op=node)
-    if node.escapes:
-        raise ScheduleError("the program needs this result in its own order", op=node)
-    for user in node.users:
-        if draft.formulas.why_stock(user) or definition.array in draft.formulas.definition(user).gathered:
-            raise kernels_only(draft, user, "reading a result in another order")
+    if obstacle := why_fixed_order(draft, ref):
+        raise ScheduleError(f"this result must keep its order: {obstacle}", op=node)
     order = [d for d in range(len(definition.at)) if d not in moving] + moving
     layout, (result,) = Layout(definition.array, [[d] for d in order]), node.results
     readers = {user: draft.formulas.adopt(user) for user in node.users}
     draft.formulas.bind(result, layout.array)
-    result.value, node.order = None, ()
+    layout.array.is_reordered, node.order = True, ()
     for each, formula in {node: definition.reordered([*given, *definition.reduced]), **readers}.items():
         draft.formulas.define(each, formula.following({definition.array: layout}))
+
+
+def why_fixed_order(draft: Draft, ref: OpRef) -> str | None:
+    """Why not every reader of the op's result can follow it to another layout."""
+    node, formulas = draft.node(ref), draft.formulas
+    if node.escapes:
+        return "the program returns it, or hands it to an op that no step can schedule"
+    for user in node.users:
+        if reason := formulas.why_stock(user):
+            return f"{user} reads it, and {reason}"
+        if formulas.definition(node).array in formulas.definition(user).gathered:
+            return f"{user} reads it at indices that are data"
+    return None
 
 
 def name_axes(draft: Draft, ref: OpRef, names: str) -> None:

@@ -8,7 +8,7 @@ from ...formula.footprints import Box, Span, box_of, footprints
 from ...formula.indices import Var
 from ...program import Kind
 from ..model import Draft, Group, Loop, NeedsStockOps, Node, OpRef, Stage, refresh
-from ..primitives.fusion import not_a_producer, reachable, take_over_loops
+from ..primitives.fusion import not_a_consumer, not_a_producer, reachable, take_over_loops
 from ..primitives.placement import host_of, require_around_users
 from .checks import adopted, formula_of
 
@@ -58,11 +58,7 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
     node, host = draft.node(ref), host_of(draft, ids)
     group = host.owner.group
     if host.owner is not group.root or host.owner.node not in draft.formulas.sources(node):
-        raise ScheduleError(
-            "`fuse_into` needs a loop of an op that this one reads, and that is the last of its group",
-            op=node,
-            choices=map(str, node.sources),
-        )
+        raise not_a_consumer(node, group)
     if node.stages:
         raise ScheduleError("`fuse_into` must come before the op is tiled or fused", op=node)
     _require_generated(draft, node, group)
@@ -98,9 +94,9 @@ def hoist(draft: Draft, ref: OpRef) -> OpRef:
 def prefetch(draft: Draft, ref: OpRef, ids: Sequence[int]) -> None:
     node, _ = adopted(draft, ref)
     stage, loop = draft.stage(ref), host_of(draft, ids)
-    around = [each for each in (*stage.enclosing, *stage.loops) if not each.parallel] if stage else []
+    around = [*stage.enclosing, *stage.loops] if stage else []
     if stage is None or loop not in around:
-        raise ScheduleError("`prefetch` needs a serial loop around the op", op=node, choices=map(str, around))
+        raise ScheduleError("`prefetch` needs a loop around the op", op=node, choices=map(str, around))
     stage.prefetches_at = loop
 
 

@@ -57,11 +57,7 @@ def fuse_into(draft: Draft, ref: OpRef, ids: Sequence[int]) -> OpRef:
     if producer is not group.root or (
         producer.node not in node.sources and not _reads_through_pad(node, producer.node)
     ):
-        raise ScheduleError(
-            "`fuse_into` needs a loop of an op that this one reads, and that is the last of its group",
-            op=node,
-            choices=map(str, node.sources),
-        )
+        raise not_a_consumer(node, group)
     if node.definition:
         raise NeedsStockOps([node], "it is fused into a group of stock ops")
     if node.stages or group.siblings or group.merged_into:
@@ -177,6 +173,18 @@ def _chain(draft: Draft, node: Node, group: Group) -> list[Node]:
         raise not_a_producer(node, group)
     between = (reachable([node], lambda each: each.users) & upstream) - group.stages.keys()
     return [each for each in reversed(draft.order) if each in between]
+
+
+def not_a_consumer(node: Node, group: Group) -> ScheduleError:
+    if node in reachable([group.root.node], lambda each: each.sources):
+        reason = "`fuse_into` moves a consumer into its producer's loop, but the loop's op reads this one"
+        return ScheduleError(
+            reason, op=node, choices=["compute_at, which moves a producer into its consumer's loop"]
+        )
+    reason = "`fuse_into` needs a loop of an op that this one reads, and that is the last of its group"
+    return ScheduleError(
+        reason, op=node, choices=(str(each) for each in node.sources if each.kind != Kind.FILL)
+    )
 
 
 def not_a_producer(node: Node, group: Group) -> ScheduleError:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ....formula.expr import Expr, Load, central, cost, factors, find, period, substitute
+from ....formula.expr import Expr, Guard, Load, central, cost, factors, find, period, substitute
 from ....formula.indices import Var, ceil_div
 from ....formula.reuse import carried
 from ..kernels.vectors import lanes_of
@@ -17,6 +17,7 @@ from .sketch import Sketch
 # Instructions in one block: enough to hide the loop and the latencies, few enough to compile quickly.
 _LIGHT_BLOCK, _HEAVY_BLOCK = 40, 400
 _ACCUMULATORS = 8
+_SHORT_ROW = 16
 _CACHE_LINE, _PAGE = 64, 4096
 _FMA_LATENCY, _FMA_UNITS, _LOAD_UNITS = 4, 2, 2
 _COST_OF_CARRYING = 4
@@ -75,6 +76,10 @@ def _pointwise(stage: Sketch, sizes: Mapping[Var, int], lanes: int, knobs: Knobs
         blocks[turned] = min(tall, sizes[turned])
     elif sharing := _most_sharing(stage.value, outer):
         blocks[sharing] = _even(sizes[sharing], knobs.rows or _tallest(stage, sharing))
+        is_bordered = any(sharing in index.vars for each in find(Guard, stage.value) for index in each.at)
+        if is_bordered and sharing.extent == sizes[sharing] <= _SHORT_ROW and not knobs.rows:
+            # In a block that spans a short row, which taps fall in the padding is known beforehand.
+            blocks[sharing] = sizes[sharing]
     weight = max(cost(stage.value) * math.prod(blocks.values()), 1)
     vectors = knobs.vectors or max(1, min(4, int(_LIGHT_BLOCK // weight)))
     if not last.extent.is_constant:

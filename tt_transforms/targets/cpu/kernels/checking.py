@@ -79,7 +79,12 @@ def _check_nest(computation: Computation, ready: Mapping[Array, Computation], ow
         raise KernelFault(computation, f"it reads {array.name} outside the loop where that is computed")
     sites = [node for node in walk([definition.value], _unguarded) if isinstance(node, Load)]
     # Which dynamic sizes fit its inputs is the program's own affair.
-    sites = [site for site in sites if site.array in ready or all(var.extent.is_constant and not isinstance(var, Size) for var in site.vars)]
+    sites = [
+        site
+        for site in sites
+        if site.array in ready
+        or all(var.extent.is_constant and not isinstance(var, Size) for var in site.vars)
+    ]
     for point in _corners(box, sites):
         for site in sites:
             held = ready[site.array].buffer if site.array in ready else None

@@ -9,7 +9,7 @@ from iree.compiler import ir
 from ....errors import ScheduleError
 from ....formula.expr import Array
 from ....formula.footprints import Span, reach
-from ....formula.indices import Var
+from ....formula.indices import Affine, Var
 from ....program import Op, Value
 from ....scheduling.model import Draft, Group, NeedsStockOps, Node, Stage, Tensor
 from ....scheduling.model.formulas import covered
@@ -29,6 +29,8 @@ class Dispatch:
     kernel: Kernel
     tensors: Mapping[Array, Tensor]
     """The draft's tensor for each of the kernel's inputs and results."""
+    shapes: Mapping[Array, Sequence[Affine]]
+    """Their shapes as the IR has them. A kernel sees only flat buffers, whatever order it keeps in them."""
     stages: Mapping[Computation, Stage]
 
     @functools.cached_property
@@ -106,7 +108,7 @@ class Generated:
 
     def write_body(self, arguments: Sequence[ir.Value]) -> list[ir.Value]:
         values = dict(zip(self.inputs, arguments))
-        calls = [(each.name, each.kernel, each.sizes, each.tensors) for each in self.dispatches]
+        calls = [(each.name, each.kernel, each.sizes, each.tensors, each.shapes) for each in self.dispatches]
         write_dispatches(calls, values, self._sizes)
         return [values[node.results[0]] for node in self.outputs]
 
@@ -144,7 +146,29 @@ def _dispatch(draft: Draft, group: Group, machine: Machine) -> Dispatch:
         raise NeedsStockOps(group.stages, error.reason, error) from None
     arrays = (*kernel.inputs, *kernel.results)
     tensors = {array: draft.formulas.tensors[lowerer.originals.get(array, array)] for array in arrays}
-    return Dispatch(group, kernel, tensors, lowerer.stages)
+    shapes = {
+        array: draft.formulas.sizes.shape(tensor.value)
+        if array.is_reordered and tensor.value
+        else array.shape
+        for array, tensor in tensors.items()
+    }
+    for stage in group.stages.values():
+        if stage.host and stage.is_shared and stage not in results:
+            _require_plain_sources(draft, stage)
+    return Dispatch(group, kernel, tensors, shapes, lowerer.stages)
+
+
+def _require_plain_sources(draft: Draft, stage: Stage) -> None:
+    """A fused op's other users keep the original, which knows nothing of `store_as`."""
+    sources = (draft.tensor(value) for op in stage.node.covers for value in op.operands)
+    if any(
+        tensor.source and tensor.source.root_stage and draft.formulas.array(tensor).is_reordered
+        for tensor in sources
+    ):
+        reason = (
+            "this op has users outside its group, for which it would read a result that `store_as` has turned"
+        )
+        raise ScheduleError(reason, at=stage.at, op=stage.node, choices=["result=True", "tile it on its own"])
 
 
 def _is_result(draft: Draft, stage: Stage, machine: Machine) -> bool:

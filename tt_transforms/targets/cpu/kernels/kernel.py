@@ -47,6 +47,10 @@ class Computation:
     """The dimension of the buffer that wraps around, and how far it advances on each trip of the host."""
     prefetches: tuple[tuple[Array, Affine], ...] = ()
     """Addresses to fetch at each point."""
+    streams: tuple[tuple[Array, Affine, int], ...] = ()
+    """Runs of elements, by start and length, to fetch bit by bit while its reduction runs over its box."""
+    features: tuple[str, ...] = ()
+    """The instruction sets that it may use, where it matters."""
 
     @property
     def array(self) -> Array:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from ....errors import ScheduleError
 from ....formula.definition import Definition, Layout, with_merged_storage
-from ....formula.expr import Apply, Array, load, swap, widened
-from ....formula.footprints import Box, Span, box_of, footprints, sliding
+from ....formula.expr import Apply, Array, Load, byte_factors, find, load, swap, widened
+from ....formula.footprints import Box, Span, box_of, footprints, reach, sliding
 from ....formula.indices import Affine, Minimum, Var, ceil_div
 from ....scheduling import model
 from ....scheduling.kernel_steps.checks import formula_of
@@ -176,8 +176,39 @@ class Lowerer:
                 "`carry` needs an op with no reduction, and an axis that vectors do not lie along", "unroll()"
             )
         prefetches = self._prefetches(nest, box)
+        is_dot = any(map(byte_factors, definition.reductions))
+        features = tuple(each for each in self._machine.features if is_dot and "vnni" in each)
         return Computation(
-            definition, box, (), block, along, lanes, carries, tuple(unrolled.items()), prefetches=prefetches
+            definition,
+            box,
+            (),
+            block,
+            along,
+            lanes,
+            carries,
+            tuple(unrolled.items()),
+            prefetches=prefetches,
+            streams=self._streams(nest, box),
+            features=features,
+        )
+
+    def _streams(self, nest: _Nest, box: Box) -> tuple[tuple[Array, Affine, int], ...]:
+        """For a reduction, the operands of which the next trip reads the run of memory that follows this
+        one's.
+        """
+        if nest.stage.prefetches_at not in self._trips or not nest.definition.reductions:
+            return ()
+        assert nest.stage.prefetches_at is not None
+        position, own = (
+            self._trips[nest.stage.prefetches_at][1],
+            {e.array for e in self._definitions.values()},
+        )
+        sites = [site for site in find(Load, nest.definition.reductions[0]) if site.array not in own]
+        spans = [(site, reach(site.address, box)) for site in sites]
+        return tuple(
+            (site.array, span.end, span.size)
+            for site, span in spans
+            if span and position in span.start.vars and span.size <= self._machine.l2 // site.array.itemsize
         )
 
     def _prefetches(self, nest: _Nest, box: Box) -> tuple[tuple[Array, Affine], ...]:

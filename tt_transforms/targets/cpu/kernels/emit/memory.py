@@ -103,7 +103,7 @@ class Memory:
 
     def load(self, site: Load, may_stray: bool = False) -> ir.Value:
         """A vector, or a scalar if all lanes read one place. With `may_stray`, only the buffer is read."""
-        read = functools.partial(self._read, site.array, may_stray=may_stray)
+        read = functools.partial(self.read, site.array, may_stray=may_stray)
         buffer, code = self.buffers[site.array], self.code
         address = buffer.address(site.at)
         if site.lane is None or site.lane not in address.vars:
@@ -127,7 +127,7 @@ class Memory:
         first = square[0]
         assert first.lane is not None
         places = _places(self.buffers[first.array].address(first.at), first.lane)
-        pieces = [self._read(first.array, place, _SIDE) for place in places]
+        pieces = [self.read(first.array, place, _SIDE) for place in places]
         rows = [tree(self._joined, pieces[start::_SIDE]) for start in range(_SIDE)]
         return [self._widened(each, first.array) for each in self._transposed(rows)]
 
@@ -184,7 +184,7 @@ class Memory:
             index = self.code.known["prefetched", array, line] = self.code.index(address)
             memref.prefetch(self.buffers[array].memref, [index], False, 3, True)
 
-    def _read(self, array: Array, address: Affine, width: int | None, may_stray: bool = False) -> ir.Value:
+    def read(self, array: Array, address: Affine, width: int | None, may_stray: bool = False) -> ir.Value:
         return self.code.once((array, address, width), lambda: self._fetch(array, address, width, may_stray))
 
     def _fetch(self, array: Array, address: Affine, width: int | None, may_stray: bool) -> ir.Value:

@@ -6,7 +6,7 @@ from iree.compiler import ir
 from iree.compiler.dialects import arith, builtin, flow, func, stream, tensor
 
 from .....formula.expr import Array
-from .....formula.indices import Size, Var, affine, product, strides
+from .....formula.indices import Affine, Size, Var, affine, product, strides
 from .....scheduling.model import Tensor
 from .....scheduling.primitives.replacement import mlir_type
 from ..kernel import Kernel
@@ -14,7 +14,7 @@ from .code import Code
 from .memory import Buffer, stored_as
 from .task import Task, task_total
 
-Call = tuple[str, Kernel, Sequence[Var], Mapping[Array, Tensor]]
+Call = tuple[str, Kernel, Sequence[Var], Mapping[Array, Tensor], Mapping[Array, Sequence[Affine]]]
 """An executable's name, its kernel, the dynamic sizes that it is told, and the tensors that it is bound to.
 """
 
@@ -77,18 +77,20 @@ def write_dispatches(
         )
         return flow.tensor_splat(ir.RankedTensorType.get([], scalar.type), scalar, [])
 
-    def dynamic_sizes(arrays: Sequence[Array], tensors: Mapping[Array, Tensor]) -> list[ir.Value]:
-        pairs = (pair for array in arrays for pair in zip(array.shape, tensors[array].type.shape))
+    def dynamic_sizes(
+        arrays: Sequence[Array], tensors: Mapping[Array, Tensor], shapes: Mapping[Array, Sequence[Affine]]
+    ) -> list[ir.Value]:
+        pairs = (pair for array in arrays for pair in zip(shapes[array], tensors[array].type.shape))
         return [code.index(size) for size, static in pairs if static is None]
 
-    for name, kernel, told, tensors in calls:
+    for name, kernel, told, tensors, shapes in calls:
         dispatch = flow.DispatchOp(
             [mlir_type(tensors[array].type) for array in kernel.results],
             [code.index(task_total(kernel))],
             ir.ArrayAttr.get([ir.SymbolRefAttr.get([name, name])]),
             [*(code.index(size.index) for size in told), *(bound(tensors[array]) for array in kernel.inputs)],
-            dynamic_sizes(kernel.inputs, tensors),
-            dynamic_sizes(kernel.results, tensors),
+            dynamic_sizes(kernel.inputs, tensors, shapes),
+            dynamic_sizes(kernel.results, tensors, shapes),
         )
         values.update(zip((tensors[array] for array in kernel.results), dispatch.results))
 

@@ -125,7 +125,9 @@ class Nest:
         last = definition.reduced[-1] if definition.reduced else None
         lanes = computation.lanes if last and computation.along is last else 1
         unrolled = {parts[var]: factor for var, factor in computation.unrolled}
-        return Steps(lanes, ceil_div(computation.size(last), lanes) if last else 1, unrolled)
+        return Steps(
+            lanes, ceil_div(computation.size(last), lanes) if last else 1, unrolled, computation.features
+        )
 
     def _sides(self, needed: Box, fast: Box, box: Box, cut: Sequence[Var], room: Sequence[Affine]) -> None:
         """What is needed and outside the fast box, as two slabs for each axis; one loop runs them all."""
@@ -275,6 +277,9 @@ class Nest:
             if counter is counters[-1] and not self.computation.accumulates and counter.extent.low > 0:
                 self.evaluator.hoist(roots, counter)
             stack.enter_context(self.code.loop(counter))
+        steps = self.evaluator.steps
+        self.evaluator.steps = steps._replace(streams=self.computation.streams, blocks=counters)
+        stack.callback(setattr, self.evaluator, "steps", steps)
 
     def _compute(self, points: Sequence[Values], roots: Sequence[Expr], conditions: Sequence[Affine]) -> None:
         """Evaluate and store the roots, which are each definition's value at each point."""

@@ -1,21 +1,26 @@
 """The loop that the reductions of one block share."""
 
 import functools
+import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from iree.compiler import ir
 
-from .....formula.expr import Expr, Reduce, factors, guard, identity, masked_by, substitute
-from .....formula.indices import Affine, Lane, Var, affine, ceil_div, minimum
+from .....formula.expr import Array, Expr, Reduce, factors, guard, identity, masked_by, substitute
+from .....formula.indices import Affine, Lane, Var, affine, ceil_div, flatten, minimum
 from . import arithmetic
-from .code import Code, describe
+from .code import describe
+from .dots import dot
+from .memory import Memory
+from .scratch import LINE
 
 _EXTREMES = {"arith.maximumf": "ogt", "arith.minimumf": "olt"}
 _BUSY_ACCUMULATORS = 8
 """So many independent sums keep two units with a latency of four cycles busy."""
 # Rounding errors grow with the terms that one accumulator takes, so longer sums start afresh this often.
 _LONGEST_SUM, _LONGEST_PRODUCT = 256, 4096
+_MOST_PREFETCHES = 4
 
 
 class Steps(NamedTuple):
@@ -27,6 +32,11 @@ class Steps(NamedTuple):
     """How many steps one trip of that axis's loop takes."""
     unrolled: Mapping[Var, int]
     """The same for its other axes."""
+    features: Sequence[str] = ()
+    streams: Sequence[tuple[Array, Affine, int]] = ()
+    """Runs of elements to prefetch, by start and length."""
+    blocks: Sequence[Var] = ()
+    """The loops that run the block over its box, among whose trips the prefetching is shared."""
 
 
 class _Level(NamedTuple):
@@ -39,9 +49,10 @@ class Reductions:
     """Reductions over the same axes. Their lanes are results of their own, or else steps of the loop."""
 
     def __init__(
-        self, code: Code, evaluate: Callable[[Expr], ir.Value], steps: Steps, group: Sequence[Reduce]
+        self, memory: Memory, evaluate: Callable[[Expr], ir.Value], steps: Steps, group: Sequence[Reduce]
     ) -> None:
-        self.code, self.evaluate, self.steps, self.group = code, evaluate, steps, group
+        self.code, self.memory = memory.code, memory
+        self.evaluate, self.steps, self.group = evaluate, steps, group
         self.inner = group[0].over[-1]
         self.across = 1 if any(node.lane for node in group) else min(steps.lanes, self.inner.extent.high)
         self.totals: list[ir.Value] = []
@@ -64,7 +75,8 @@ class Reductions:
         done = trip.extent * unroll
 
         def trip_steps() -> None:
-            for n in range(unroll):
+            self._prefetch([*self.group[0].over[:-1], trip])
+            for n in range(0 if unroll == extent and self._dots() else unroll):
                 self._step((trip.index * unroll + n) * across + lane.index, n % ways)
 
         def last_steps() -> None:
@@ -86,6 +98,32 @@ class Reductions:
 
         self._run(self._levels(self.group[0].over[:-1], adds)[0], last_axis)
         return [self._result(node, range(ways), ways if left else None) for node in self.group]
+
+    def _dots(self) -> bool:
+        """Take all the steps along the last axis at once, if the machine has an instruction for that."""
+        places = [self._places[node, 0] for node in self.group]
+        features = self.steps.features
+        sums = [
+            dot(self.code, self.memory, node, self.totals[n], features) for node, n in zip(self.group, places)
+        ]
+        if any(each is None for each in sums):
+            return False
+        for place, total in zip(places, sums):
+            self.totals[place] = total
+        return True
+
+    def _prefetch(self, loops: Sequence[Var]) -> None:
+        """This trip's share of each run."""
+        every = [var for var in (*self.steps.blocks, *loops) if var.extent != 1]
+        if not self.steps.streams or any(var.extent.high > 1 << 24 for var in every):
+            return
+        counts = [var.extent.high for var in every]
+        number = flatten([var.index for var in every], counts)
+        for array, start, length in self.steps.streams:
+            line = LINE // array.itemsize
+            share = ceil_div(length, math.prod(counts))
+            for offset in range(0, min(share, _MOST_PREFETCHES * line), line):
+                self.memory.prefetch(array, start + number * share + offset)
 
     def _levels(self, counters: Sequence[Var], adds: int) -> tuple[list[_Level], int]:
         """The loops, with long sums cut into stretches, and how many terms the outermost sums then take."""

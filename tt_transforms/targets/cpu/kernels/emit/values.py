@@ -37,7 +37,7 @@ class Evaluator:
             if isinstance(node, Reduce):
                 sums[node.over].append(node)
         for group in sums.values():
-            known.update(zip(group, Reductions(self.code, self._value, self.steps, group).compute()))
+            known.update(zip(group, Reductions(self.memory, self._value, self.steps, group).compute()))
         if repairs := [node for node in nodes if isinstance(node, Repair)]:
             known.update(zip(repairs, self._repair(repairs)))
         squares = self.memory.load_transposed(node for node in nodes if isinstance(node, Load) and node.lane)

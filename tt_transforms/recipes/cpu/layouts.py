@@ -1,0 +1,44 @@
+"""The order in which each result lies in memory. Images go channels last from their first convolution on."""
+
+from ...formula.definition import Definition
+from ...formula.expr import Load, factors, find
+from ...formula.indices import Var
+from ...scheduling import OpHandle
+from ...targets.cpu.defaults.axes import in_memory_order
+from ...targets.cpu.machine import Machine
+
+
+def choose_layout(handle: OpHandle, machine: Machine, *, is_private: bool) -> None:
+    """`is_private` says that only its own group reads the op."""
+    formula = handle.formula
+    axes = _weights_last(formula, machine) or _in_reading_order(formula, is_private)
+    if axes and axes != list(formula.axes):
+        names = " ".join(var.name for var in axes)
+        if not handle.has_fixed_order:
+            handle.store_as(names)
+        elif formula.reductions and axes[-1].size >= machine.lanes() > formula.axes[-1].size / 4:
+            # Short rows fill vectors badly, so the result is turned as it is stored.
+            moved = [var.name for var, old in zip(axes, formula.axes) if var is not old]
+            handle.reorder(" ".join(moved))
+
+
+def _weights_last(formula: Definition, machine: Machine) -> list[Var] | None:
+    """For a product with constant weights, their filters last: vectors then lie along what is packed once."""
+    pair = factors(formula.reductions[0]) if formula.reductions else None
+    for weights, data in (pair, pair[::-1]) if pair else ():
+        sources = find(Load, weights)
+        own = [var for var in formula.axes if var in weights.vars - data.vars]
+        is_constant = bool(sources) and all(each.array.is_constant for each in sources)
+        if is_constant and len(own) == 1 and own[0].size >= machine.lanes() and len(formula.axes) > 2:
+            return sorted(formula.axes, key=lambda var: var is own[0])
+    return None
+
+
+def _in_reading_order(formula: Definition, is_private: bool) -> list[Var] | None:
+    """Like the largest array that it is made from, which undoes transposes."""
+    sources = [each for each in formula.loads if each.vars.issuperset(formula.axes)]
+    source = max(sources, key=lambda each: each.array.size, default=None)
+    if source is None or not (source.array.is_reordered or (is_private and not formula.reductions)):
+        return None
+    is_plain = all(source.address.stride(var) or not var.extent.is_constant for var in formula.axes)
+    return in_memory_order(formula.axes, source) if is_plain else None

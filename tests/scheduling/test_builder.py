@@ -74,7 +74,7 @@ def test_a_mistake_in_python_is_a_refusal_at_its_line(program):
         (lambda scale, mm, relu: mm.copy_to_local(0, at=mm.tile((4, 0))).hoist(), "`hoist` would do nothing"),
         (
             lambda scale, mm, relu: relu.compute_at(mm.tile((4, 4))),
-            "choices: fuse_into",
+            "moves a producer into its consumer",
         ),
         (lambda scale, mm, relu: relu.fuse_into(mm.tile({"k": 4})), "the result is not finished"),
         (lambda scale, mm, relu: (mm.tile((4, 4)), mm.pad((3, 3))), "`pad` must come before the op is tiled"),

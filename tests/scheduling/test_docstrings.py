@@ -59,7 +59,20 @@ def weighted(p):
     return [p.matmul("mm", shares, p.argument(64, 16))]
 
 
+def attention(p):
+    scores = p.matmul("scores", p.argument(64, 16), p.argument(16, 128))
+
+    def by_row(tag, values, row, body):
+        return p.generic(tag, "i, j; i -> i, j", [values, row], p.empty((64, 128)), body)
+
+    body = "%d = arith.subf %a, %b : f32\n%r = math.exp %d : f32"
+    powers = by_row("powers", scores, p.reduce("peak", scores, MAX), body)
+    shares = by_row("shares", powers, p.reduce("total", powers, SUM), "%r = arith.divf %a, %b : f32")
+    return [p.matmul("mm", shares, p.argument(128, 16))]
+
+
 SAMPLES = {
+    "attention": attention,
     "weighted": weighted,
     "pixels": lambda p: [p.elementwise("scale", "math.absf", p.argument(64, 64, 3))],
     "long_window": lambda p: [p.stencil("smooth", p.argument(4, 256), 129, axis=1)],

@@ -43,6 +43,8 @@ class Definition:
     value: Expr
     valid: tuple[Affine, ...] = ()
     """A point is stored only where each of these is at least 0."""
+    terms_end: Affine | None = None
+    """Where it is known that a point's reduction has only zeros from some term on, that term."""
 
     @classmethod
     def over(cls, name: str, axes: Sequence[Var], value: Expr) -> Self:
@@ -92,6 +94,11 @@ class Definition:
         return self.reductions[0].over if self.reductions else ()
 
     @cached_property
+    def is_running(self) -> bool:
+        """Whether it builds on what it computed for the block before of its reduction. See `online`."""
+        return any(is_apply(node, "previous") for node in walk([self.value]))
+
+    @cached_property
     def picked(self) -> list[Var]:
         """The axes that number the outputs of a transform.
 
@@ -107,7 +114,7 @@ class Definition:
     @property
     def is_direct(self) -> bool:
         """Whether each axis is the index of one dimension, so that `element` can find any element."""
-        return not self.valid and [i for i in self.at if i.terms] == [
+        return not (self.valid or self.is_running) and [i for i in self.at if i.terms] == [
             var.index for var in sorted(self.axes, key=lambda var: self.dimension(var) or 0)
         ]
 

@@ -42,6 +42,15 @@ def extract(array: Array, indices: Sequence[Expr]) -> Expr:
     return gather(array, [affine(0) if index is None else index for index in at], offset)
 
 
+def condition_of(test: Expr) -> Affine | None:
+    """For a comparison of two indices, an expression that is at least 0 just where it holds."""
+    if not (isinstance(test, Apply) and test.name == "arith.cmpi" and test.detail in _ORDERS):
+        return None
+    sides = [found[0][1] for arg in test.args if (found := _pieces(arg)) and len(found) == 1]
+    sign, offset = _ORDERS[int(test.detail or 0)]
+    return (sides[0] - sides[1]) * sign + offset if len(sides) == 2 else None
+
+
 def _pieces(index: Expr) -> list[Piece] | None:
     """None for an index that depends on data."""
     done: dict[Expr, list[Piece] | None] = {}

@@ -68,9 +68,15 @@ def footprints(root: Definition, box: Box, inner: Sequence[D]) -> dict[D, list[S
             else Span.whole(extent)
             for d, (index, extent) in enumerate(zip(producer.at, producer.array.shape))
         ]
-        own = box_of(producer, spans[producer])
+        own = {**box_of(producer, spans[producer]), **shared_terms(root, box, producer)}
         readers += [(each, own) for each in producer.loads]
     return spans
+
+
+def shared_terms(root: Definition, box: Box, producer: Definition) -> Box:
+    """A running reduction takes the same block of terms as the running reduction that it feeds."""
+    is_shared = producer.is_running and root.is_running
+    return {var: box[var] for var in producer.reduced if is_shared and var in root.reduced}
 
 
 def box_of(definition: Definition, spans: Sequence[Span]) -> Box:

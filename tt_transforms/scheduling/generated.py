@@ -43,6 +43,7 @@ def swap_in(draft: Draft, kernels: Sequence[Generated]) -> None:
     def find_inputs(script: Script) -> None:
         handles.clear()
         for kernel in kernels:
+            script.claim([op for stage in kernel.stages for op in stage.node.relies_on])
             script.claim(kernel.ops)
             for tensor in kernel.inputs:
                 if tensor.source is None and tensor.value and tensor not in handles:

@@ -621,6 +621,23 @@ class OpHandle:
         self._take("divide_late", kernel.rewrites.divide_late)
         return self
 
+    @step
+    def online_softmax(self) -> "OpHandle":
+        """Compute a product of a softmax and a matrix with a running maximum and sum: flash attention.
+
+        Returns the op that sums the product, whose axis `k` can then be split into blocks of keys. Computing
+        the scores at that loop brings the running maximum and sum along, and no whole row of scores is ever
+        stored. Under a causal mask of minus infinity, the loop stops at the last key that its rows can see.
+
+        Refused unless one side of the product is `exp(x - max(x))` over its sum, along the summed axis.
+
+        Example, as a kernel on `attention`:
+            sums = mm.online_softmax().compute_at(mm.tile({"m": 16}, parallel=True))
+            scores.compute_at(sums.split("k", 32))
+
+        """
+        return OpHandle(self._recorder, self._take("online_softmax", kernel.rewrites.online_softmax))
+
     def __str__(self) -> str:
         node = self._recorder.draft.nodes[self.ref.node]
         return f"#{self.position} {node.name}" if self.fact else str(node)

@@ -18,6 +18,7 @@ _RESULTS = {
     "split_reduction": ("parts",),
     "im2col": ("windows",),
     "winograd": ("inputs", "filters", "sums"),
+    "online_softmax": ("sums",),
     "vectorize": ("vectors",),
 }
 

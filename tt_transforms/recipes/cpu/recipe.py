@@ -15,6 +15,7 @@ from ...targets.cpu.defaults.inlining import choose_inlining, tallest_window
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.target import CpuTarget
+from .attention import try_flash_attention
 from .convolution import pack_depthwise_weights, try_winograd
 from .layouts import choose_layout
 from .planning import kernels_for
@@ -41,6 +42,8 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
     for handle in handles:
         pack_depthwise_weights(handle, machine)
     kept, shared = _inline(s, handles, chosen.inline_rows or tallest_window(machine))
+    if try_flash_attention(kept, machine, chosen):
+        kept = [each for each in kept if each.is_free]
     kept = _divide_late(kept)
     shared |= {each for each in kept[:-1] if each.is_read_outside(kept)}
     for handle in kept:

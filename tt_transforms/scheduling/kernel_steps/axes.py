@@ -12,7 +12,7 @@ from ...formula.taps import written_out
 from ..model import Draft, Node, OpRef
 from ..primitives.checks import Axis, Sizes, sizes_of
 from ..primitives.loops import reorder_op
-from .checks import adopted, require_no_loops, require_not_vectorized, variables_of
+from .checks import adopted, require_no_loops, require_not_vectorized, require_plain_reduction, variables_of
 
 MOST_WRITTEN_OUT = 4096
 """How many scalar ops `unroll` may make of a reduction."""
@@ -26,6 +26,7 @@ def reorder(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> None:
 def merge(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> str:
     node, definition = adopted(draft, ref)
     require_not_vectorized(draft, node)
+    require_plain_reduction(draft, node)
     group = [var for var in variables_of(node, axes) if var.extent != 1]
     if len(group) < 2:
         raise ScheduleError("`merge` would do nothing: it needs two axes that are longer than 1", op=node)
@@ -50,6 +51,7 @@ def subdivide(draft: Draft, ref: OpRef, sizes: Sizes, tail: str) -> None:
     if tail not in ("shift", "mask"):
         raise ScheduleError(f"there is no tail named {tail!r}", choices=["shift", "mask"])
     require_not_vectorized(draft, node)
+    require_plain_reduction(draft, node)
     blocks = {node.variables[d]: size for d, size in sizes_of(node, sizes, draft.step[1]).items()}
     require_no_loops(draft, node, blocks)
     parts: dict[Var, list[Var]] = {}
@@ -62,6 +64,7 @@ def subdivide(draft: Draft, ref: OpRef, sizes: Sizes, tail: str) -> None:
 
 def unroll(draft: Draft, ref: OpRef) -> None:
     node, definition = adopted(draft, ref)
+    require_plain_reduction(draft, node)
     if not definition.reductions:
         raise ScheduleError("`unroll` would do nothing: the op has no reduction", op=node)
     window = definition.reductions[0]

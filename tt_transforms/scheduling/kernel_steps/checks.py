@@ -46,6 +46,11 @@ def require_no_loops(draft: Draft, node: Node, axes: Iterable[Var]) -> None:
                 raise ScheduleError(f"`{draft.step[1]}` must come before {loop} is made", op=node)
 
 
+def require_plain_reduction(draft: Draft, node: Node) -> None:
+    if node.definition and node.definition.is_running:
+        raise ScheduleError(f"`{draft.step[1]}` cannot change a running op of `online_softmax`", op=node)
+
+
 def require_not_vectorized(draft: Draft, node: Node) -> None:
     if any(stage.vectorized for stage in node.stages.values()):
         raise ScheduleError(f"`{draft.step[1]}` must come before `vectorize`", op=node)

@@ -1,11 +1,13 @@
 """Steps that compute the same result by another algorithm."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ...errors import ScheduleError
 from ...formula.definition import Definition
-from ...formula.expr import load, reduce, swap
+from ...formula.expr import Array, load, reduce, swap
 from ...formula.indices import ceil_div
+from ...formula.online import Attention
 from ...formula.softmax import Weighting
 from ...formula.winograd import Convolution
 from ...formula.winograd import winograd as transformed
@@ -13,7 +15,7 @@ from ...program import Kind
 from ..model import Draft, Node, OpRef
 from ..primitives.checks import Axis, count
 from ..primitives.fusion import reachable
-from .checks import adopted, variables_of
+from .checks import adopted, require_plain_reduction, variables_of
 
 
 def split_reduction(draft: Draft, ref: OpRef, axis: Axis, parts: int, interleaved: bool) -> OpRef:
@@ -72,20 +74,45 @@ def divide_late(draft: Draft, ref: OpRef) -> None:
             "`divide_late` needs a product, one side of which is divided by a value that all its terms share"
         )
         raise ScheduleError(reason, op=node)
-    _define_from_producers(draft, node, found.divided_late(definition))
+    late = found.divided_late(definition)
+    _cover(draft, node, late.sources)
+    draft.formulas.define(node, late)
 
 
-def _define_from_producers(draft: Draft, node: Node, definition: Definition) -> None:
-    """Give an op a formula that has taken in those of the ops between it and what it now reads."""
+def online_softmax(draft: Draft, ref: OpRef) -> OpRef:
+    node, definition = _unplaced(draft, ref)
+    found = Attention.of(definition, draft.formulas.lookup)
+    if found is None:
+        reason = (
+            "`online_softmax` needs a product, one side of which is a softmax along the axis that it sums"
+        )
+        raise ScheduleError(reason, op=node)
+    *parts, result = found.online(definition, draft.formulas.lookup)
+    # The mask that ends the sum early may be read from further up, so those ops are vouched for too.
+    upstream = reachable(
+        [node], lambda each: [] if each.root_stage or each.consumed else draft.formulas.sources(each)
+    )
+    _cover(draft, node, [array for part in (*parts, result) for array in part.sources])
+    kinds = (Kind.REDUCTION, Kind.ELEMENTWISE, Kind.REDUCTION, Kind.CONTRACTION)
+    made = [draft.formulas.add(part, "online softmax", kind, before=node) for part, kind in zip(parts, kinds)]
+    if parts[-1].terms_end is not None:
+        made[-1].relies_on = {op for each in upstream for op in each.covers}
+    node.order, node.kind = (), Kind.ELEMENTWISE
+    draft.formulas.define(node, result)
+    return OpRef(made[-1].id)
+
+
+def _cover(draft: Draft, node: Node, read: Sequence[Array]) -> None:
+    """The op takes over the work of the ops between it and the arrays that it is about to read."""
     formulas = draft.formulas
-    ends = {formulas.tensors[array].source for array in definition.sources}
+    ends = {formulas.tensors[array].source for array in read if array in formulas.tensors}
     passed = reachable([node], lambda each: [] if each in ends else formulas.sources(each))
     node.covers.update(op for each in passed - ends for op in each.covers)
-    formulas.define(node, definition)
 
 
 def _unplaced(draft: Draft, ref: OpRef) -> tuple[Node, Definition]:
     node, definition = adopted(draft, ref)
+    require_plain_reduction(draft, node)
     if node.stages:
         at = next(iter(node.stages.values())).at
         reason = f"`{draft.step[1]}` must come before the op is tiled or fused, which it was at {at}"

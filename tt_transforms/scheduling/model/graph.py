@@ -116,6 +116,8 @@ class Node:
     """The operands that it had before it became a formula."""
     covers: set[Op] = field(default_factory=set)
     """The payload ops whose work it does."""
+    relies_on: set[Op] = field(default_factory=set)
+    """Other payload ops that a step has drawn conclusions from, and that the script must check too."""
 
     @property
     def positions(self) -> set[int]:

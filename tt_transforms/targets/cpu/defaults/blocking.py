@@ -31,7 +31,7 @@ def blocked(
     if stage.blocks:
         return stage
     lanes = lanes_of(stage, machine)
-    if stage.picked:
+    if stage.picked and not stage.reductions:
         last = stage.axes[-1]
         return replace(
             stage, blocks={last: min(lanes, sizes[last]), **{v: v.size for v in stage.picked}}, along=last

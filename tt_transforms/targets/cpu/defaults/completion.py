@@ -138,7 +138,7 @@ def _may_unroll(stage: Stage) -> bool:
             each.block and not each.block.is_default and reduced & set(each.block.sizes)
         ):
             return False
-    return bool(reduced)
+    return bool(reduced) and not (stage.node.definition and stage.node.definition.is_running)
 
 
 def _is_used(loop: Loop) -> bool:

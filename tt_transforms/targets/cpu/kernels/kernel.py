@@ -63,7 +63,7 @@ class Computation:
     @property
     def accumulates(self) -> bool:
         """Whether it goes over its box several times, adding some terms of its reduction each time."""
-        return any(loop.axis in self.definition.reduced for loop in self.loops)
+        return self.definition.is_running or any(loop.axis in self.definition.reduced for loop in self.loops)
 
     def size(self, var: Var) -> int:
         return self.block.get(var, 1)

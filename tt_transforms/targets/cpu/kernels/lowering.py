@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from ....errors import ScheduleError
 from ....formula.definition import Definition, Layout, with_merged_storage
 from ....formula.expr import Apply, Array, Load, byte_factors, find, load, swap, widened
-from ....formula.footprints import Box, Span, box_of, footprints, reach, sliding
+from ....formula.footprints import Box, Span, box_of, footprints, reach, shared_terms, sliding
 from ....formula.indices import Affine, Minimum, Var, ceil_div
 from ....scheduling import model
 from ....scheduling.kernel_steps.checks import formula_of
@@ -80,10 +80,12 @@ class Lowerer:
     def _computation(
         self, nest: _Nest, box: Box, buffer: Sequence[Span] | None, slides: tuple[int, int] | None
     ) -> Computation:
-        box = {**box, **{var: Span.whole(var.extent) for var in nest.definition.reduced}}
+        box = {**box, **{var: box.get(var) or Span.whole(var.extent) for var in nest.definition.reduced}}
         outer, inner = _split_levels(nest, box)
         if any(level.axis in nest.definition.reduced for level in outer) and not _accumulates_in_place(nest):
             return self._computation(_with_accumulators(nest, outer), box, buffer, slides)
+        if nest.definition.is_running:
+            _require_one_loop_over_keys(nest, outer)
         grains = dict.fromkeys(box, 0)
         if slides and buffer:
             (rolled,) = nest.definition.at[slides[0]].vars
@@ -117,9 +119,8 @@ class Lowerer:
         for each in level.hosted:
             own = spans[each.definition]
             slides = self._slide(each, own, level)
-            hosted.append(
-                self._computation(each, box_of(each.definition, own), None if each.is_result else own, slides)
-            )
+            needed = {**box_of(each.definition, own), **shared_terms(nest.definition, box, each.definition)}
+            hosted.append(self._computation(each, needed, None if each.is_result else own, slides))
         unroll = 1 if level.source is None else level.source.unroll or trips
         return Loop(position and axis, position, box, tuple(hosted), unroll, level.is_parallel, overlaps)
 
@@ -273,6 +274,20 @@ def _split_levels(nest: _Nest, box: Box) -> tuple[list[_Level], list[_Level]]:
     return (levels[:split], levels[split:]) if is_covered else (levels, [])
 
 
+def _require_one_loop_over_keys(nest: _Nest, outer: Sequence[_Level]) -> None:
+    """The running maximum and sum must see each block of keys just as the running product does."""
+    blocks = [level for level in outer if level.axis in nest.definition.reduced]
+    if not blocks:
+        return
+    hosted = [each for each in blocks[0].hosted if each.definition.is_running]
+    if len(blocks) > 1 or len(hosted) < 2:
+        raise nest.error(
+            "an online softmax takes one loop over its keys, on the op that `online_softmax` returned, "
+            "and its running maximum and sum must be computed at that loop",
+            "compute the scores at that loop, which brings them along",
+        )
+
+
 def _accumulates_in_place(nest: _Nest) -> bool:
     """Whether its array can hold the partial results: nothing follows the reduction, or rounds it."""
     definition = nest.definition
@@ -283,7 +298,7 @@ def _accumulates_in_place(nest: _Nest) -> bool:
     is_exact = not nest.is_result or widened(definition.array.element) == definition.array.element
     # A shifted tail puts two points on one element.
     is_once = not any(isinstance(atom, Minimum) for index in definition.at for atom, _ in index.terms)
-    return is_plain and is_exact and is_once and not definition.address.quotients()
+    return definition.is_running or (is_plain and is_exact and is_once and not definition.address.quotients())
 
 
 def _with_accumulators(nest: _Nest, outer: Sequence[_Level]) -> _Nest:

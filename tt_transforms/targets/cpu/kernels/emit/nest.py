@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
@@ -21,11 +21,14 @@ from .....formula.expr import (
     const,
     identity,
     index_value,
+    is_apply,
     load,
     period,
     reduce,
     replaced,
+    rewrite,
     substitute,
+    swap,
 )
 from .....formula.footprints import Span
 from .....formula.indices import Affine, Lane, Values, Var, affine, ceil_div, flatten, maximum, minimum
@@ -67,9 +70,10 @@ class Nest:
         self._straying: list[Var] = []
         """The axes along which a border's block may leave the definition's own range."""
 
-    def compute(self, owned: Box) -> None:
+    def compute(self, owned: Box, whole: Box) -> None:
+        """`owned` is the part of the computation's `whole` box that the loops around have left."""
         computation, size = self.computation, self.computation.size
-        self._owned, steps = owned, self._take_terms(owned)
+        self._owned, steps = owned, self._take_terms(owned, whole)
         self.evaluator = Evaluator(self.code, self.memory, steps)
         box = {var: self._at_least_a_block(var) for var in self.axes}
         self._straying = [var for var in self.axes if not _is_inside(var, box[var], size(var))]
@@ -104,24 +108,13 @@ class Nest:
         start = minimum(start, end - size)
         return Range(start if var.extent.is_constant else maximum(start, first), end)
 
-    def _take_terms(self, owned: Box) -> Steps:
+    def _take_terms(self, owned: Box, whole: Box) -> Steps:
         """Keep just this trip's terms of the reduction, and add them to what the trips before have left."""
         computation, definition = self.computation, self.definitions[0]
         parts = {var: var for var in definition.reduced}
         if computation.accumulates:
-            total, value = definition.reductions[0], definition.value
-            parts = {var: Var(var.name, owned[var].length) for var in total.over}
-            term = substitute(total.args[0], {var: owned[var].start + parts[var].index for var in parts})
-            passed = index_value(sum((owned[var].start for var in parts), affine(0)))
-            is_first = apply("arith.cmpi", passed, const(0, "index"), element="i1", detail=_EQUAL)
-            start = (
-                next((arg for arg in value.args if arg is not total), None) if value is not total else None
-            )
-            so_far = load(definition.array, definition.at)
-            first = start or identity(total.combiner, total.element)
-            before = apply("arith.select", is_first, first, so_far, element=total.element)
-            more = apply(total.combiner, before, reduce(total.combiner, [*parts.values()], term))
-            self.definitions[0] = replace(definition, value=more)
+            parts = {var: Var(var.name, owned[var].length) for var in definition.reduced}
+            self.definitions[0] = replace(definition, value=_continued(definition, parts, owned, whole))
         last = definition.reduced[-1] if definition.reduced else None
         lanes = computation.lanes if last and computation.along is last else 1
         unrolled = {parts[var]: factor for var, factor in computation.unrolled}
@@ -316,6 +309,35 @@ class Nest:
             return row
         is_even = row.end != var.extent and var.extent % unit == 0
         return Range(-(-row.start // unit) * unit, row.end // unit * unit if is_even else row.end)
+
+
+def _continued(definition: Definition, parts: Mapping[Var, Var], owned: Box, whole: Box) -> Expr:
+    """The formula for one block of its reduction's terms, which builds on what the array holds."""
+    total, value = definition.reductions[0], definition.value
+    term = substitute(total.args[0], {var: owned[var].start + part.index for var, part in parts.items()})
+    block = reduce(total.combiner, [*parts.values()], term)
+    if definition.is_running:
+        value = swap(value, total, block)
+    else:
+        others = [arg for arg in value.args if arg is not total] if value is not total else []
+        start = others[0] if others else identity(total.combiner, total.element)
+        value = apply(total.combiner, apply("previous", start), block)
+    first_slot = dict.fromkeys(definition.picked, affine(0))
+    so_far = load(definition.array, [index.substitute(first_slot) for index in definition.at])
+
+    def where_zero(distances: Iterable[Affine], chosen: Expr, otherwise: Expr) -> Expr:
+        sides = index_value(sum(distances, affine(0))), const(0, "index")
+        is_zero = apply("arith.cmpi", *sides, element="i1", detail=_EQUAL)
+        return apply("arith.select", is_zero, chosen, otherwise, element=chosen.element)
+
+    def resolve(node: Expr) -> Expr:
+        if is_apply(node, "previous"):
+            return where_zero((owned[var].start for var in parts), node.args[0], so_far)
+        if is_apply(node, "last"):
+            return where_zero((whole[var].end - owned[var].end for var in parts), *node.args)
+        return node
+
+    return rewrite(value, resolve)
 
 
 def _is_inside(var: Var, part: Range, block: int) -> bool:

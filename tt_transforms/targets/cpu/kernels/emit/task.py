@@ -41,7 +41,7 @@ class Task:
         self, computation: Computation, depth: int, owned: Owned, siblings: Sequence[Definition] = ()
     ) -> None:
         if depth == len(computation.loops):
-            Nest(self.code, self.memory, computation, siblings).compute(owned)
+            Nest(self.code, self.memory, computation, siblings).compute(owned, _owned(computation))
             return
         loop = computation.loops[depth]
         is_reduction = loop.axis in computation.definition.reduced
@@ -52,7 +52,7 @@ class Task:
                 if loop.axis
                 else owned
             )
-            self._run_hosted(loop, number)
+            self._run_hosted(loop, number, inner if computation.definition.is_running else {})
             self._run(computation, depth + 1, inner)
 
         if loop.axis is None or loop.is_parallel:
@@ -81,7 +81,7 @@ class Task:
             end = span.start + code.named(code.index(minimum(whole.end - place, span.size)), 1, span.size)
         return Range(first, end)
 
-    def _run_hosted(self, loop: Loop, trip: Affine) -> None:
+    def _run_hosted(self, loop: Loop, trip: Affine, running: Owned) -> None:
         waiting = list(loop.hosted)
         while waiting:
             first, siblings = waiting.pop(0), list[Definition]()
@@ -89,6 +89,11 @@ class Task:
                 siblings.append(sibling)
                 waiting.pop(0)
             owned = _owned(first)
+            owned |= {
+                var: running[var]
+                for var in first.definition.reduced
+                if var in running and first.definition.is_running
+            }
             if first.slides and first.buffer:
                 (var,) = first.definition.at[first.slides[0]].vars
                 kept = first.buffer[first.slides[0]].size - first.slides[1]
@@ -110,6 +115,16 @@ def _owned(computation: Computation) -> dict[Var, Range]:
             else maximum(minimum(span.end, var.extent), span.start)
         )
         ranges[var] = Range(span.start, end)
+    definition = computation.definition
+    if (end := definition.terms_end) is not None and all(
+        end.stride(var) is not None for var in definition.axes
+    ):
+        furthest = {
+            var: ranges[var].end - 1 if (end.stride(var) or 0) > 0 else ranges[var].start
+            for var in definition.axes
+        }
+        (var,) = definition.reduced
+        ranges[var] = ranges[var].within(0, maximum(end.substitute(furthest), 1))
     return ranges
 
 

@@ -1,8 +1,8 @@
 """Attention with a running maximum and a running sum, so that its keys can be taken a block at a time.
 
 The formulas use two pseudo-ops, which mean something in a loop over blocks of their reduction. `previous(x)`
-is what the array held after the block before, or `x` in the first block. `last(a, b)` is `a` in the last block
-and `b` in the others. With no such loop, the whole reduction is one block.
+is what the array held after the block before, or `x` in the first block. `last(a, b)` is `a` in the last
+block and `b` in the others. With no such loop, the whole reduction is one block.
 """
 
 import math

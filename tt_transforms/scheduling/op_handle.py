@@ -68,7 +68,7 @@ class OpHandle:
 
     @property
     def has_fixed_order(self) -> bool:
-        """Whether something needs its result as the program lays it out, so that `store_as` would be refused."""
+        """Whether something needs its result as the program lays it out, so that `store_as` is refused."""
         return bool(self._recorder.ask(kernel.axes.why_fixed_order, self.ref))
 
     def is_read_outside(self, ops: Iterable["OpHandle"]) -> bool:
@@ -635,6 +635,15 @@ class OpHandle:
             sums = mm.online_softmax().compute_at(mm.tile({"m": 16}, parallel=True))
             scores.compute_at(sums.split("k", 32))
 
+        Loops:
+            for m in 0..64 step 16 parallel
+              for k in 0..128 step 32
+                #1 (reduce k=16, m=4 n=16 k=4 in registers, 8 lanes along n) into a local 16x32 buffer
+                #9 maximum (reduce k=32, slot=2 k=32 in registers, 8 lanes along k) into a local 2x16 buffer
+                #9 weights (k=16 in registers, 8 lanes along k) into a local 16x32 buffer
+                #9 total (reduce k=32, m=2 k=32 in registers, 8 lanes along k) into a local 16 buffer
+                #9 sums (reduce k=32, m=4 n=16 k=4 in registers, 8 lanes along n) into a local 16x16 buffer
+              #9 (n=16 in registers, 8 lanes along n)
         """
         return OpHandle(self._recorder, self._take("online_softmax", kernel.rewrites.online_softmax))
 

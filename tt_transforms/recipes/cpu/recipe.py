@@ -44,6 +44,8 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
     kept, shared = _inline(s, handles, chosen.inline_rows or tallest_window(machine))
     if try_flash_attention(kept, machine, chosen):
         kept = [each for each in kept if each.is_free]
+        if not kept:
+            return None
     kept = _divide_late(kept)
     shared |= {each for each in kept[:-1] if each.is_read_outside(kept)}
     for handle in kept:

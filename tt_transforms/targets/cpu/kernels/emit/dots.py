@@ -11,7 +11,7 @@ from .memory import Memory
 
 
 def dot_length(node: Reduce, features: Collection[str], lanes: int) -> int | None:
-    """How many terms of a sum the machine takes at once: four with VNNI and one side unsigned, or else two."""
+    """How many terms of a sum the machine takes at once: four with VNNI and an unsigned side, or two."""
     if (pair := byte_factors(node)) is None:
         return None
     return 4 if _has_vnni(features, lanes) and pair[0].name != pair[1].name else 2

@@ -182,6 +182,7 @@ class Code:
 
     def named(self, value: ir.Value, low: int, high: int) -> Affine:
         """An index that is computed here, and known to lie between two bounds."""
+        low = max(low, -_LARGEST_INDEX)  # the bound of a product of dynamic sizes need not fit 64 bits
         var = Var("value", min(high, _LARGEST_INDEX) - low + 1)
         self.known[var] = self.same("arith.subi", value, self.index(low))
         return var.index + low

@@ -38,6 +38,7 @@ def test_open_sizes_are_counted_as_they_are_in_the_call(tmp_path):
     assert sum(group.gflops * group.ms * 1e6 for group in profile.groups) == pytest.approx(2 * 15 * 128**2)
 
 
+@pytest.mark.slow
 def test_the_command_names_what_is_left_to_iree(tt_schedule, tmp_path):
     (tmp_path / "p.mlir").write_text(str(tt.trace(layers, X, X)))
     (tmp_path / "none.py").write_text("import tt_transforms as tt\nnone = tt.schedule(lambda s: None)")

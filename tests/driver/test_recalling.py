@@ -22,7 +22,9 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def imports(monkeypatch):
     done, load = [], frontends.load
-    monkeypatch.setattr(frontends, "load", lambda *arguments: done.append(arguments) or load(*arguments))
+    monkeypatch.setattr(
+        frontends, "load", lambda *given, **named: done.append(given) or load(*given, **named)
+    )
     return done
 
 
@@ -74,6 +76,7 @@ def test_a_function_is_compiled_again_only_if_its_program_has_changed():
     assert tt.compile(scale, examples=[X])(X).max() == 5
 
 
+@pytest.mark.slow
 def test_flags_that_write_files_always_run(tmp_path):
     for name in ("dumps", "dumps"):
         flags = [f"--iree-hal-dump-executable-sources-to={tmp_path / name}"]

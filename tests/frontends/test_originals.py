@@ -35,7 +35,9 @@ SOURCES = {
 }
 
 
-@pytest.mark.parametrize("runner", SOURCES)
+@pytest.mark.parametrize(
+    "runner", [pytest.param(each, marks=[pytest.mark.slow] * (each == "PyTorch")) for each in SOURCES]
+)
 def test_the_source_is_the_reference(runner):
     report = tt.run(SOURCES[runner]())
     assert report.fields()["reference"] == runner
@@ -51,6 +53,7 @@ def test_an_import_that_differs_from_its_source_is_caught():
             check(tt.trace(two_faced, X))
 
 
+@pytest.mark.slow
 def test_a_source_that_cannot_serve_gives_way():
     def only_traced(x):
         assert not isinstance(x, np.ndarray), "not for real arrays"

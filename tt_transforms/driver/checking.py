@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import MismatchError
+from ..errors import MismatchError, ToolError
 from ..program import Op
 from ..targets.cpu import runtime
 from ..targets.cpu.build import compile_module
 from ..targets.cpu.flags import for_this_machine
 from ..targets.job import Build
 from ..targets.signature import Signature
-from ..toolchain import call_in_child, stage
+from ..toolchain import ChildError, call_in_child, stage
 from ..verification import Case, Difference, Reference
 from .applying import explaining, hurried
 from .preparing import Prepared
@@ -132,4 +132,10 @@ def _run_apart(prepared: Prepared, build: Build, seconds: float, cases: Sequence
         return [runtime.load(build, signature, threads=1).results(*arguments) for arguments in calls]
     with explaining(prepared, "gives code that does not run", cases[0]):
         work = (runtime.run_on_used_memory, build.archive, signature, calls)
-        return call_in_child(*work, what="the module", limits=hurried(prepared, seconds).job.limits)
+        try:
+            return call_in_child(*work, what="the module", limits=hurried(prepared, seconds).job.limits)
+        except ChildError:
+            raise
+        except ToolError as failure:  # a crash that the child survived
+            reason = f"{prepared.job.script_name} gives code that does not run: {failure.reason}"
+            raise ToolError(with_reproducer(reason, prepared, case=cases[0])) from None

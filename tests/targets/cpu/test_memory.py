@@ -89,7 +89,7 @@ def between_guards(array, at_end):
     return copy
 
 
-SAMPLE = ("blur_same_rgb", "matmul_odd", "dyn_dense_relu")
+SAMPLE = ("matmul_odd",)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -55,6 +56,19 @@ def test_callers_on_several_threads_share_the_team(compiled):
         assert all(pool.map(lambda n: (kernels[n % 3](X) == expected).all(), range(30)))
 
 
+def test_helpers_that_come_and_go_round_as_the_caller_does(monkeypatch):
+    monkeypatch.setattr(context, "usable_cores", lambda: 3)
+    tiny = np.full((512, 512), 1e-30, np.float32)
+    compiled = tt.compile(lambda x: x * 1e-10, examples=[tiny])
+    expected = Kernel(compiled.binary, compiled.kernel.signature, threads=1)(tiny)
+    for pause in np.random.default_rng(0).uniform(0, 6e-4, 100):  # a helper falls asleep half-way through
+        time.sleep(pause)
+        for _ in range(4):
+            result = compiled(tiny)
+            assert np.array_equal(result, expected)
+            result[:] = 1
+
+
 def test_one_thread_means_one(compiled):
     kernel = Kernel(compiled.binary, compiled.kernel.signature, threads=1)
     kernel(X)
@@ -80,7 +94,7 @@ def test_dropped_kernels_leave_no_files_open_or_mapped(compiled):
     assert all(now <= then for now, then in zip(used(), before))
 
 
-@pytest.mark.parametrize("driver", ["team", "local-task"])
+@pytest.mark.parametrize("driver", ["team", pytest.param("local-task", marks=pytest.mark.slow)])
 def test_a_forked_child_calls_compiles_and_exits(driver):
     code = f"""import os, signal, sys, numpy as np, tt_transforms as tt
 x = np.ones((256, 256), np.float32)

@@ -7,14 +7,14 @@ from ctypes import byref, c_int, c_uint, c_ulong, c_void_p
 from .elf import from_libc
 
 _OUTSIDE = (
-    "reached outside its arrays, perhaps by an index out of range. "
+    "crashed: it reached outside its arrays, perhaps by an index out of range. "
     "If it wrote there, other memory of this process may be damaged"
 )
 MEANINGS = {
     signal.SIGSEGV: _OUTSIDE,
     signal.SIGBUS: _OUTSIDE,
-    signal.SIGFPE: "divided an integer by zero, or the most negative one by -1",
-    signal.SIGILL: "met an instruction that this CPU lacks, or an undefined operation",
+    signal.SIGFPE: "crashed: it divided an integer by zero, or the most negative one by -1",
+    signal.SIGILL: "crashed: it met an undefined operation, or an instruction that this CPU lacks",
 }
 
 _FROM_LIBC = ("_setjmp", "_longjmp", "pthread_getspecific", "pthread_setspecific", "sigaction", "raise")

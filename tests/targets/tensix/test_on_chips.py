@@ -32,6 +32,13 @@ def uniform(*shapes):
     ]
 
 
+def causal_block(x, g, b, wq, wk, wv, wo, up, down):
+    h = layernorm(x, g, b)
+    scores = jnp.where(jnp.tri(len(x), dtype=bool), (h @ wq) @ (h @ wk).T / 8, -jnp.inf)
+    x = x + softmax(scores) @ (h @ wv) @ wo
+    return x + jax.nn.relu(x @ up) @ down
+
+
 def assert_close(results, expected):
     for got, wanted in zip(results, expected if isinstance(expected, tuple) else [expected], strict=True):
         np.testing.assert_allclose(got, wanted, rtol=0, atol=5e-3 * np.abs(wanted).max())
@@ -43,10 +50,10 @@ def compiler(tt_python):
         yield card
 
 
-@pytest.mark.parametrize(("target", "data_format"), [("n150", None), ("p150", None), ("p150", "bf16")])
+@pytest.mark.parametrize("target", ["n150", "p150"])
 @pytest.mark.parametrize("payload", STATIC, ids=lambda path: path.stem)
-def test_the_real_compiler_takes_every_kernel(compiler, payload, target, data_format):
-    generated = tt.kernels(payload, tensix(data_format=data_format), target=target).kernels
+def test_the_real_compiler_takes_every_kernel(compiler, payload, target):
+    generated = tt.kernels(payload, target=target).kernels
     for kernel in {each.source.replace(each.name, ""): each for each in generated}.values():
         compiler.check(kernel.launch, kernel.source)
 
@@ -57,6 +64,8 @@ def test_the_real_compiler_takes_every_kernel(compiler, payload, target, data_fo
         (attention, [(1, 2048, 64)] * 3, {}),
         (layernorm, [(4096, 1536), (1536,), (1536,)], {}),
         (matmul, [(128, 256), (256, 128)], {"weights": "bf16"}),
+        (causal_block, [(64, 96), (96,), (96,), *[(96, 96)] * 6], {"data_format": "bf16"}),
+        (basic_block, [(1, 14, 14, 40), *[(3, 3, 40, 40), (40,)] * 2], {"data_format": "bf16"}),
     ],
 )
 def test_the_real_compiler_takes_full_l1_and_mixed_formats(compiler, function, shapes, knobs):
@@ -96,13 +105,6 @@ def chip(blackhole, tt_python_chip, monkeypatch):
     """The options of `--device 0`. Opening the chip takes seconds, so every run gets the same one."""
     monkeypatch.setattr(build, "Card", lambda *_: blackhole)
     return {"target": "p150", "device": 0, "tt_python": tt_python_chip}
-
-
-def causal_block(x, g, b, wq, wk, wv, wo, up, down):
-    h = layernorm(x, g, b)
-    scores = jnp.where(jnp.tri(len(x), dtype=bool), (h @ wq) @ (h @ wk).T / 8, -jnp.inf)
-    x = x + softmax(scores) @ (h @ wv) @ wo
-    return x + jax.nn.relu(x @ up) @ down
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from ...targets.tensix.devices import TILE, Device, tiles
 from ...targets.tensix.lowering.tiling import Split, propose, splits, steps
 from ...targets.tensix.options import Options
 from ...targets.tensix.placement.addressing import Residents
-from ...targets.tensix.ttlang.kernel import SHORTER_CODE, Kernel, lay_out
+from ...targets.tensix.ttlang.fitting import SHORTER_CODE, lay_out
+from ...targets.tensix.ttlang.kernel import Kernel
 
 DEPTHS = (32, 64, 128, 256, 512, 1024, 4096, 32768, 0)
 """Terms of a reduction to take at a time; 0 is all."""

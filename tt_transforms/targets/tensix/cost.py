@@ -28,6 +28,9 @@ UNPACKED_TILES_PER_PRODUCT = 1.25
 TRANSCENDENTAL_CYCLES = 512
 """Assumed, not fitted: 32 passes of the 32-lane vector unit, at about 16 instructions each."""
 
+SETUP_CYCLES = 400
+"""Assumed: a cycle for each of the Tensix instructions that TT-Lang spends to start an expression."""
+
 # These five are assumed too: no published timing covers them.
 LAYOUT_EFFICIENCY = 0.5
 """The share of DRAM's bandwidth that a ttnn op reaches when it moves elements between tiles."""
@@ -68,6 +71,8 @@ class Work:
     """Cheap operations on one tile each: add, multiply, max, broadcast, transpose, a reduction's step."""
     transcendental_tiles: float = 0
     """Costly operations on one tile each: exp, tanh, erf, reciprocal, square root."""
+    expressions: float = 0
+    """How often the core sets up its unpacker, math unit and packer for another expression."""
     noc_bytes: float = 0
     """Bytes through the core's busier NoC link. A block that it reads and then multicasts counts twice."""
     blocks: int = 1
@@ -194,6 +199,7 @@ def _compute_cycles(device: Device, work: Work) -> float:
     return (
         work.tile_products * product
         + work.elementwise_tiles * 2 * unpack
+        + work.expressions * SETUP_CYCLES
         + work.transcendental_tiles * TRANSCENDENTAL_CYCLES
     )
 

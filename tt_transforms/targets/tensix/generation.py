@@ -31,7 +31,8 @@ from .placement.memory import allocate
 from .placement.partition import Partition
 from .placement.residence import Needs, Residence
 from .runtime.card import Card
-from .ttlang.kernel import REREAD, Kernel, fit
+from .ttlang.fitting import fit
+from .ttlang.kernel import REREAD, Kernel
 from .ttlang.source import buffer_names, source
 
 FORMAT_VERSION = 1

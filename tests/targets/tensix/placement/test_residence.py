@@ -9,7 +9,7 @@ from jax import lax
 
 import tt_transforms as tt
 from tests.targets.tensix.support import normal, run, run_in_kernels
-from tt_transforms.recipes.tensix import tensix
+from tt_transforms.recipes.tensix import fused_kernel, tensix
 from workloads.programs import conv, softmax
 
 TILE = 4096
@@ -128,5 +128,20 @@ def test_kernels_in_a_loop():
 
 
 def test_what_no_storage_can_serve_is_gathered_by_the_host_and_counted():
-    fields = run(lambda x: jnp.einsum("ii->i", x) * x, normal((40, 40)))
-    assert fields["matches"]
+    payload = """
+    func.func @main(%x: tensor<79xf32>) -> tensor<40x40xf32> {
+      %empty = tensor.empty() : tensor<40x40xf32>
+      %hankel = linalg.generic {
+          indexing_maps = [affine_map<(i, j) -> (i + j)>, affine_map<(i, j) -> (i, j)>],
+          iterator_types = ["parallel", "parallel"]}
+          ins(%x : tensor<79xf32>) outs(%empty : tensor<40x40xf32>) {
+      ^bb0(%in: f32, %out: f32):
+        %negated = arith.negf %in : f32
+        linalg.yield %negated : f32
+      } -> tensor<40x40xf32>
+      return %hankel : tensor<40x40xf32>
+    }"""
+    whole, (x,) = tt.schedule(lambda s: fused_kernel(s, s.program.ops, (40, 40))), normal((79,))
+    report = tt.run(payload, whole, inputs=[x], target="n150")
+    np.testing.assert_array_equal(report.outputs[0], -np.lib.stride_tricks.sliding_window_view(x, 40))
+    assert report.fields()["host_rearranged_bytes"] == 4 * TILE

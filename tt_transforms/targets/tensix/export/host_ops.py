@@ -34,9 +34,16 @@ _FUNCTIONS = {
         "powf": "power",
     },
     **{"andi": "bitwise_and", "ori": "bitwise_or", "xori": "bitwise_xor", "roundeven": "rint"},
+    **{"shli": "left_shift", "shrsi": "right_shift"},
     **{name: name for name in ("exp", "exp2", "log", "sqrt", "sin", "cos", "tanh", "floor", "ceil")},
 }
-_UNSIGNED = {"maxui": "maximum", "minui": "minimum", "divui": "floor_divide", "remui": "remainder"}
+_UNSIGNED = {
+    "maxui": "maximum",
+    "minui": "minimum",
+    "divui": "floor_divide",
+    "remui": "remainder",
+    "shrui": "right_shift",
+}
 _CASTS = ("extf", "truncf", "extsi", "trunci", "sitofp", "fptosi", "index_cast")
 _UNSIGNED_CASTS = ("extui", "uitofp", "index_castui")
 _RELATIONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}

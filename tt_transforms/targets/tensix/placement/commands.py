@@ -23,6 +23,8 @@ class Tensor:
     shape: tuple[int, int]
     data_format: str
     memory: str = "DRAM"
+    has_margin: bool = False
+    """Whether kernels read past what is written. Nothing but zeros may ever get there."""
     shares: "Tensor | None" = None
     """An earlier tensor, no longer needed, whose memory this one takes over."""
 

@@ -34,7 +34,7 @@ def allocate(
     uploads = [*constants, *(each for each in commands if isinstance(each, Upload))]
     fixed = {each.tensor for each in uploads if not isinstance(each.source, Table)}
     fixed |= {each.tensor for each in commands if isinstance(each, Download)}
-    _share(calls, fixed | {each.tensor for each in uploads})
+    _share(calls, fixed | {each.tensor for each in uploads} | {each for each in moved if each.has_margin})
 
     saved: Counter[Tensor] = Counter()
     for tensor, size in moved.items():

@@ -116,9 +116,10 @@ class Partition:
 
     def _find_varying(self) -> set[Value]:
         varying: set[Value] = set()
+        mutable = {op.symbol for op in self.ops if op.name == "util.global" and "is_mutable" in op.attributes}
         for op in self.ops:
             varying.update(op.arguments)
-            is_state = op.name == "util.global.load" and "is_immutable" not in op.attributes
+            is_state = op.name == "util.global.load" and op.attributes["global"].value in mutable
             if is_state or not op.name.startswith(_PURE) or not varying.isdisjoint(self._uses[op]):
                 varying.update(op.results)
         return varying

@@ -80,6 +80,7 @@ class Residence:
             else:
                 tensor = self._obtain(operand.source, operand.storage, data_format)
             rows, columns = map(max, tensor.shape, access.reach)
+            tensor.has_margin |= (rows, columns) != tensor.shape
             inputs[operand], tensor.shape = tensor, (rows, columns)
         outputs = [Tensor(self._name("t"), access.reach, kernel.data_format) for access in kernel.writes]
         for access, tensor in zip(kernel.writes, outputs):

@@ -71,6 +71,7 @@ class Worker:
         import ttnn
 
         self.tensors[name] = ttnn.clone(self.tensors[original])
+        ttnn.synchronize_device(self.device)  # a call ends with this or with a download, and may be timed
 
     def free(self, name: str) -> None:
         del self.tensors[name]

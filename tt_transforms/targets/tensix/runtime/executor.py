@@ -47,18 +47,22 @@ class Frame:
     """One call of the program."""
 
     arguments: Sequence[Any]
-    keeps_results: bool
+    kept: int
+    """How many of the results stay on the device: none, or all but those of the program's own checks."""
     results: dict[int, Any] = field(default_factory=dict)
     bound: dict[Tensor, Tensor] = field(default_factory=dict)
     """The tensors of `to_device` arrays, which stand in for the program's own."""
     failure: BaseException | None = None
 
 
+IDLE = Frame((), 0)
+
+
 class Executor:
     def __init__(self, generation: Generation, device: Card | Simulator) -> None:
         self.generation, self.device = generation, device
         self.lock = threading.RLock()
-        self.tally, self.frame = Tally(), Frame((), False)
+        self.tally, self.frame = Tally(), IDLE
         self.constant_bytes = 0
         """What has been uploaded once, for all calls."""
         self._sources = {each.name: each.source for each in generation.kernels}
@@ -127,7 +131,7 @@ class Executor:
                 case Download(result=None):
                     for_host.append(self._download(command))
                 case Download(result=int() as number):
-                    fetch = self._keep if self.frame.keeps_results else self._download
+                    fetch = self._keep if number < self.frame.kept else self._download
                     self.frame.results[number] = fetch(command)
         return for_host
 
@@ -183,11 +187,12 @@ class Executor:
 
     def _read(self, view: View) -> np.ndarray:
         with self.lock:
+            if self.frame is not IDLE:
+                self.tally.downloaded += sum(each.bytes for each in view.leaves)
             return view.evaluate(self.device.read)
 
     def _download(self, download: Download) -> np.ndarray:
         array = self._read(self._placed(download.view))
-        self.tally.downloaded += download.tensor.bytes
         if download.leaks_nan and np.isnan(array).any():
             raise LeakedNaN
         return converted(array, download.value.type.dtype)

@@ -12,7 +12,7 @@ from ...archive import Archive
 from ...cpu.runtime import DeviceArray, Kernel
 from ...signature import Signature, as_array
 from .arrays import TensixArray
-from .executor import Executor, Frame, LeakedNaN
+from .executor import IDLE, Executor, Frame, LeakedNaN
 
 _STAND_IN = Type((1,), "f32")
 
@@ -57,10 +57,8 @@ class Function(Kernel):
         return TensixArray.of(array.to_host() if isinstance(array, DeviceArray) else as_array(array))
 
     def execute(self, arguments: Sequence[Any]) -> list[Any]:
-        frame, executor = (
-            Frame(arguments, any(isinstance(each, DeviceArray) for each in arguments)),
-            self._executor,
-        )
+        is_resident, executor = any(isinstance(each, DeviceArray) for each in arguments), self._executor
+        frame = Frame(arguments, len(self.signature.outputs) if is_resident else 0)
         with executor.lock:
             executor.begin(frame)
             try:
@@ -69,13 +67,13 @@ class Function(Kernel):
                 executor.tally.was_redone = True
                 results = self._on_cpu(arguments)
             finally:
-                executor.frame = Frame((), False)
+                executor.frame = IDLE
         for number, type_ in enumerate(self.signature.outputs):
             if isinstance(result := results[number], TensixArray):
                 result.dtype = type_.dtype
             elif type_.is_tensor:
                 result = result.view(type_.dtype)
-                results[number] = TensixArray.of(result) if frame.keeps_results else result
+                results[number] = TensixArray.of(result) if is_resident else result
         return results
 
     def _on_device(self, frame: Frame) -> list[Any]:

@@ -67,8 +67,8 @@ class _Source:
         self._names: dict[Hashable, str] = {}
         self._counts: Counter[str] = Counter()
         self._constants: set[str] = set()
-        for layout in self.tensors:
-            self._name(layout, layout.role)
+        for tensor in self.tensors:
+            self._name(tensor, tensor.role)
 
     def _name(self, thing: Hashable, stem: str, *, bare: bool = False) -> str:
         if thing not in self._names:
@@ -124,7 +124,7 @@ class _Source:
             *("", "import torch", "import ttl", "", *constants, *[""] * bool(constants), ""),
             "# Adding and multiplying on the vector unit keeps every bit of f32.",
             f'@ttl.operation(grid=({x}, {y}), options="--no-ttl-fpu-binary-ops"{full_sync})',
-            f"def {name}({', '.join(self._names[layout] for layout in self.tensors)}):",
+            f"def {name}({', '.join(self._names[each] for each in self.tensors)}):",
             *_indent(body),
         ]
 
@@ -159,12 +159,12 @@ class _Source:
         alike = [self._names[each] for each in self.tensors if each.data_format == data_format]
         return alike[-1] if alike else f"torch.empty(0, dtype={self.dtype})"
 
-    def _net(self, read: Statement, layout: Access) -> str:
+    def _net(self, read: Statement, access: Access) -> str:
         """One for each read: the compiler takes a second use of a net for a deadlock."""
-        return self._name(read, f"{self._names[layout.tensor]}_net", bare=True)
+        return self._name(read, f"{self._names[access.tensor]}_net", bare=True)
 
     def _pipes(self, statement: Statement) -> Lines:
-        if (layout := fetched(statement)) is None:
+        if (access := fetched(statement)) is None:
             return []
         x, y = self.kernel.distribution.grid
         pipes = {
@@ -173,8 +173,8 @@ class _Source:
             "xy": f"ttl.Pipe(src=(0, 0), dst=(slice(1, {x}), 0)), "
             f"ttl.Pipe(src=(0, 0), dst=(slice(0, {x}), slice(1, {y})))",
         }
-        axes = self.kernel.multicast(layout)
-        return [f"{self._net(statement, layout)} = ttl.PipeNet([{pipes[axes]}])"] if axes else []
+        axes = self.kernel.multicast(access)
+        return [f"{self._net(statement, access)} = ttl.PipeNet([{pipes[axes]}])"] if axes else []
 
     def _thread(
         self, body: Sequence[Statement], emit: Callable[[Statement], Lines], *, indexed: bool
@@ -252,12 +252,12 @@ class _Source:
         return " - ".join([added, *(text for is_added, text in parts if not is_added)])
 
     def _read(self, statement: Statement) -> Lines:
-        if not isinstance(statement, Wait) or (layout := fetched(statement)) is None:
+        if not isinstance(statement, Wait) or (access := fetched(statement)) is None:
             return []
-        lines, tiles = self._slice(layout)
+        lines, tiles = self._slice(access)
         lines.append(f"ttl.copy({tiles}, block).wait()")
-        if self.kernel.multicast(layout):
-            net = self._net(statement, layout)
+        if self.kernel.multicast(access):
+            net = self._net(statement, access)
             lines = [
                 f"if {net}.is_src():",
                 *_indent(lines),
@@ -268,9 +268,9 @@ class _Source:
         return [f"with {self.buffer(statement.block.buffer)}.reserve() as block:", *_indent(lines)]
 
     def _write(self, statement: Statement) -> Lines:
-        if not isinstance(statement, Store) or (layout := statement.buffer.tensor) is None:
+        if not isinstance(statement, Store) or (access := statement.buffer.tensor) is None:
             return []
-        lines, tiles = self._slice(layout)
+        lines, tiles = self._slice(access)
         lines.append(f"ttl.copy(block, {tiles}).wait()")
         return [f"with {self.buffer(statement.buffer)}.wait() as block:", *_indent(lines)]
 

@@ -123,9 +123,9 @@ def statements(
     writer.scopes += [Repeat((loop,)) for loop in serial]
     # During a fold the next block grows in its accumulator, which leaves time to write the last one.
     count = options.buffers if len(writer.scopes) > 1 and all(n.kind != "fold" for n in writer.uses) else 1
-    for layout, node in results.items():
+    for access, node in results.items():
         writer.store(
-            Buffer(layout.block, count, Unit.VECTOR, layout),
+            Buffer(access.block, count, Unit.VECTOR, access),
             node,
             writer.scopes[-1],
         )

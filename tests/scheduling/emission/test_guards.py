@@ -211,6 +211,7 @@ def test_one_change_to_the_payload(name, schedule, share):
     [
         ("dense", "subf %x, %y", "subf %y, %x", "op #3 was a linalg.generic with another body"),
         ("dense", "linalg.index 0", "linalg.index 1", "another body"),
+        ("dense", "mulf %d, %half", "mulf %d, %d", "another body"),
         ("dense", "constant 0.5", "constant 0.25", "a constant differ"),
         ("dense", "constant 0.0", "constant 1.0", "op #0 read another constant, 0.000000e+00 : f32"),
         ("dense", "ins(%a, %a", "ins(%a, %b", "op #1 had other operands"),

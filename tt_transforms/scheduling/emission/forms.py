@@ -91,6 +91,9 @@ class Form:
                     "iree.match.cast_compatible_type", [handle], target_type=ir.TypeAttr.get(value.ir.type)
                 )
                 dialect.explain(check, message)
+                if value not in self._variables:
+                    source = dialect.defining_op_if_any(subject, handle)
+                    dialect.split(dialect.select(source, "arith.constant"), 1, message)
             with ExitStack() as stack:
                 for value in self._variables:
                     stack.enter_context(self._standing_in(script, subject, value, found[value]))

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,9 +10,12 @@ from iree.compiler import ir
 
 import tt_transforms as tt
 from tests.scheduling.running import assert_close
+from tests.targets.cpu.test_portable import STOCK
+from tt_transforms import toolchain
 from tt_transforms.frontends.walking import every_op
 from tt_transforms.targets.job import Job
 
+WORKLOADS = Path(__file__).parents[3] / "workloads"
 T, V = "tensor<8x8xf32>", "tensor<8xf32>"
 MAPS = """
 #id = affine_map<(i, j) -> (i, j)>
@@ -251,3 +255,15 @@ def test_the_ops_are_the_same_whatever_the_device():
       return %r : tensor<4x16x16xf32>
     }"""
     assert tt.compile(text, "auto", verify=True).dispatches
+
+
+def test_a_body_may_capture_an_argument_that_no_abi_has_wrapped():
+    both = tt.attach(GATHER, fused).encode()
+    assert b"scf.forall" in toolchain.iree_opt(both, ["--transform-interpreter"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("file", sorted(WORKLOADS.glob("*.mlir")), ids=lambda path: path.stem)
+def test_a_script_fits_the_file_that_it_was_made_for(file):
+    flags = [*STOCK, "--compile-to=preprocessing", "--emit-mlir-bytecode"]
+    assert toolchain.iree_compile(file, flags, script=tt.emit("auto", file))

@@ -60,7 +60,7 @@ def _softmax(x: Any) -> Any:
 def cases() -> Iterator[Case]:
     for size in (512, 1000, 1024):
         product = partial(_traced, np.matmul, (size, size), (size, size))
-        for name in ("matmul", "packed_matmul"):
+        for name in ("plain_matmul", "matmul", "packed_matmul"):
             yield Case(f"{name}_{size}", product, _SCHEDULES / f"{name}.py")
     for name, function in [("layer_norm", _layer_norm), ("softmax", _softmax)]:
         yield Case(name, partial(_traced, function, (512, 1024)), _rows, needs_payload=True)

@@ -5,36 +5,39 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %every_contraction = transform.include @find failures(propagate) (%module) : (!transform.any_op) -> !transform.any_op
     transform.foreach %every_contraction : !transform.any_op {
     ^bb0(%contraction: !transform.any_op):
+      // matmul.py:10: mm.copy_to_local(1, at=mm.split("n", panel))
       %copy = transform.iree.copy_tensor_operand %contraction[1] : (!transform.any_op) -> !transform.any_op
-      // matmul.py:9: mm.tile(block, parallel=True)
+      // matmul.py:9: mm.tile({"n": columns}, parallel=True)
       %fill = transform.include @fill_of failures(propagate) (%contraction) : (!transform.any_op) -> !transform.any_op
       %init_copy = transform.iree.copy_tensor_operand %contraction[2] : (!transform.any_op) -> !transform.any_op
-      %contraction_tile, %m_n_loop = transform.structured.tile_using_forall %contraction tile_sizes [48, 64](mapping = [#iree_linalg_ext.split_reduction_mapping<1>, #iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %init_copy_tile, %unused = transform.structured.fuse_into_containing_op %init_copy into %m_n_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      transform.apply_dce to %m_n_loop : !transform.any_op
-      %fill_tile, %unused.2 = transform.structured.fuse_into_containing_op %fill into %m_n_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      // matmul.py:10: mm.split("k", depth)
-      %contraction_tile.2, %k_loop = transform.structured.tile_using_for %contraction_tile tile_sizes [0, 0, 256] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      // matmul.py:11: mm.vectorize(registers)
-      %contraction_tile.3, %m_loop, %n_loop = transform.structured.tile_using_for %contraction_tile.2 tile_sizes [6, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-      %contraction_tile.4, %m_loop.2, %n_loop.2 = transform.structured.tile_using_for %contraction_tile.3 tile_sizes [6, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-      %contraction_tile.5, %k_loop.2 = transform.structured.tile_using_for %contraction_tile.4 tile_sizes [0, 0, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      transform.apply_dce to %m_n_loop : !transform.any_op
-      %copy_tile, %unused.3 = transform.structured.fuse_into_containing_op %copy into %m_n_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
-      transform.apply_dce to %m_n_loop : !transform.any_op
-      %copy_tile.2, %unused.4 = transform.structured.fuse_into_containing_op %copy_tile into %k_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %contraction_tile, %n_loop = transform.structured.tile_using_forall %contraction tile_sizes [0, 128](mapping = [#iree_linalg_ext.split_reduction_mapping<0>]) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %init_copy_tile, %unused = transform.structured.fuse_into_containing_op %init_copy into %n_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      transform.apply_dce to %n_loop : !transform.any_op
+      %fill_tile, %unused.2 = transform.structured.fuse_into_containing_op %fill into %n_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      transform.annotate %fill_tile "tt.small" : !transform.any_op
+      // matmul.py:10: mm.copy_to_local(1, at=mm.split("n", panel))
+      %contraction_tile.2, %n_loop.2 = transform.structured.fuse %contraction_tile tile_sizes [0, 64] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      // The target's own choice of vectors.
+      %contraction_tile.3, %m_loop, %n_loop.3 = transform.structured.fuse %contraction_tile.2 tile_sizes [4, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+      %contraction_tile.4, %m_loop.2, %n_loop.4 = transform.structured.fuse %contraction_tile.3 tile_sizes [4, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+      %contraction_tile.5, %k_loop = transform.structured.tile_using_for %contraction_tile.4 tile_sizes [0, 0, 1] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      // matmul.py:10: mm.copy_to_local(1, at=mm.split("n", panel))
+      transform.apply_dce to %n_loop : !transform.any_op
+      %copy_tile, %unused.3 = transform.structured.fuse_into_containing_op %copy into %n_loop : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      transform.apply_dce to %n_loop : !transform.any_op
+      %copy_tile.2, %unused.4 = transform.structured.fuse_into_containing_op %copy_tile into %n_loop.2 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       %allocated_buffer, %new_ops = transform.structured.bufferize_to_allocation %copy_tile.2 <memory_space = #iree_codegen.workgroup_local, bufferize_destination_only> : !transform.any_op
       // Vectors and register blocks are made from ops with no loops of one trip.
-      transform.include @drop_unit_loops failures(propagate) (%m_n_loop) : (!transform.any_op) -> ()
-      %n_loop.3 = transform.cast %n_loop : !transform.any_op to !transform.op<"scf.for">
-      transform.include @peel failures(propagate) (%n_loop.3) : (!transform.op<"scf.for">) -> ()
+      transform.include @drop_unit_loops failures(propagate) (%n_loop) : (!transform.any_op) -> ()
+      %n_loop.5 = transform.cast %n_loop.3 : !transform.any_op to !transform.op<"scf.for">
+      transform.include @peel failures(propagate) (%n_loop.5) : (!transform.op<"scf.for">) -> ()
       %m_loop.3 = transform.cast %m_loop : !transform.any_op to !transform.op<"scf.for">
       transform.include @peel failures(propagate) (%m_loop.3) : (!transform.op<"scf.for">) -> ()
       // The nest is whole.
-      transform.include @tidy failures(propagate) (%m_n_loop) : (!transform.any_op) -> ()
+      transform.include @tidy failures(propagate) (%n_loop) : (!transform.any_op) -> ()
       %0 = transform.param.constant 1 : i64 -> !transform.any_param
-      transform.annotate %m_n_loop "tt.step" = %0 : !transform.any_op, !transform.any_param
-      transform.include @begin_dispatch failures(propagate) (%m_n_loop) : (!transform.any_op) -> ()
+      transform.annotate %n_loop "tt.step" = %0 : !transform.any_op, !transform.any_param
+      transform.include @begin_dispatch failures(propagate) (%n_loop) : (!transform.any_op) -> ()
       transform.include @fold_glue failures(propagate) (%module) : (!transform.any_op) -> ()
     }
     transform.apply_dce to %module : !transform.any_op

@@ -1,11 +1,10 @@
-"""Every matmul in blocks on threads, summed in registers over slabs of k. It needs no payload."""
+"""Every matmul by panels of columns, each packed once and kept in cache. It needs no payload."""
 
 import tt_transforms as tt
 
 
 @tt.schedule
-def matmul(s, block=(48, 64), depth=256, registers=(6, 16)):
+def matmul(s, columns=128, panel=64):
     for mm in s.match(tt.contraction, axes="m n k"):
-        mm.tile(block, parallel=True)
-        mm.split("k", depth)
-        mm.vectorize(registers)
+        mm.tile({"n": columns}, parallel=True)
+        mm.copy_to_local(1, at=mm.split("n", panel))

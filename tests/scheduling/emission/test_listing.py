@@ -23,7 +23,9 @@ def dense():
     return p.text(p.elementwise("last", "math.absf", product)), p.inputs()
 
 
-@pytest.mark.parametrize("schedule", ["separable_blur", ROOT / "schedules/matmul.py"], ids=["blur", "matmul"])
+@pytest.mark.parametrize(
+    "schedule", ["separable_blur", ROOT / "schedules/plain_matmul.py"], ids=["blur", "matmul"]
+)
 def test_the_steps_come_first(schedule):
     lines = tt.emit(schedule).splitlines()
     assert next(n for n, line in enumerate(lines) if "structured.tile_using" in line) < 30
@@ -104,7 +106,7 @@ def same_blur():
 
 
 PLAIN = {
-    "matmul": (ROOT / "schedules/matmul.py", dense()[0], False),
+    "matmul": (ROOT / "schedules/plain_matmul.py", dense()[0], False),
     "blur": (ROOT / "schedules/blur.py", same_blur(), False),
     "with a payload": (every_kind_of_step, dense()[0], True),
 }

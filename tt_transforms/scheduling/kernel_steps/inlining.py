@@ -59,6 +59,11 @@ def inline_into(draft: Draft, ref: OpRef, refs: Sequence[OpRef], is_strict: bool
     """With `is_strict`, the op must read each of the producers, directly or through the others."""
     node, definition = adopted(draft, ref)
     producers = {_definition(draft, each).array: each for each in map(draft.node, refs)}
+    named = set(producers)
+    if is_strict and named - set(_needed(draft, definition, producers)):
+        # The slices and reshapes between the named ops need no naming.
+        views = [view for each in producers.values() for view in readers(draft, each)[0]]
+        producers |= {_definition(draft, view).array: view for view in views}
     resolved: dict[Array, Definition] = {}
 
     def element(part: Expr) -> Expr:
@@ -69,7 +74,7 @@ def inline_into(draft: Draft, ref: OpRef, refs: Sequence[OpRef], is_strict: bool
     for array in _needed(draft, definition, producers):
         own = draft.formulas.definition(producers[array])
         resolved[array] = replace(own, value=_checked(rewrite(own.value, element), node))
-    if is_strict and (unread := producers.keys() - resolved.keys()):
+    if is_strict and (unread := named - resolved.keys()):
         reason = f"`inline` would do nothing: {node} does not load from this op"
         raise ScheduleError(reason, op=producers[min(unread, key=lambda each: producers[each].id)])
     new = replace(definition, value=_checked(rewrite(definition.value, element), node))

@@ -1,0 +1,1 @@
+"""Schedules written by hand, beside `auto`: `python -m benchmarks.hand`."""

@@ -1,28 +1,81 @@
-"""Random programs, and random schedules for them."""
+"""Random programs, and random schedules for them, as a Hypothesis strategy that shrinks."""
 
 import itertools
+from dataclasses import dataclass
+
+from hypothesis import strategies as st
 
 import tt_transforms as tt
 from tests.scheduling.payloads import COUNTER, MAX, MIN, MULTIPLY_ADD, SUM, Payload
 
 SIZES = (1, 2, 3, 4, 5, 7, 8, 16)
+_CHOICES = 256
 
 
-def random_program(rng):
-    """A payload and its results. Every op has the tag `op`, and matrices flow from one to the next."""
-    p = Payload()
-    dynamic = [d for d in (0, 1) if rng.random() < 0.15]
-    values = [p.argument(rng.randint(9, 21), rng.choice([rng.randint(9, 21), 37, 64]), dynamic=dynamic)]
-    tags = (f"op = {n}" for n in itertools.count())
-    for _ in range(rng.randint(1, 3)):
-        layer = rng.choice(
-            [stencil, stencil, contraction, contraction, row_statistic, diamond, pointwise, view]
+class Tape:
+    """Choices read from a list of numbers. A 0 is always the simplest choice, so lists shrink to plain cases.
+
+    A schedule may run several times, and what it can choose from depends on the steps before, so it cannot
+    draw from Hypothesis as it goes.
+    """
+
+    def __init__(self, numbers):
+        self._numbers = itertools.cycle(numbers)
+
+    def choice(self, options):
+        return options[next(self._numbers) * len(options) // _CHOICES]
+
+    def randint(self, low, high):
+        return self.choice(range(low, high + 1))
+
+    def chance(self, probability):
+        return next(self._numbers) >= (1 - probability) * _CHOICES
+
+    def sample(self, options, count):
+        left = list(options)
+        return [left.pop(self.randint(0, len(left) - 1)) for _ in range(count)]
+
+
+def tapes(length):
+    return st.binary(min_size=length, max_size=length)
+
+
+@dataclass(frozen=True)
+class Case:
+    """Each layer has one tape for its ops and one for the steps on them, so Hypothesis can drop it whole."""
+
+    frame: bytes
+    layers: tuple[tuple[bytes, bytes], ...]
+
+    def payload(self):
+        """The text and the inputs. Matrices flow from layer to layer, and each op's tag `op` is its layer."""
+        p, rng = Payload(), Tape(self.frame)
+        dynamic = [d for d in (0, 1) if rng.chance(0.2)]
+        values = [p.argument(rng.randint(9, 21), rng.choice([rng.randint(9, 21), 37, 64]), dynamic=dynamic)]
+        for number, (numbers, _) in enumerate(self.layers):
+            own, tags = Tape(numbers), (f"op = {number}, part = {n}" for n in itertools.count())
+            values.append(own.choice(LAYERS)(own, p, values[-1], tags))
+        if rng.chance(0.2):
+            values.append(p.reduce(next(tags), values[-1], rng.choice([SUM, MAX]), axis=rng.randint(0, 1)))
+        also = [rng.choice(values[1:-1])] if len(values) > 2 and rng.chance(0.3) else []
+        return p.text(values[-1], *also), p.inputs()
+
+    def schedule(self, s, function):
+        """Take its steps on one function of a module. Returns the reasons for the steps that were refused."""
+        ops, rng = list(s.match(attr="op", function=function)), Tape(self.frame[::-1])
+        if rng.chance(0.12):
+            forward(rng, ops)
+            return []
+        has_kernel_steps = not s.lowering.portable and rng.chance(0.8)
+        steps = (RandomKernelSchedule if has_kernel_steps else RandomSchedule)(
+            [Tape(numbers) for _, numbers in self.layers]
         )
-        values.append(layer(rng, p, values[-1], tags))
-    if rng.random() < 0.2:
-        values.append(p.reduce(next(tags), values[-1], rng.choice([SUM, MAX]), axis=rng.randint(0, 1)))
-    also = [rng.choice(values[1:-1])] if len(values) > 2 and rng.random() < 0.3 else []
-    return p, [values[-1], *also]
+        steps(ops)
+        return steps.refusals
+
+
+_LAYER = st.tuples(tapes(11), tapes(47))
+CASES = st.builds(Case, tapes(13), st.lists(_LAYER, min_size=1, max_size=3).map(tuple))
 
 
 def pointwise(rng, p, x, tags):
@@ -37,10 +90,10 @@ def pointwise(rng, p, x, tags):
 
 def stencil(rng, p, x, tags):
     axis, taps = rng.randint(0, 1), rng.choice([2, 3, 3, 5])
-    if rng.random() < 0.4 or x.shape[axis] <= taps:
+    if rng.chance(0.4) or x.shape[axis] <= taps:
         amounts = [(taps // 2 + rng.choice([0, 0, 3])) * (d == axis) for d in (0, 1)]
         x = p.pad(x, amounts, amounts, rng.choice(["0.0", "1.5"]))
-    if rng.random() < 0.2 and min(x.shape) > 3 and not any(size.name for size in x.sizes):
+    if rng.chance(0.2) and min(x.shape) > 3 and not any(size.name for size in x.sizes):
         init = p.fill([(size - 3) // 2 + 1 for size in x.shape], MAX[0])
         return p.generic(
             next(tags),
@@ -88,7 +141,7 @@ def diamond(rng, p, x, tags):
     amounts = [int(d == axis) for d in (0, 1)]
     side = (
         p.stencil(next(tags), p.pad(top, amounts, amounts), 3, axis)
-        if rng.random() < 0.6
+        if rng.chance(0.6)
         else p.elementwise(next(tags), "math.absf", top)
     )
     return p.elementwise(next(tags), "arith.addf", top, side)
@@ -103,26 +156,68 @@ def view(rng, p, x, tags):
     return p.elementwise(next(tags), "arith.negf", x)
 
 
+def shifted(rng, p, x, tags):
+    """A stencil as NumPy users write it: one value, read through two slices."""
+    top = pointwise(rng, p, x, tags)
+    if any(size.name for size in top.sizes) or min(top.shape) < 4:
+        return top
+    offsets = [rng.randint(1, 2), rng.randint(0, 2)]
+    shape = [size - offset for size, offset in zip(top.shape, offsets)]
+    return p.elementwise(next(tags), "arith.addf", p.slice(top, [0, 0], shape), p.slice(top, offsets, shape))
+
+
+def attention(rng, p, x, tags):
+    """The rows' softmax, times a matrix."""
+
+    def by_row(body, matrix, row):
+        return p.generic(next(tags), "i, j; i -> i, j", [matrix, row], p.empty(x.sizes), body)
+
+    largest = p.reduce(next(tags), x, MAX)
+    powers = by_row("%d = arith.subf %a, %b : f32\n%r = math.exp %d : f32", x, largest)
+    weights = by_row("%r = arith.divf %a, %b : f32", powers, p.reduce(next(tags), powers))
+    return p.matmul(next(tags), weights, p.argument(x.sizes[1], rng.randint(5, 19)))
+
+
+def convolution(rng, p, x, tags):
+    """The matrix is given channels, goes through a 3x3 convolution, and loses them again."""
+    channels, filters = rng.randint(2, 5), rng.choice([2, 4, 9, 16])
+    if rng.chance(0.5) or min(x.shape) < 4:
+        x = p.pad(x, [1, 1], [1, 1])
+    scales, spread = p.argument(channels), p.empty([*x.sizes, channels])
+    image = p.generic(next(tags), "i, j; c -> i, j, c", [x, scales], spread, "%r = arith.mulf %a, %b : f32")
+    sizes, weights = [p.grown(size, -2) for size in x.sizes], p.argument(3, 3, channels, filters)
+    indexing = "i + k, j + l, m; k, l, m, f -> i, j, f"
+    features = p.generic(next(tags), indexing, [image, weights], p.fill([*sizes, filters]), MULTIPLY_ADD)
+    body = "%r = arith.maximumf %out, %a : f32"
+    return p.generic(next(tags), "i, j, k -> i, j", [features], p.fill(sizes, MAX[0]), body)
+
+
+LAYERS = (
+    *(pointwise, view, shifted, stencil, stencil, contraction, contraction),
+    *(row_statistic, diamond, attention, convolution),
+)
+
+
 class RandomSchedule:
     """A refused step is noted and skipped, so the steps around it are still put to the test."""
 
     rewriting = 0.2
 
-    def __init__(self, rng):
-        self.rng, self.refusals, self.inlined, self.reshaped = rng, [], [], []
+    def __init__(self, tapes):
+        self.tapes, self.refusals, self.reshaped, self.last = tapes, [], [], None
 
-    def __call__(self, s):
-        self.last = None
-        ops = list(s.match(attr="op"))
-        for op in ops:
+    def __call__(self, ops):
+        tapes = {op: self.tapes[op.fact.tags["op"]] for op in ops}
+        for op, self.rng in tapes.items():
             if self.chance(self.rewriting):
-                self.rewrite(op)
+                self.attempt(self.rewrite, op)
         groups = []
-        for op in reversed([op for op in ops if op not in self.inlined]):
-            self.attempt(self.place, op, groups)
+        for op, self.rng in reversed(tapes.items()):
+            if op.is_free:
+                self.attempt(self.place, op, groups)
 
     def chance(self, probability):
-        return self.rng.random() < probability
+        return self.rng.chance(probability)
 
     def attempt(self, step, *arguments, **options):
         try:
@@ -135,9 +230,7 @@ class RandomSchedule:
         return {axis: self.rng.choice(SIZES[1:] if self.chance(0.8) else SIZES) for axis in chosen}
 
     def rewrite(self, op):
-        axes = self.attempt(op.axes)
-        if not axes:
-            return
+        axes = op.axes()
         steps = [lambda: op.pad(self.sizes(axes))]
         if op.kind in ("convolution", "pooling"):
             steps += [lambda: self.reshaped.append(op) or op.im2col(flatten=self.chance(0.5))] * (
@@ -146,7 +239,7 @@ class RandomSchedule:
         else:
             steps.append(lambda: self.reshaped.append(op) or op.pack(self.sizes(axes)))
         if op.kind == "elementwise" and all(user.structured for user in op.fact.consumers):
-            steps.append(lambda: op.inline() or self.inlined.append(op))
+            steps.append(op.inline)
         if op.kind in ("contraction", "reduction"):
             steps.append(
                 lambda: op.split_reduction("k", self.rng.randint(2, 4), interleaved=self.chance(0.5))
@@ -160,9 +253,9 @@ class RandomSchedule:
         # Little can be fused across a pack or a flattening.
         is_apart = op in self.reshaped or self.last in self.reshaped
         self.last = op
-        if groups and self.chance(0.1 if is_apart else 0.8):
+        if groups and not self.chance(0.9 if is_apart else 0.2):
             outermost, loops = groups[-1]
-            loop = outermost if self.chance(0.7) else rng.choice(loops)
+            loop = rng.choice(loops) if self.chance(0.3) else outermost
             self.fuse(op, loop, loops)
         elif self.chance(0.1):
             return
@@ -213,7 +306,7 @@ class RandomKernelSchedule(RandomSchedule):
     rewriting = 0.4
 
     def rewrite(self, op):
-        axes = list(self.attempt(op.axes) or ())
+        axes = list(op.axes())
         parallel = [axis for axis in axes if not axis.startswith("k")]
         steps = [
             lambda: super(RandomKernelSchedule, self).rewrite(op),
@@ -221,14 +314,16 @@ class RandomKernelSchedule(RandomSchedule):
             lambda: op.merge(self.shuffled(parallel)),
             lambda: op.store_as(parallel[::-1]),
             lambda: op.reorder(self.shuffled(axes)),
-            lambda: op.inline() or self.inlined.append(op),
-            lambda: op.name_axes("y x"),
+            op.inline,
+            lambda: op.name_axes(" ".join("yxc"[: len(op.fact.results[0].type.shape)])),
             op.unroll,
-            op.divide_late,
             lambda: op.copy_to_local(self.rng.randint(0, 1)),
         ]
-        if axes:
-            self.attempt(self.rng.choice(steps))
+        if "f" in axes:
+            steps += [lambda: self.reshaped.append(op) or op.winograd(self.rng.choice([2, 4]))] * len(steps)
+        if op.kind == "contraction":
+            steps += [op.divide_late] * 3
+        self.attempt(self.rng.choice(steps))
 
     def shuffled(self, axes):
         return self.rng.sample(list(axes), len(axes))
@@ -258,16 +353,11 @@ class RandomKernelSchedule(RandomSchedule):
                 steps[-1].unroll(2)
 
 
-def forward_schedule(rng):
+def forward(rng, ops):
     """Tile the first op, and pull each later one into its loop up to three deep."""
-
-    def schedule(s):
-        first, *later = s.match(attr="op")
-        axes = [axis for axis in first.axes() if not axis.startswith("k")]
-        loop = first.tile(
-            {axis: rng.choice(SIZES) for axis in axes[: rng.randint(1, 2)]}, parallel=rng.random() < 0.7
-        )
-        for op in later[: rng.randint(1, 3)]:
-            op.fuse_into(loop)
-
-    return schedule
+    first, *later = ops
+    axes = [axis for axis in first.axes() if not axis.startswith("k")]
+    sizes = {axis: rng.choice(SIZES) for axis in axes[: rng.randint(1, 2)]}
+    loop = first.tile(sizes, parallel=rng.chance(0.7))
+    for op in later[: rng.randint(1, 3)]:
+        op.fuse_into(loop)

@@ -1,62 +1,119 @@
-"""Any schedule is either refused or right."""
+"""Any schedule is either refused or right, as generated kernels and as stock ops."""
 
-import random
 from collections import Counter
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, note, seed, settings
-from hypothesis import strategies as st
 
 import tt_transforms as tt
-from tests.scheduling.random_cases import RandomSchedule, forward_schedule, random_program
+from tests.scheduling.random_cases import CASES
 from tests.scheduling.running import CPU, assert_close
+from tt_transforms.scheduling import Lowering
 from tt_transforms.targets.cpu.portable import memory
-from tt_transforms.targets.job import Job
+from tt_transforms.verification.evaluation import evaluate_function
+
+LOWERINGS = {"kernels": Lowering(kernels=True), "portable": Lowering(portable=True)}
+PER_MODULE = 10
 
 
-def try_one(rng, compiled):
-    """Returns whether the schedule was accepted whole, in part, or not at all."""
-    payload, results = random_program(rng)
-    program, inputs = tt.load(payload.text(*results)), payload.inputs()
-    steps = RandomSchedule(rng)
-    function = forward_schedule(rng) if rng.random() < 0.15 else steps
-    schedule = tt.schedule(lambda s: function(s))
+def module_of(cases):
+    texts = (case.payload()[0].replace("@main", f"@{name}") for name, case in cases.items())
+    return tt.load("\n".join(texts))
+
+
+def trace_of(cases, program, lowering):
+    """None if a schedule is refused."""
+
+    @tt.schedule
+    def drawn(s):
+        for name, case in cases.items():
+            case.schedule(s, name)
+
     try:
-        trace = schedule.trace(program, CPU)
+        return drawn.trace(program, CPU, lowering)
     except tt.ScheduleError as refusal:
-        assert refusal.__cause__ is None, "a fault in the builder is not a refusal"
-        return "refused"
-    note("\n".join([str(program), *map(str, trace.steps)]))
-    expected = tt.evaluate(program, *inputs)
-    if compiled:
-        assert_close(tt.compile(program, trace.script(), verify=False)(*inputs), expected)
-    else:
-        assert_close(tt.evaluate(Job(program, trace.script(finish=False)).scheduled(), *inputs), expected)
-    return "accepted but for some steps" if steps.refusals else "accepted"
+        if refusal.__cause__:  # a fault in the builder is not a refusal
+            raise refusal.__cause__ from None
+        return None
 
 
-@pytest.mark.parametrize(
-    ("examples", "compile_every"), [(60, 3), pytest.param(2000, 10, marks=pytest.mark.slow)]
-)
-def test_a_random_schedule_is_refused_or_matches_numpy(examples, compile_every, monkeypatch):
-    """The loops of most examples are run by the NumPy evaluator, and those of every few are compiled."""
-    outcomes, stack = Counter(), memory.STACK_BYTES
+def run_together(cases, lowering, log=lambda text: None):
+    """Compile the cases as the functions of one module, and run them. Counts what came of them."""
+    named = {f"case{number}": case for number, case in enumerate(cases)}
+    program = module_of(named)
+    log(str(program))
+    traces = {name: trace_of({name: case}, program, lowering) for name, case in named.items()}
+    kept = {name: named[name] for name, trace in traces.items() if trace and trace.steps}
+    outcomes = Counter(step for name in kept for step in {step.name for step in traces[name].steps})
+    outcomes.update(drawn=len(cases), run=len(kept), generated=sum(bool(traces[n].generated) for n in kept))
+    if kept:
+        program = program if kept == named else module_of(kept)
+        trace = trace_of(kept, program, lowering)
+        log("\n".join([*map(str, trace.steps), *(line for each in trace.generated for line in each.outline)]))
+        compiled = tt.compile(program, trace.script(), verify=False, threads=1, cache=False)
+        for function in program.public_functions:
+            inputs = kept[function.symbol].payload()[1]
+            results = compiled.function(function.symbol).call(inputs, None)
+            assert_close(results, evaluate_function(function, *inputs))
+    return outcomes
 
-    @seed(0)
-    @settings(
-        max_examples=examples,
+
+def for_each_case(check, number, count):
+    options = settings(
+        max_examples=5 * count,
         deadline=None,
         database=None,
-        phases=[Phase.generate],
+        phases=[Phase.generate, Phase.shrink],
+        report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    # Hypothesis seasons its integers with constants from whatever modules are loaded, but not its samples.
-    @given(st.sampled_from(range(1 << 20)).map(random.Random))
-    def explore(rng):
-        # Small programs would otherwise never leave the stack.
-        monkeypatch.setattr(memory, "STACK_BYTES", rng.choice([0, stack, stack]))
-        outcomes[try_one(rng, compiled=outcomes.total() % compile_every == 0)] += 1
+    seed(number)(options(given(CASES)(check)))()
 
-    explore()
+
+def distinct_cases(number, count):
+    """Hypothesis follows each fresh case with near copies of it, which are not worth a compile."""
+    found = {}
+
+    def keep(case):
+        found.setdefault(case.frame, case)
+
+    for_each_case(keep, number, count)
+    return list(found.values())[:count]
+
+
+def explore(number, count, lowering):
+    """A module is far cheaper than its functions one by one. If one fails, Hypothesis shrinks the culprit."""
+    cases, outcomes = distinct_cases(number, count), Counter()
+    for start in range(0, count, PER_MODULE):
+        try:
+            outcomes += run_together(cases[start : start + PER_MODULE], lowering)
+        except Exception:
+            shrink(number, count, lowering, cases[start : start + PER_MODULE])
+            raise
+    return outcomes
+
+
+def shrink(number, count, lowering, suspects):
+    """Draw the same cases again. Once a suspect has failed on its own, every case is run."""
+    failed = []
+
+    def alone(case):
+        if failed or case in suspects:
+            failed.append(case)
+            run_together([case], lowering, note)
+            failed.pop()
+
+    for_each_case(alone, number, count)
+
+
+@pytest.mark.parametrize("lowering", LOWERINGS)
+@pytest.mark.parametrize(
+    ("number", "count"), [(0, 20), *(pytest.param(n, 100, marks=pytest.mark.slow) for n in range(1, 51))]
+)
+def test_a_random_schedule_is_refused_or_matches_numpy(number, count, lowering, monkeypatch):
+    if number % 3 == 2:  # small programs would otherwise never leave the stack
+        monkeypatch.setattr(memory, "STACK_BYTES", 0)
+    outcomes = explore(number, count, LOWERINGS[lowering])
     print(dict(outcomes))
-    assert outcomes["accepted"] >= outcomes.total() / 2, outcomes
+    assert outcomes["run"] >= count / 2, outcomes
+    assert outcomes["generated"] >= count / 3 or lowering == "portable", outcomes

@@ -9,7 +9,11 @@ import tt_transforms as tt
 from tests.scheduling.random_cases import CASES
 from tests.scheduling.running import CPU, assert_close
 from tt_transforms.scheduling import Lowering
+from tt_transforms.targets.cpu import runtime
+from tt_transforms.targets.cpu.build import build
 from tt_transforms.targets.cpu.portable import memory
+from tt_transforms.targets.job import Job
+from tt_transforms.targets.signature import Signature
 from tt_transforms.verification.evaluation import evaluate_function
 
 LOWERINGS = {"kernels": Lowering(kernels=True), "portable": Lowering(portable=True)}
@@ -50,10 +54,10 @@ def run_together(cases, lowering, log=lambda text: None):
         program = program if kept == named else module_of(kept)
         trace = trace_of(kept, program, lowering)
         log("\n".join([*map(str, trace.steps), *(line for each in trace.generated for line in each.outline)]))
-        compiled = tt.compile(program, trace.script(), verify=False, threads=1, cache=False)
+        module = build(Job(program, trace.script(), cache=False))
         for function in program.public_functions:
             inputs = kept[function.symbol].payload()[1]
-            results = compiled.function(function.symbol).call(inputs, None)
+            results = runtime.load(module, Signature.of(function), threads=1, driver=None).call(inputs, None)
             assert_close(results, evaluate_function(function, *inputs))
     return outcomes
 

@@ -86,11 +86,26 @@ class OpHandle:
 
     def consumer(self, *matchers: Matcher | str, axes: str | None = None, **tests: Any) -> "OpHandle":
         """The one op that reads this one and passes the tests of `match`, seen through pads and reshapes."""
-        return self.neighbour("users", self._recorder.ask(lambda _: where(*matchers, **tests)), axes)
+        return self._tested_neighbour("users", matchers, axes, **tests)
 
     def producer(self, *matchers: Matcher | str, axes: str | None = None, **tests: Any) -> "OpHandle":
         """The one op that this one reads and that passes the tests of `match`. Fills do not count."""
-        return self.neighbour("sources", self._recorder.ask(lambda _: where(*matchers, **tests)), axes)
+        return self._tested_neighbour("sources", matchers, axes, **tests)
+
+    def _tested_neighbour(
+        self,
+        way: str,
+        matchers: Sequence[Matcher | str],
+        axes: str | None,
+        nth: int | None = None,
+        **tests: Any,
+    ) -> "OpHandle":
+        matcher = self._recorder.ask(lambda _: where(*matchers, **tests))
+        if nth is None:
+            return self.neighbour(way, matcher, axes)
+        if self._recorder.draft.program is None:
+            raise self._recorder.error(needs_payload("picking a neighbour").reason)
+        return OpHandle(self._recorder, self._recorder.ask(matching.neighbour, self.ref, way, matcher, nth))
 
     def neighbour(
         self, direction: str, matcher: Matcher, axes: str | None, *, paired: bool = False

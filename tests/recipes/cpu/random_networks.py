@@ -32,11 +32,13 @@ def attention(rng):
         if repeat == 0:
             q, k, v = q.reshape(n, groups, repeats, rows, width), k[:, :, None], v[:, :, None]
         else:
-            k, v = (jnp.repeat(e, repeats, 1) if repeat == 1 else jnp.tile(e, (1, repeats, 1, 1)) for e in (k, v))
+            k, v = (
+                jnp.repeat(e, repeats, 1) if repeat == 1 else jnp.tile(e, (1, repeats, 1, 1)) for e in (k, v)
+            )
         scores = q @ k.swapaxes(-1, -2) / np.float32(np.sqrt(width))
         if mask:
             scores = jnp.where(jnp.tri(rows, columns, dtype=bool), scores, -jnp.inf if mask == 1 else -1e9)
-        heads = (jnp.exp(scores - scores.max(-1, keepdims=True, initial=-1e30)))
+        heads = jnp.exp(scores - scores.max(-1, keepdims=True, initial=-1e30))
         heads = (heads / heads.sum(-1, keepdims=True) @ v).reshape(n, groups * repeats, rows, width)
         merged = heads.transpose(0, 2, 1, 3).reshape(n, rows, groups * repeats * width)
         return [heads, merged, merged @ output][merge]
@@ -175,7 +177,10 @@ def gathers(rng):
         near = jnp.clip(jnp.arange(table.shape[axis] + 2) + shift, 0, table.shape[axis] - 1)
         return jnp.take(table, near, axis) * 2, lax.dynamic_slice(table, indices[0, :2], (3, 2)) + 1
 
-    return function, [(rows, width), (pick(rng, 1, 6), pick(rng, 2, 19) if form > 1 else pick(rng, 19, "a"), np.int32)]
+    return function, [
+        (rows, width),
+        (pick(rng, 1, 6), pick(rng, 2, 19) if form > 1 else pick(rng, 19, "a"), np.int32),
+    ]
 
 
 def narrow_products(rng):
@@ -212,7 +217,9 @@ def sample(rng, shape, sizes):
     shape = [sizes.get(size, size) for size in shape]
     if type_ in (np.int8, np.uint8):
         return rng.integers(0, 256, shape, np.uint8).view(type_)
-    return rng.integers(-9, 50, shape, type_) if type_ == np.int32 else rng.standard_normal(shape).astype(type_)
+    return (
+        rng.integers(-9, 50, shape, type_) if type_ == np.int32 else rng.standard_normal(shape).astype(type_)
+    )
 
 
 FAMILIES = {each.__name__: each for each in (attention, channels_first, open_sizes, gathers, narrow_products)}

@@ -19,7 +19,7 @@ def exported(function, shapes):
         jax.ShapeDtypeStruct([symbols.get(size, size) for size in sizes], type_)
         for sizes, type_ in map(split, shapes)
     ]
-    return jax.export.export(jax.jit(function, keep_unused=True))(*arguments)
+    return jax.export.export(jax.jit(function, keep_unused=True))(*arguments).mlir_module()
 
 
 def check(family, seed):
@@ -33,7 +33,12 @@ def check(family, seed):
             sizes[rng.choice(letters)] = 0
         arguments = [sample(rng, shape, sizes) for shape in shapes]
         reference = jax.jit(function).lower(*arguments).compile({"xla_backend_optimization_level": 0})
-        results = jax.tree.leaves(kernel(*arguments))
+        try:
+            results = jax.tree.leaves(kernel(*arguments))
+        except tt.Error as error:
+            if trial == 2 and "Expected value >= 1" in str(error):  # JAX's own assertion, where it is kept
+                return
+            raise
         for got, want in zip(results, map(np.asarray, jax.tree.leaves(reference(*arguments))), strict=True):
             scale = 0 if want.dtype == np.int32 else np.abs(want[np.isfinite(want)]).max(initial=0.01)
             np.testing.assert_allclose(got, want, rtol=0, atol=1e-4 * scale, err_msg=str(sizes), strict=True)

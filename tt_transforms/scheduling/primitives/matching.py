@@ -31,11 +31,13 @@ def search(draft: Draft, matcher: Matcher, nth: int | None, optional: bool) -> l
         raise ScheduleError(reason, choices=[*shown, *kinds, *names])
     if nth is None or (optional and not -len(found) <= nth < len(found)):
         return found if nth is None else []
+    return [_picked(found, nth, f"ops are {matcher}")]
+
+
+def _picked(found: Sequence[OpRef], nth: int, what: str) -> OpRef:
     if not -len(found) <= nth < len(found):
-        raise ScheduleError(
-            f"nth={nth}, but only {len(found)} ops are {matcher}", choices=map(str, range(len(found)))
-        )
-    return [found[nth]]
+        raise ScheduleError(f"nth={nth}, but only {len(found)} {what}", choices=map(str, range(len(found))))
+    return found[nth]
 
 
 def query(draft: Draft, matcher: Matcher, axes: Sequence[str], optional: bool) -> list[OpRef]:
@@ -62,10 +64,14 @@ def query(draft: Draft, matcher: Matcher, axes: Sequence[str], optional: bool) -
     return [OpRef(case.node.id) for case in asked.cases]
 
 
-def neighbour(draft: Draft, ref: OpRef, direction: str, matcher: Matcher) -> OpRef:
-    """The one consumer or producer that matches."""
+def neighbour(draft: Draft, ref: OpRef, direction: str, matcher: Matcher, nth: int | None = None) -> OpRef:
+    """The one consumer or producer that matches, or the `nth` of them in program order."""
     node, role = draft.node(ref), "consumer" if direction == "users" else "producer"
     found = neighbours(node, direction, matcher)
+    if found and nth is not None:
+        return _picked(
+            [OpRef(each.id) for each in sorted(found, key=draft.order.index)], nth, f"{role}s match"
+        )
     if len(found) == 1:
         return OpRef(found[0].id)
     wanted = "" if matcher is anything else f" that is {matcher}"

@@ -99,7 +99,12 @@ class CpuTarget(Target):
             lambda top: dispatch.prepare(script, top, results, **options),
             loop,
             consumes=1,
-            variant=(results, *options.values()),
+            # Outlining renames a function only if its namesake comes first, which holds within one function.
+            variant=(
+                results,
+                *options.values(),
+                *{node.original.function for node in nodes if node.original},
+            ),
         )
 
     def take_over(self, script: Script, ops: Sequence[Op]) -> None:

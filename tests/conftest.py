@@ -9,6 +9,19 @@ from tt_transforms import cli
 
 def pytest_addoption(parser):
     parser.addoption("--tensix-env", metavar="DIR", help="The folder that tools/tensix-env built.")
+    parser.addoption("--update", action="store_true", help="Rewrite golden files and docstring examples.")
+
+
+@pytest.fixture
+def golden(request):
+    """Check that a file holds some text. With --update, write it there."""
+
+    def check(path: Path, text: str):
+        if request.config.getoption("--update"):
+            path.write_text(text)
+        assert path.read_text() == text, f"{path.name} has drifted: run `pytest {request.path} --update`"
+
+    return check
 
 
 @pytest.fixture(scope="session", autouse=True)

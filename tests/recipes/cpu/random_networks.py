@@ -132,7 +132,7 @@ def _dense(rng, x, _):
 
 
 def _neighbours(_, x, axis):
-    padded, size = jnp.pad(x, [(d == axis, d == axis) for d in range(3)]), x.shape[axis]
+    padded, size = jnp.pad(x, [(int(d == axis),) * 2 for d in range(3)]), x.shape[axis]
     return sum(lax.slice_in_dim(padded, n, n + size, axis=axis) * (n + 1) for n in range(3)) / 4
 
 

@@ -161,3 +161,46 @@ def test_an_exported_file_with_a_dynamic_batch_is_one_dispatch():
     assert kernel.dispatches == 1
     for batch in (0, 1, 9):
         assert_like_jax(softmax, *program.inputs(batch=batch), kernel=kernel)
+
+
+def test_grouped_heads_that_are_merged_afterwards():
+    def function(q, k, v):
+        k, v = (np.broadcast_to(each[:, None], (3, 3, 128, 64)).reshape(9, 128, 64) for each in (k, v))
+        scores = q @ k.swapaxes(-1, -2) / 8
+        powers = np.exp(scores - scores.max(-1, keepdims=True))
+        return (powers / powers.sum(-1, keepdims=True) @ v).transpose(1, 0, 2)
+
+    arguments = [normal(heads, 128, 64) for heads in (9, 3, 3)]
+    kernel = tt.compile(tt.trace(function, *arguments), threads=1)
+    np.testing.assert_allclose(kernel(*arguments), function(*arguments), rtol=0, atol=1e-5)
+
+
+def test_a_division_is_correctly_rounded():
+    def function(multiples, rows):
+        return np.floor(multiples / 41), (rows / rows.max(1, keepdims=True) * 255).astype(np.uint8)
+
+    counts = np.arange(1, 1000, dtype=np.float32)
+    arguments = counts * 41, counts[:, None] * np.linspace(0, 1, 64, dtype=np.float32)
+    bins, image = tt.compile(tt.trace(function, *arguments))(*arguments)
+    assert (bins == counts).all() and (image.max(1) == 255).all()
+
+
+def test_long_sums_keep_their_digits():
+    def function(images, flat):
+        return images.var((0, 1, 2)), flat.sum()
+
+    arguments = RNG.random((16, 224, 224, 3), np.float32) + 10, np.full(1 << 23, 0.1, np.float32)
+    results = tt.compile(tt.trace(function, *arguments))(*arguments)
+    for got, want in zip(results, function(*map(np.float64, arguments)), strict=True):
+        np.testing.assert_allclose(got, want, rtol=2e-5)
+
+
+def test_a_huge_pixel_moves_only_the_outputs_whose_window_holds_it():
+    image, weights = RNG.random((1, 32, 32, 32), np.float32), normal(3, 3, 32, 32) / 17
+    kernel = tt.compile(jax.jit(conv).lower(image, weights).as_text())
+    before = kernel(image, weights)
+    image[0, 13, 13, 0] = 1e9
+    change = np.abs(kernel(image, weights) - before)
+    assert change[0, 12:15, 12:15].min() > 1
+    change[0, 12:15, 12:15] = 0
+    assert change.max() < 1e-4

@@ -1,0 +1,75 @@
+"""The loop nests that `auto` makes for a fixed machine. Each case pins one optimisation."""
+
+import re
+from pathlib import Path
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+
+import tt_transforms as tt
+from tt_transforms.scheduling import Lowering
+from tt_transforms.targets.cpu.machine import Machine
+from tt_transforms.targets.cpu.target import CpuTarget
+from workloads.programs import attention, blur, conv, dw_pw, harris_conv, softmax
+
+NCHW = ("NCHW", "OIHW", "NCHW")
+AT_LOAD = "(partly computed when the module loads)"
+
+
+def constant(*shape, dtype=np.float32):
+    return np.random.default_rng(0).integers(-99, 99, shape).astype(dtype)
+
+
+def channels_first(x):
+    x = jax.nn.relu(conv(x, constant(32, 8, 1, 1), layout=NCHW))
+    return conv(conv(x, constant(32, 1, 3, 3), groups=32, layout=NCHW), constant(16, 32, 1, 1), layout=NCHW)
+
+
+def byte_product(x):
+    return x.astype(jnp.uint8).astype(jnp.int32) @ jnp.asarray(constant(64, 48, dtype=np.int8), jnp.int32)
+
+
+# The pattern is what the optimisation leaves in the nest, so that `--update` cannot bless its loss.
+CASES = {
+    "packed_panels": (jnp.matmul, [(512, 512)] * 2, r"operand 1 .* local [\dx]*512x16 buffer"),
+    "epilogue": (
+        lambda a, b: jnp.tanh(a @ b) + 1,
+        [(96, 64), (64, 16)],
+        r"\A(for .*\n)* *#\d+ \(reduce .*\n\Z",
+    ),
+    "weights_packed_once": (lambda x: x @ constant(96, 64), [(48, 96)], re.escape(AT_LOAD)),
+    "weights_streamed": (lambda x: x @ constant(512, 512), [(24, 512)], r"reduce k=512.*prefetching"),
+    "few_rows": (jnp.matmul, [(1, 2048), (2048, 2048)], r"for k in"),
+    "integer_dots": (byte_product, [(24, 64)], r"reduce k=32, ki=2"),
+    "inlined_stencils": (lambda x: blur(x, 3), [(1, 540, 960, 1)], r"\A(for .*\n)* *#\d+ \(y=[^:]*\)\n\Z"),
+    "sliding_window": (lambda x: blur(x, 15), [(1, 1080, 1920, 1)], r"rolling"),
+    "carried_rows": (harris_conv, [(1, 540, 960, 1)], r"carried along y"),
+    "merged_channels": (lambda x: blur(x, 5), [(1, 270, 480, 3)], r"lanes along xc"),
+    "winograd": (conv, [(1, 28, 28, 64), (3, 3, 64, 64)], r"inputs \(u=6 v=6"),
+    "depthwise_into_pointwise": (
+        dw_pw,
+        [(1, 56, 56, 32), (3, 3, 1, 32), (32,), (1, 1, 32, 64), (64,)],
+        r"lanes along c.* into a local",
+    ),
+    "channels_last": (channels_first, [(1, 8, 28, 28)], r"lanes along c"),
+    "rows_in_cache": (softmax, [(512, 1024)], r"prefetching\) into a local"),
+    "attention": (attention, [(4, 256, 64)] * 3, r"reduce k=64.* into a local"),
+    "transposed_in_squares": (lambda x: x.T + 1, [(256, 256)], r"y=16 x=\d+ in registers"),
+}
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_the_nest_is_as_it_was(name, golden):
+    function, shapes, sign = CASES[name]
+    target = CpuTarget()
+    target.machine = Machine(32, 16, l1=32 << 10, l2=512 << 10, cores=4, features=("avx2", "fma"))
+    program = tt.load(
+        jax.jit(function).lower(*(jax.ShapeDtypeStruct(s, "float32") for s in shapes)).as_text()
+    )
+    groups = tt.recipes.auto.trace(program, target, Lowering(kernels=True)).generated
+    lines = [line for each in groups for line in [*[AT_LOAD] * each.has_constant_work, *each.outline]]
+    nest = "".join(f"{line}\n" for line in lines)
+    golden(Path(__file__).with_name("nests") / f"{name}.txt", nest)
+    assert re.search(sign, nest), nest

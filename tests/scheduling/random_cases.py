@@ -10,6 +10,11 @@ from tests.scheduling.payloads import COUNTER, MAX, MIN, MULTIPLY_ADD, SUM, Payl
 
 SIZES = (1, 2, 3, 4, 5, 7, 8, 16)
 _CHOICES = 256
+_CAUSAL = """%i = linalg.index 0 : index
+%j = linalg.index 1 : index
+%seen = arith.cmpi sge, %i, %j : index
+%hidden = arith.constant 0xFF800000 : f32
+%r = arith.select %seen, %a, %hidden : f32"""
 
 
 class Tape:
@@ -172,6 +177,10 @@ def attention(rng, p, x, tags):
     def by_row(body, matrix, row):
         return p.generic(next(tags), "i, j; i -> i, j", [matrix, row], p.empty(x.sizes), body)
 
+    if rng.chance(0.5):
+        x = p.generic(next(tags), "i, j -> i, j", [x], p.empty(x.sizes), _CAUSAL)
+    else:
+        x = pointwise(rng, p, x, tags)
     largest = p.reduce(next(tags), x, MAX)
     powers = by_row("%d = arith.subf %a, %b : f32\n%r = math.exp %d : f32", x, largest)
     weights = by_row("%r = arith.divf %a, %b : f32", powers, p.reduce(next(tags), powers))
@@ -305,6 +314,13 @@ class RandomKernelSchedule(RandomSchedule):
 
     rewriting = 0.4
 
+    def __call__(self, ops):
+        self.sums, self.keys = {}, None
+        for op in ops:
+            if op.kind == "contraction" and self.tapes[op.fact.tags["op"]].chance(0.6):
+                self.sums[op] = self.attempt(op.online_softmax)
+        super().__call__([op for op in ops if op.is_free])
+
     def rewrite(self, op):
         axes = list(op.axes())
         parallel = [axis for axis in axes if not axis.startswith("k")]
@@ -329,7 +345,10 @@ class RandomKernelSchedule(RandomSchedule):
         return self.rng.sample(list(axes), len(axes))
 
     def fuse(self, op, loop, loops):
-        if self.chance(0.4) and loop is not loops[0]:
+        keys, self.keys = self.keys, None
+        if keys:
+            op.compute_at(keys)
+        elif self.chance(0.4) and loop is not loops[0]:
             op.compute_at(loop, store_at=loops[0])
         else:
             op.compute_at(loop, result=self.chance(0.1))
@@ -337,6 +356,9 @@ class RandomKernelSchedule(RandomSchedule):
             self.attempt(op.prefetch, loop)
 
     def finish(self, op, loops):
+        if sums := self.sums.get(op):
+            op = sums.compute_at(self.rng.choice(loops))
+            self.keys = op.split("k", self.rng.choice(SIZES))
         rng, axes = self.rng, list(op.axes())
         if self.chance(0.3):
             layout = rng.choice([None, "m k", "k m", "k n", "n k"])

@@ -20,8 +20,8 @@ def weights(rng, *shape, fan_in):
 def attention(rng):
     """Heads in groups, split from and merged into the features."""
     batch, groups, repeats = pick(rng, 1, 2, "a"), pick(rng, 1, 2, 3), pick(rng, 1, 2, 3, 4)
-    queries, width = pick(rng, 1, 7, 33, 64, "b"), pick(rng, 8, 20, 32, 64)
-    keys = pick(rng, queries, queries, 19, 130, "c")
+    queries, width = pick(rng, 1, 7, 33, 270, "b"), pick(rng, 8, 20, 32, 64)
+    keys = pick(rng, queries, queries, 19, 300, "c")
     repeat, mask, merge = rng.integers(3), rng.integers(3), rng.integers(3)
     output = weights(rng, groups * repeats * width, 24, fan_in=width)
 

@@ -28,7 +28,9 @@ def channels_first(x):
 
 
 def byte_product(x):
-    return x.astype(jnp.uint8).astype(jnp.int32) @ jnp.asarray(constant(64, 48, dtype=np.int8), jnp.int32)
+    return x.astype(jnp.uint8).astype(jnp.int32) @ jnp.asarray(constant(64, 48, dtype=np.int8)).astype(
+        jnp.int32
+    )
 
 
 # The pattern is what the optimisation leaves in the nest, so that `--update` cannot bless its loss.
@@ -51,11 +53,12 @@ CASES = {
     "depthwise_into_pointwise": (
         dw_pw,
         [(1, 56, 56, 32), (3, 3, 1, 32), (32,), (1, 1, 32, 64), (64,)],
-        r"lanes along c.* into a local",
+        r"into a local 56x32 buffer\n.*reduce k=32",
     ),
     "channels_last": (channels_first, [(1, 8, 28, 28)], r"lanes along c"),
     "rows_in_cache": (softmax, [(512, 1024)], r"prefetching\) into a local"),
     "attention": (attention, [(4, 256, 64)] * 3, r"reduce k=64.* into a local"),
+    "flash_attention": (attention, [(2, 2048, 64)] * 3, r"for k in 0..2048 step 256"),
     "transposed_in_squares": (lambda x: x.T + 1, [(256, 256)], r"y=16 x=\d+ in registers"),
 }
 

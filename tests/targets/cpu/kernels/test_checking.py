@@ -43,7 +43,7 @@ def with_producer(root, **changes):
 
 def test_a_sound_kernel_passes_only_with_room_for_its_buffers(root):
     check(Kernel(root), ROOM)
-    with pytest.raises(KernelFault, match="take 1,280 bytes, .* a thread has 1,000"):
+    with pytest.raises(KernelFault, match=r"take 1,280 bytes, .* a thread has 1,000"):
         check(Kernel(root), 1000)
 
 

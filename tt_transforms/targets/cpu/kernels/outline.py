@@ -62,7 +62,7 @@ def _remarks(computation: Computation) -> Iterator[str]:
     yield f"{computation.lanes} lanes along {computation.along.name}" if computation.along else "scalar"
     if computation.carries:
         yield f"carried along {computation.carries.name}"
-    if computation.prefetches:
+    if computation.prefetches or computation.streams:
         yield "prefetching"
 
 

@@ -116,6 +116,7 @@ def open_sizes(rng):
 
     def function(x):
         own, results = np.random.default_rng(seed), []
+        x = x if isinstance(shape[2], str) else _dense(own, x)
         for _ in range(own.integers(2, 4)):
             x = pick(own, *_OPEN_LAYERS)(own, x, int(own.integers(3)))
             results += [x] * (own.random() < 0.15)
@@ -124,11 +125,8 @@ def open_sizes(rng):
     return function, [tuple(shape)]
 
 
-def _dense(rng, x, _):
-    depth = x.shape[2]
-    if isinstance(depth, int):
-        return jnp.tanh(x @ weights(rng, depth, pick(rng, 5, 32, 50), fan_in=depth))
-    return jnp.tanh(x.swapaxes(1, 2) @ x / 16)
+def _dense(rng, x):
+    return jnp.tanh(x @ weights(rng, x.shape[2], pick(rng, 5, 32, 50), fan_in=x.shape[2]))
 
 
 def _neighbours(_, x, axis):
@@ -147,8 +145,8 @@ def _merged(_, x, axis):
 
 
 _OPEN_LAYERS = (
-    _dense,
-    _dense,
+    lambda rng, x, axis: _dense(rng, jnp.sin(x.sum(axis)[..., None] / 8 + weights(rng, 24, fan_in=1))),
+    lambda _, x, axis: jnp.tanh((x.swapaxes(1, 2) @ x if axis else x @ x.swapaxes(1, 2)) / 16),
     _neighbours,
     _powers,
     _merged,

@@ -44,7 +44,7 @@ CASES = {
     "weights_packed_once": (lambda x: x @ constant(96, 64), [(48, 96)], re.escape(AT_LOAD)),
     "weights_streamed": (lambda x: x @ constant(512, 512), [(24, 512)], r"reduce k=512.*prefetching"),
     "few_rows": (jnp.matmul, [(1, 2048), (2048, 2048)], r"for k in"),
-    "integer_dots": (byte_product, [(24, 64)], r"reduce k=32, ki=2"),
+    "integer_dots": (byte_product, [(24, 64)], r"lanes along kki.*\n.*reduce k=32, ki=2"),
     "inlined_stencils": (lambda x: blur(x, 3), [(1, 540, 960, 1)], r"\A(for .*\n)* *#\d+ \(y=[^:]*\)\n\Z"),
     "sliding_window": (lambda x: blur(x, 15), [(1, 1080, 1920, 1)], r"rolling"),
     "carried_rows": (harris_conv, [(1, 540, 960, 1)], r"carried along y"),
@@ -58,7 +58,7 @@ CASES = {
     "channels_last": (channels_first, [(1, 8, 28, 28)], r"lanes along c"),
     "rows_in_cache": (softmax, [(512, 1024)], r"prefetching\) into a local"),
     "attention": (attention, [(4, 256, 64)] * 3, r"reduce k=64.* into a local"),
-    "flash_attention": (attention, [(2, 2048, 64)] * 3, r"for k in 0..2048 step 256"),
+    "flash_attention": (attention, [(2, 128, 64), *[(2, 2048, 64)] * 2], r"for k in 0..2048 step 256"),
     "transposed_in_squares": (lambda x: x.T + 1, [(256, 256)], r"y=16 x=\d+ in registers"),
 }
 

@@ -32,6 +32,6 @@ def test_the_starter_makes_the_kernels_of_auto_until_a_size_is_edited(path):
     assert re.findall(r"^(?:import|from) .*", source, re.MULTILINE) == ["import tt_transforms as tt"]
     assert expected and kernels(schedule_in(source), program) == expected
 
-    size = [*re.finditer(r'vectorize\(\s*\{"\w+": (\d+)', source)][-1]
+    size = [*re.finditer(r"vectorize\([^}]*: (\d+)", source)][-1]
     edited = f"{source[: size.start(1)]}{int(size[1]) // 2 or 2}{source[size.end(1) :]}"
     assert kernels(schedule_in(edited), program) != expected

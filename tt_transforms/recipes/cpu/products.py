@@ -148,6 +148,8 @@ def _with_copies(
         if row and _jumps(rows, over[-1]) and not _jumps(rows, row) and not (is_shared or together):
             axes.sort(key=lambda var: var is row)
         stage, packed_rows = stage.with_copy(1 - of_columns, axes)
+        if together in axes and over[-2] in axes:  # a few terms alone would make a very short vector
+            packed_rows = packed_rows.merged(over[-2:])[0]
         packed_rows = replace(packed_rows, is_shared=is_shared)
 
     stage = with_long_sum(stage)

@@ -33,6 +33,9 @@ def vectorize(
             node.variables[d]: size
             for d, size in (sizes_of(node, sizes, "vectorize") if sizes else {}).items()
         }
+    for var in (var for var in definition.picked if shape.get(var, var.size) < var.size):
+        reason = f"the axis {var.name} numbers the outputs of a transform, so a block has all {var.size}"
+        raise ScheduleError(reason, op=node)
     left = bounds(stage)
     points = math.prod(min(size, left[node.variables.index(var)].size or size) for var, size in shape.items())
     if points > MOST_VECTORS * lanes:

@@ -61,3 +61,14 @@ def test_tuners_may_start_together_on_a_new_database(tmp_path):
             )
             with closing(Trials(SPACE, tmp_path / f"{attempt}", {})) as trials:
                 assert trials.propose()
+
+
+def test_a_size_does_not_go_on_past_a_value_that_was_clearly_worse(database):
+    @tt.schedule
+    def sized(s, size=16):
+        pass
+
+    with closing(Trials(KnobSpace(sized, grid, {}, ()), database, {})) as trials:
+        for size, score in [(16, 1.0), (32, 2.0)]:
+            trials.record(Trial({"size": str(size)}, Fate.SCORED, score))
+        assert {trials.propose()["size"] for _ in range(2)} == {"4", "8"}

@@ -15,7 +15,7 @@ from .workers import Lap, Payload, Track
 
 FINALISTS = 3
 
-_TRIAL_ROUNDS = 8
+_TRIAL_ROUNDS = 4
 _FINAL_ROUNDS = (16, 24)
 """Two races. Their lengths differ so that an executor that remembers results, as Dask does, runs both."""
 _LEAST_GAIN = 1.02

@@ -16,12 +16,14 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from ..errors import Error, require_extra
-from .space import Setting, Space
+from .space import Knob, Setting, Space
 
 FORMAT_VERSION = 1
 
 _FIRST_MODELLED = 8
 _MODELLED_EVERY = 3
+_CLEARLY = 1.05
+"""A time this many times another is not noise."""
 _MOST_REPEATS = 40
 """So many proposals in a row that were all tried before mean that the space is used up."""
 
@@ -103,6 +105,7 @@ class Trials:
         with self._storing():
             self._stored.add_trial(finished)
         self._model.add_trial(finished)
+        self._proposed.add(_frozen(trial.setting))
         self.done.append(trial)
 
     def propose(self) -> Setting | None:
@@ -117,7 +120,11 @@ class Trials:
         return None
 
     def _step(self, best: Setting) -> Setting | None:
-        """One knob changed: in a group drawn by its weight, to a value that has had the fewest trials."""
+        """One knob changed, in a group drawn by its weight.
+
+        A size goes first the way that last paid, and last past a value that was clearly worse. Among equals,
+        the value that has had the fewest trials goes first.
+        """
         steps = [
             (knob, text)
             for knob in self._space.knobs.values()
@@ -129,9 +136,10 @@ class Trials:
         group = self._draw({knob.group for knob, _ in steps})
         uses = Counter(pair for setting in self._proposed for pair in setting)
 
-        def explored(step: tuple[Any, str]) -> tuple[int, int, float]:
+        def explored(step: tuple[Knob, str]) -> tuple[int, int, int, float]:
             knob, text = step
             return (
+                -self._promise(knob, best[knob.name], text),
                 uses[knob.name, text],
                 sum(uses[knob.name, each] > 0 for each in knob.values),
                 self._random.random(),
@@ -139,6 +147,24 @@ class Trials:
 
         knob, text = min((step for step in steps if step[0].group == group), key=explored)
         return {**best, knob.name: text}
+
+    def _promise(self, knob: Knob, now: str, then: str) -> int:
+        """1 if changing the size this way has paid, -1 if a smaller change this way has cost, or else 0."""
+        here, there = knob.values[now], knob.values[then]
+        if not (type(here) is int and type(there) is int):
+            return 0
+        scores = {_frozen(each.setting): each.score for each in self.done if each.score}
+        promise = 0
+        for trial in (each for each in self.done if each.score and each.setting[knob.name] == now):
+            for text, size in knob.values.items():
+                other = scores.get(_frozen({**trial.setting, knob.name: text}), 0)
+                if type(size) is int and other > _CLEARLY * (trial.score or 0):
+                    if here < size < there or there < size < here:
+                        return -1
+                    promise |= (size < here < there or there < here < size) and 0.5 <= there / (
+                        here or 1
+                    ) <= 4
+        return promise
 
     def _modelled(self, best: Setting) -> Setting:
         group = self._draw({knob.group for knob in self._space.knobs.values()})

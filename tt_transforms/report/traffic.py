@@ -6,10 +6,11 @@ from typing import NamedTuple
 from iree.compiler import ir
 
 from .. import toolchain
-from ..program import Kind, Op, Program, Value
+from ..program import Op, Program, Value
 from ..program.contexts import new_context
 from ..program.names import ALL_RESHAPES
 from ..program.types import DTYPES
+from ..program.work import inputs_of
 from ..targets.cpu.flags import for_this_machine, with_defaults
 from ..targets.job import Job
 
@@ -41,25 +42,13 @@ def dispatched(job: Job) -> Traffic:
 def boundary_bytes(ops: Collection[Op]) -> int:
     """What some ops move if they keep to themselves all that passes between them."""
     inside = set(ops)
-    read = {value for op in ops for value in _read_by(op) if value.producer not in inside}
     written = {value for op in ops for value in op.results if not inside.issuperset(value.users)}
-    return _size(read | written)
+    return _size({*inputs_of(inside), *written})
 
 
 def unfused_bytes(ops: Iterable[Op]) -> int:
     """What the same ops move one by one. A reshape moves nothing."""
     return sum(boundary_bytes([op]) for op in ops if op.name not in ALL_RESHAPES)
-
-
-def _read_by(op: Op) -> list[Value]:
-    """An init that is empty or freshly filled need not come from memory."""
-    return [
-        value
-        for value in op.operands
-        if not (
-            value.producer and (value.producer.name == "tensor.empty" or value.producer.kind == Kind.FILL)
-        )
-    ]
 
 
 def _size(values: Iterable[Value]) -> int:

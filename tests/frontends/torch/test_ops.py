@@ -161,6 +161,7 @@ ELEMENTWISE = {
         t.image[:, t.ids % 4, :, t.ids],
         t.image[:, :, t.ids],
     ),
+    "index beside the whole": lambda t: (t.x + t.x[t.ids], t.order.gather(1, t.order)),
     "index by a mask": lambda t: (t.x[t.mask], t.x[:, t.mask[0]]),
     "index_select": lambda t: t.x.index_select(1, t.ids.int()),
     "gather": lambda t: (t.x.gather(1, t.order[:4, :3]), t.x.gather(0, t.ids[None])),
@@ -275,6 +276,7 @@ SUMS = {
         F.scaled_dot_product_attention(
             t.image, t.image[:, :2], t.image[:, 2:], is_causal=True, enable_gqa=True
         ),
+        F.scaled_dot_product_attention(t.x[:4], t.y, t.y, torch.ones(4, 6, dtype=torch.bool).tril()),
         F.scaled_dot_product_attention(t.x, t.y, t.y, t.mask[:, :6].tril(-1), scale=0.3),
     ),
     "scaled_dot_product_attention with repeated heads": lambda t: [

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 from torch.nn import functional
-from torch.utils._python_dispatch import _get_current_dispatch_mode
+from torch.utils._python_dispatch import _disable_current_modes, _get_current_dispatch_mode
 
 from ....errors import PayloadError
 from ..lowerings.products import per_axis
@@ -34,6 +34,8 @@ def _attention(
         raise PayloadError("attention with dropout draws random numbers: call .eval() first")
     scale = 1 / torch.sym_sqrt(query.shape[-1]) if scale is None else scale
 
+    if mask is not None and _is_causal(mask, query.shape[-2], key.shape[-2]):
+        mask, is_causal = None, True
     if query.ndim == key.ndim == value.ndim > 2:
         if (
             not shares_heads
@@ -53,14 +55,31 @@ def _attention(
             return _attention(query, key, value, mask, 0, is_causal, scale, False).flatten(-4, -3)
     scores = widened(query) @ widened(key).mT * scale
     if is_causal:
-        scores = scores.where(
-            torch.arange(query.shape[-2])[:, None] >= torch.arange(key.shape[-2]), -math.inf
+        # Unlike arange, these are not folded to constants, so a kernel can see which half it may skip.
+        rows, columns = (
+            torch.ops.prims.iota(
+                x.shape[-2], start=0, step=1, dtype=torch.int64, device=x.device, requires_grad=False
+            )
+            for x in (query, key)
         )
+        scores = scores.where(rows[:, None] >= columns, -math.inf)
     if mask is not None:
         scores = scores + mask if mask.is_floating_point() else scores.where(mask, -math.inf)
     powers = (scores - scores.amax(-1, keepdim=True).clamp_min(torch.finfo(scores.dtype).min)).exp()
     # The largest power is 1, unless the whole row is masked.
     return (powers / powers.sum(-1, keepdim=True).clamp_min(1) @ widened(value)).to(query.dtype)
+
+
+def _is_causal(mask: Any, rows: Any, columns: Any) -> bool:
+    known = _get_current_dispatch_mode().content(mask)
+    if (
+        not isinstance(known, torch.Tensor)
+        or mask.dtype != torch.bool
+        or tuple(known.shape[-2:]) != (plain(rows), plain(columns))
+    ):
+        return False
+    with _disable_current_modes():
+        return bool((known == torch.ones_like(known).tril()).all())
 
 
 def _repeats(heads: Any) -> int:

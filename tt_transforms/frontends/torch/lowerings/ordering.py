@@ -50,15 +50,16 @@ def _sort(out: Sequence[Spec], x: Array, stable: bool, axis: int, descending: bo
     fresh = empty(x.shape, INT64)
     loop.operation.move_after(fresh.value.owner)
     with ir.InsertionPoint(loop.body):
+        index = ir.IndexType.get()
+        mask = arith.index_cast(index, tensor.extract(table, [loop.induction_variable]))
         order = Array.dense(loop.inner_iter_args[0], x.shape, INT64)
 
         def exchange(mine: ir.Value, _: ir.Value) -> ir.Value:
-            point, index = counters(x.rank), ir.IndexType.get()
+            point = counters(x.rank)
 
             def read(array: Array, place: ir.Value) -> ir.Value:
                 return element(array, [*point[:axis], place, *point[axis + 1 :]])
 
-            mask = arith.index_cast(index, tensor.extract(table, [loop.induction_variable]))
             partner = arith.xori(point[axis], mask)
             partner = arith.select(arith.cmpi(arith.CmpIPredicate.ult, partner, length), partner, point[axis])
             theirs = read(order, partner)

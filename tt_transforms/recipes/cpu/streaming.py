@@ -147,6 +147,7 @@ def _narrowed(
             return step
         narrowest = _NARROWEST_STRIP if inner and not inner[0].reductions else 1
         wide = [var for var in parts if step[var] >= 2 * narrowest * root.block(var)]
+        wide = [var for var in wide if step[var] > cut(var, whole[var])]  # one period cannot be cut
         if not wide:
             if fits:
                 return step

@@ -79,10 +79,20 @@ class Sizes:
         if not known or len(known) < len(numbers):
             return None
         if op.name == "tensor.dim":
-            return self.shape(op.operands[0])[known[0].const] if known[0].is_constant else None
+            return self._dimension(op, known[0].const) if known[0].is_constant else None
         if op.name == "affine.apply":
             return affine(Index.results(op.attributes["map"].value)[0](known))
         return known[0] if op.name in _SAME_NUMBER else arithmetic(op.name, known)
+
+    def _dimension(self, op: Op, axis: int) -> Affine:
+        source = op.operands[0]
+        size = self.shape(source)[axis]
+        # IREE drops an argument that is read for its shape alone, so a script finds only the index.
+        if source.producer is None and all(user.name == "tensor.dim" for user in source.users):
+            for var in size.vars:
+                if self.origins.get(var) == (source, axis):
+                    self.origins[var] = op.results[0], None
+        return size
 
     def _inferred(self, op: Op) -> Iterator[Iterable[Affine]]:
         """The shape of each result, if the op is of a kind that says."""

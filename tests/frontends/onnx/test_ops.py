@@ -368,7 +368,8 @@ def test_as_imported(name):
 
 
 def test_a_sample_compiled():
-    names = random.Random(0).sample(sorted(GRAPHS), 12)
+    # The last reads an argument for its shape alone.
+    names = [*random.Random(0).sample(sorted(GRAPHS), 9), "positions"]
     assert not compiled_faults(
         [case(name, SIZES[0], is_open=number % 2) for number, name in enumerate(names)]
     )

@@ -65,7 +65,7 @@ def test_compile_passes_flags_on(tt_schedule, small_blur, tmp_path, flags):
     output = tmp_path / 'it\'s "odd" é.mlir'
     finished = tt_schedule("compile", "-iree-opt-level=O2", small_blur, *BLUR, *flags, "-o", output)
     assert finished == (0, "", "")
-    assert output.read_text().count("flow.executable private") == 2
+    assert output.read_text().count("stream.executable private") == 2
 
 
 def test_names_may_hold_anything(tt_schedule, small_blur, tmp_path):

@@ -281,7 +281,7 @@ class Affine:
         return Affine.sum(terms, const)
 
     def quotients(self) -> list[Quotient]:
-        return [atom for atom, _ in self.terms if isinstance(atom, Quotient)]
+        return [each for atom, _ in self.terms for each in _factors(atom) if isinstance(each, Quotient)]
 
     def __repr__(self) -> str:
         parts = [repr(atom) if factor == 1 else f"{factor}*{atom!r}" for atom, factor in self.terms]

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ...formula.expr import cost
 from ...formula.footprints import box_of, footprints, nbytes, probe, sliding
 from ...formula.indices import Var, ceil_div
-from ...targets.cpu.defaults.blocking import blocked
+from ...targets.cpu.defaults.blocking import blocked, with_even_rows
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import scratch_budget, share_out, task_count
@@ -86,10 +86,8 @@ def around_product(
         root, prefetches=is_streamed and not fused and tile.get(product.panel, 1) < product.panel.size
     )
     free = replace(knobs, rows=None, vectors=None, unroll=None)
-    inner = [
-        blocked(stage, {var: span.size for var, span in box_of(stage, spans[stage]).items()}, machine, free)
-        for stage in inner
-    ]
+    boxes = [{var: span.size for var, span in box_of(stage, spans[stage]).items()} for stage in inner]
+    inner = [blocked(with_even_rows(stage, box), box, machine, free) for stage, box in zip(inner, boxes)]
     return before, Tiling(root, tuple(inner), tile, {var: step[var] for var in root.axes})
 
 

@@ -75,7 +75,9 @@ def in_panels(
     lanes = lanes_of(stage, machine)
     stage, column = stage.merged(_column_axes(stage, sides, lanes, keeps_axes))
     axes = sides.row_axes(stage)
-    if keeps_axes or (axes and axes[-1].extent.is_constant and axes[-1].size >= _LONG_ROW):
+    if keeps_axes and axes and axes[-1].size < _FEW_ROWS:
+        axes = [max(reversed(axes), key=lambda var: var.size)]
+    elif keeps_axes or (axes and axes[-1].extent.is_constant and axes[-1].size >= _LONG_ROW):
         axes = axes[-1:]
     stage, row = stage.merged(axes) if axes else (stage, None)
     tall, width = register_block(row.size if row else 1, column.size, lanes, machine, knobs)

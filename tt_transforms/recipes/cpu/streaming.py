@@ -29,7 +29,8 @@ def stream(root: Sketch, inner: Sequence[Sketch], machine: Machine, knobs: Knobs
     names = [stage.name for stage in inner]
     if not root.picked:
         root, inner = interleaved(root if inner else with_long_rows(root), inner, lanes)
-    tasks = task_count([*inner, root], machine, knobs)
+    is_open = not all(var.extent.is_constant for var in root.axes)
+    tasks = task_count([*inner, root], machine, knobs, is_open=is_open)
     free = [var for var in root.axes if not tied(root, inner, var)]
     for var in root.axes:
         if var not in free and not var.extent.is_constant:

@@ -43,6 +43,12 @@ def blocked(
     return _pointwise(stage, sizes, lanes, knobs) if stage.axes else stage
 
 
+def with_even_rows(stage: Sketch, sizes: Mapping[Var, int]) -> Sketch:
+    """A product whose blocks were chosen for all its rows, with blocks that waste few of a box's."""
+    rows = [var for var in stage.axes[:-1] if stage.reductions and stage.block(var) > 1]
+    return replace(stage, blocks={**stage.blocks, **{v: _even(sizes[v], stage.block(v)) for v in rows}})
+
+
 def register_block(rows: int, columns: int, lanes: int, machine: Machine, knobs: Knobs) -> tuple[int, int]:
     """The rows and the columns of a product's accumulators that cover a result in the fewest cycles."""
 

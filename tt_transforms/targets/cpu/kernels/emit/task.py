@@ -116,15 +116,14 @@ def _owned(computation: Computation) -> dict[Var, Range]:
         )
         ranges[var] = Range(span.start, end)
     definition = computation.definition
-    if (end := definition.terms_end) is not None and all(
-        end.stride(var) is not None for var in definition.axes
-    ):
+    last = definition.terms_end
+    if last is not None and all(last.stride(var) is not None for var in definition.axes):
         furthest = {
-            var: ranges[var].end - 1 if (end.stride(var) or 0) > 0 else ranges[var].start
+            var: ranges[var].end - 1 if (last.stride(var) or 0) > 0 else ranges[var].start
             for var in definition.axes
         }
         (var,) = definition.reduced
-        ranges[var] = ranges[var].within(0, maximum(end.substitute(furthest), 1))
+        ranges[var] = ranges[var].within(0, maximum(last.substitute(furthest), 1))
     return ranges
 
 

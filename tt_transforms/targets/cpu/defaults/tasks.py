@@ -19,7 +19,7 @@ def scratch_budget(machine: Machine) -> int:
 
 
 def task_count(stages: Sequence[Sketch], machine: Machine, knobs: Knobs, *, is_open: bool = False) -> int:
-    """With `is_open`, the sizes are guesses, and tasks are small so that a call on little still has several."""
+    """With `is_open`, the sizes are guesses, so tasks are small: a call on little still has several."""
     most = int(sum(stage.work for stage in stages) // _SMALLEST_TASK)
     return knobs.tasks or max(1, most if is_open else min(most, _TASKS_PER_CORE * machine.cores))
 

@@ -129,3 +129,14 @@ def test_packed_tiles_have_their_columns_last():
     )
     assert "tensor<10x4x4x16xf32>" in tt.apply(text, script)
     assert_close(stock(text, script, a, b), a @ b)
+
+
+def test_deep_panels_are_packed():
+    def panels(s):
+        mm = s.match(tt.contraction).one()
+        mm.pack({"m": 6, "n": 16, "k": 256})
+        mm.tile({"m": 16, "n": 16}, parallel=True)
+        mm.vectorize({"mi": 6, "ni": 16})
+
+    text, (a, b) = product(200, 512, 300)
+    assert_close(stock(text, tt.emit(panels, text, portable=True), a, b), a @ b)

@@ -1,9 +1,11 @@
 """Packing an op's operands into tiles."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
 from iree.compiler import ir
+from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import structured
 
 from ...errors import ScheduleError
@@ -16,6 +18,7 @@ from .padding import mask, neutral_padding, ragged_dims
 from .replacement import replacement
 
 _PACK, _UNPACK = "linalg.pack", "linalg.unpack"
+_LARGEST_WHOLE_TILE = 1024
 
 
 def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
@@ -35,6 +38,9 @@ def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
     draft.rewrites.append(
         (node.case, lambda script: _emit(script, node, [tiles.get(d, 0) for d in space.dims], turned))
     )
+    largest = max(math.prod(size for _, size in _layout(space, n, tiles)) for n in range(len(space.maps)))
+    if draft.target.kind == "cpu" and largest > _LARGEST_WHOLE_TILE:
+        draft.rewrites.append((node.case, lambda script: script.passes.setdefault(_as_transposes)))
     _pack_node(draft, node, tiles, turned)
     if node.case:
         return
@@ -103,6 +109,26 @@ def _emit(script: Script, node: Node, sizes: list[int], turned: list[int]) -> No
         pack = dialect.producer(op, number)
         op = dialect.create("structured.pack_transpose", [pack, op], handles, inner_perm=swap).results[0]
     script.bind(node, op)
+
+
+def _as_transposes(script: Script) -> ir.Value:
+    """IREE moves whole tiles as one vector, and refuses one that is too long. A transpose it tiles."""
+    steps = {
+        _PACK: ("lower_pack", "tensor.pad", "tensor.expand_shape", "linalg.transpose"),
+        _UNPACK: (
+            "lower_unpack",
+            "tensor.empty",
+            "linalg.transpose",
+            "tensor.collapse_shape",
+            "tensor.extract_slice",
+            "linalg.copy",
+        ),
+    }
+    for name, (step, *made) in steps.items():
+        with dialect.each(dialect.match(script.module, name)) as op, dialect.attempt(op):
+            typed = transform.cast(transform.OperationType.get(name), op)
+            dialect.create(f"structured.{step}", [typed], list(map(transform.OperationType.get, made)))
+    return script.module
 
 
 def _require_plain_product(op: ir.Value) -> None:

@@ -20,8 +20,8 @@ def test_the_cost_model_picks_the_larger_grid_and_the_file_uses_it(tt_schedule, 
     report = json.loads(done.out)
     assert (done.status, report["method"], report["changes"]) == (0, "estimated", {"grid": "(4, 4)"})
     assert (report["trials"]["scored"], report["trials"]["refused"]) == (2, 1)
-    [kernel] = tt.kernels(PAYLOAD, output).kernels
-    assert abs(kernel.kernel.estimate.us - report["ms_after"] * 1e3) < 1e-6 < report["speedup"] - 1
+    estimate = sum(tt.kernels(PAYLOAD, output).estimate().values())
+    assert abs(estimate - report["ms_after"] * 1e3) < 1e-6 < report["speedup"] - 1
 
 
 def test_an_interrupt_says_how_to_resume_and_writes_nothing(tt_schedule, tmp_path, monkeypatch):

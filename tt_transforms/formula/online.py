@@ -21,6 +21,7 @@ from .expr import (
     apply,
     const,
     factors,
+    guard,
     is_apply,
     load,
     pick,
@@ -116,7 +117,9 @@ class Attention:
         scale = apply("last", apply("arith.divf", const(1, element), divisor), const(1, element))
         product = running(swap(self.weighting.node.args[0], self.weighting.side, weight))
         sums = Definition.over(f"{name} sums", definition.axes, apply("arith.mulf", product, scale))
-        result = swap(definition.value, self.weighting.node, load(sums.array, sums.at))
+        # With no keys there is no block, and nothing is ever stored.
+        summed = guard([key.extent - 1], load(sums.array, sums.at), zero)
+        result = swap(definition.value, self.weighting.node, summed)
         return [
             state,
             weights,

@@ -24,6 +24,8 @@ def causal(offset):
 
 def compiled(function, *arguments):
     exported = jax.export.export(jax.jit(function))(*arguments).mlir_module()
+    # Unlike JAX, other frameworks let an open size be zero.
+    exported = "\n".join(line for line in exported.splitlines() if "shape_assertion(" not in line)
     assert "online_softmax" in tt.explain(exported).starter
     return tt.compile(exported)
 
@@ -54,3 +56,4 @@ def test_open_numbers_of_rows_and_keys_with_padding():
         *arrays, bias = (normal(*shape) for shape in shapes(rows, keys))
         bias[:hidden] = np.finfo(np.float32).min
         assert_like_jax(padded, *arrays, bias, kernel=kernel)
+    assert not kernel(*(normal(*shape) for shape in shapes(20, 0))).any()

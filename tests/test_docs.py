@@ -11,6 +11,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+README_FOLDERS = ("examples", "schedules", "workloads")
 RELEASE = "057e029"
 RELEASED_PAGES = (
     *("cli", "errors-and-limits", "explain", "frontends", "halide-and-tvm", "iree-compile"),
@@ -80,7 +81,7 @@ def test_an_install_outside_the_checkout_runs_the_readme(version, source, tmp_pa
         subprocess.run([tools / "pip", "wheel", "--quiet", "--no-deps", "-w", tmp_path, ROOT], check=True)
         (package,) = tmp_path.glob("*.whl")
     subprocess.run([tools / "pip", "install", "--quiet", package], check=True)
-    run_examples(ROOT / "README.md", tools / "python", tmp_path, [ROOT / "examples", ROOT / "workloads"])
+    run_examples(ROOT / "README.md", tools / "python", tmp_path, [ROOT / name for name in README_FOLDERS])
     command = [tools / "tt-schedule", "run", "examples/separable_blur.mlir", "--schedule", "separable_blur"]
     assert b"2 dispatches" in subprocess.check_output(command, cwd=tmp_path)
 

@@ -1,5 +1,6 @@
 """The calls that a schedule or a recipe made, as the source of a schedule that makes them again."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 
 from ..program import Kind
@@ -7,6 +8,7 @@ from .loop_handle import LoopHandle
 from .op_handle import OpHandle
 from .recorder import Call
 
+_LONGEST_LISTED = 7
 _STEMS = {
     Kind.CONTRACTION: "matmul",
     Kind.CONVOLUTION: "conv",
@@ -67,6 +69,8 @@ class Printer:
         if isinstance(value, Mapping):
             items = (f"{self._text(key, lines)}: {self._text(item, lines)}" for key, item in value.items())
             return f"{{{', '.join(items)}}}"
+        if isinstance(value, list) and value and all(type(item) is int for item in value):
+            return _with_ranges(value)
         if isinstance(value, list):
             return f"[{', '.join(self._text(item, lines) for item in value)}]"
         is_plain_text = isinstance(value, str) and value.isprintable() and not set(value) & set('"\\')
@@ -84,6 +88,14 @@ class Printer:
 def schedule_source(name: str, body: Sequence[str]) -> str:
     header = ["import tt_transforms as tt", "", "", "@tt.schedule", f"def {name}(s):"]
     return "\n".join([*header, *(f"    {line}".rstrip() for line in body or ["pass"]), ""])
+
+
+def _with_ranges(numbers: Sequence[int]) -> str:
+    parts: list[str] = []
+    for _, pairs in itertools.groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        run = [number for _, number in pairs]
+        parts += [f"*range({run[0]}, {run[-1] + 1})"] if len(run) > _LONGEST_LISTED else map(str, run)
+    return parts[0][1:] if len(parts) == 1 and len(numbers) > 1 else f"[{', '.join(parts)}]"
 
 
 def _stems(call: Call) -> tuple[str, ...]:

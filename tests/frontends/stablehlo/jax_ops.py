@@ -170,7 +170,7 @@ define(
         "ibj,bkj->bik", f32(a).reshape(8, 4, 8), f32(b).reshape(4, 8, 8)
     ),
     converted_conv=lambda a, b: (conv(f32(a), f32(b)), conv(f32(a), f32(b), 4)),
-    dot_to_float=lambda a, b: jnp.matmul(a, b, preferred_element_type=jnp.result_type(a, "f4")),
+    dot_to_float=lambda a, b: jnp.matmul(a, b, preferred_element_type=f"f{max(a.itemsize, 4)}"),
     max_pool=lambda y: pool(y, end(y, False), lax.max),
     min_pool=lambda y: pool(y, end(y, True), lax.min, window_dilation=(1, 2, 1, 1)),
     whole_reductions=lambda a: (a.sum(), a.max(), a.argmax()),

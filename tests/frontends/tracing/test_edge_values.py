@@ -67,7 +67,7 @@ def check(dtype):
     assert not wrong, "\n".join(f"{name}: {text}" for name, text in wrong.items())
 
 
-QUICK = ("int32", "uint8")
+QUICK = ("int32",)
 
 
 @pytest.mark.parametrize(

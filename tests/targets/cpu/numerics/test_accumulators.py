@@ -35,7 +35,7 @@ def test_long_f32_sums():
     )
 
 
-@pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, np.float16])
+@pytest.mark.parametrize("dtype", [ml_dtypes.bfloat16, pytest.param(np.float16, marks=pytest.mark.slow)])
 def test_half_width_sums_and_products(dtype):
     def sums(x, w):
         image, filters, zero = x.reshape(1, 8, 8, 64), w.reshape(8, 8, 64, 1), np.zeros((), x.dtype)
@@ -52,7 +52,7 @@ def test_half_width_sums_and_products(dtype):
     )
 
 
-@pytest.mark.parametrize("dtype", [np.float32, ml_dtypes.bfloat16])
+@pytest.mark.parametrize("dtype", [np.float32, pytest.param(ml_dtypes.bfloat16, marks=pytest.mark.slow)])
 def test_sums_over_a_dynamic_size(dtype):
     def sums(x):
         return x.sum(0), jnp.exp(x).mean(), jnp.sum(x * x, 0)
@@ -70,6 +70,7 @@ def test_a_traced_running_sum_passes_its_own_check():
     np.testing.assert_allclose(tt.evaluate(program, x)[0], np.cumsum(np.float64(x)), rtol=2e-7)
 
 
+@pytest.mark.slow
 def test_what_a_tensix_target_leaves_on_the_host():
     def running_total(x):
         return np.cumsum(x * x, 1)

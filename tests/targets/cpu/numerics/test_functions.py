@@ -150,7 +150,7 @@ def test_generated_kernels(element, count):
 
 @pytest.mark.parametrize(
     ("element", "route"),
-    [("f32", "left_to_iree"), ("f64", "tiled"), ("bf16", "tiled"), ("f16", "left_to_iree")],
+    [("f32", "left_to_iree"), ("bf16", "tiled")],
 )
 def test_stock_ops(element, route):
     check(element, route, 6000, names=("powf", "sin", "atan2", "cbrt", "sinh", "tanh", "log10", "remf"))

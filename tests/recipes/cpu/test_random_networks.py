@@ -10,6 +10,7 @@ import tt_transforms as tt
 from tests.recipes.cpu.random_networks import FAMILIES, sample, split
 
 AVX2 = ["--iree-llvmcpu-target-cpu=haswell"] * (platform.machine() == "x86_64")
+pytestmark = pytest.mark.filterwarnings("error:.*is left to IREE")
 SIZES = 1, 2, 15, 17, 70
 
 

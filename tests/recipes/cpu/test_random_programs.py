@@ -21,7 +21,7 @@ MACHINES = [
 ]
 
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*does nothing")
+pytestmark = pytest.mark.filterwarnings("ignore:.*does nothing", "error:.*is left to IREE")
 
 
 def check(seed):

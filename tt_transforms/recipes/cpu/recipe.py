@@ -38,6 +38,11 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
     if s.lowering.portable:
         return take_stock_steps(s, payload_ops(s, [*earlier, last]), machine)
     handles = [*(each for each in earlier if each.is_free), last]
+    reason = next(filter(None, (s.lowering.fallbacks.get(each.position or 0) for each in handles)), None)
+    if (
+        reason and not knobs
+    ):  # the kernel failed its check on an earlier run, and no choice of the user's did it
+        return warnings.warn(f"the group of {last} is left to IREE, and may be slow: {reason}", stacklevel=2)
     s.use_kernels(handles)
     for handle in handles:
         pack_depthwise_weights(handle, machine)

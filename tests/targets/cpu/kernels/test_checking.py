@@ -68,6 +68,15 @@ def test_a_load_outside_an_input(root, by):
         check(with_producer(root, definition=shifted), ROOM)
 
 
+def test_auto_leaves_a_group_to_iree_if_its_kernel_fails(blur, monkeypatch):
+    def fails(kernel, _):
+        raise KernelFault(kernel.root, "it does not fit")
+
+    monkeypatch.setattr("tt_transforms.targets.cpu.kernels.generated.check", fails)
+    with pytest.warns(UserWarning, match="left to IREE, and may be slow: it does not fit"):
+        assert not tt.recipes.auto.trace(blur, CPU, Lowering(kernels=True)).generated
+
+
 def test_a_fault_in_bounds_inference_makes_no_kernel(blur, monkeypatch):
     def one_row_short(*arguments):
         found = footprints(*arguments)

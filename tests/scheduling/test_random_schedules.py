@@ -75,14 +75,14 @@ def for_each_case(check, number, count):
 
 
 def distinct_cases(number, count):
-    """Hypothesis follows each fresh case with near copies of it, which are not worth a compile."""
+    """Hypothesis follows each fresh case with near copies of it, not worth a compile, and starts small."""
     found = {}
 
     def keep(case):
         found.setdefault(case.frame, case)
 
     for_each_case(keep, number, count)
-    return list(found.values())[:count]
+    return list(found.values())[-count:]
 
 
 def explore(number, count, lowering):

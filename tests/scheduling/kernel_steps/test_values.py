@@ -7,6 +7,7 @@ import pytest
 import tt_transforms as tt
 from tests.scheduling.running import CPU, assert_close
 from tt_transforms.scheduling import Lowering
+from workloads.programs import conv
 
 
 def uniform(*shape):
@@ -105,3 +106,19 @@ def test_a_neighbour_is_picked_by_nth():
 
     with pytest.raises(tt.ScheduleError, match="nth=2, but only 2 producers match"):
         picks.trace(program, CPU)
+
+
+def test_no_vector_lies_across_the_outputs_of_winograds_transform():
+    image, weights = uniform(1, 9, 10, 5), uniform(3, 3, 5, 2)
+    program = tt.load(jax.jit(conv).lower(image, weights).as_text())
+
+    @tt.schedule
+    def transformed(s, side=4, along=None):
+        convolution = s.match(tt.convolution).one()
+        convolution.winograd(4)
+        convolution.vectorize({"i": side}, along=along)
+
+    assert_close(tt.compile(program, transformed)(image, weights), np.asarray(conv(image, weights)))
+    for mistake in (transformed(side=2), transformed(along="i")):
+        with pytest.raises(tt.ScheduleError, match="numbers the outputs of a transform"):
+            mistake.trace(program, CPU, Lowering(kernels=True))

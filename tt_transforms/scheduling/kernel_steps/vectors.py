@@ -47,6 +47,9 @@ def vectorize(
     lane_axis, carried = (None if axis is None else variables_of(node, [axis])[0] for axis in (along, carry))
     if lane_axis and lane_axis not in shape:
         raise ScheduleError(f"vectors along {lane_axis.name} need a size for it", op=node)
+    if lane_axis and lane_axis in definition.picked:
+        reason = f"vectors cannot lie along {lane_axis.name}, which numbers the outputs of a transform"
+        raise ScheduleError(reason, op=node)
     if carried and (carried not in definition.axes or carried is lane_axis or definition.picked):
         raise ScheduleError("`carry` needs an axis of the result that vectors do not lie along", op=node)
     return tuple(loop.id for loop in set_block(draft, stage, Block(shape, lane_axis, carried)))

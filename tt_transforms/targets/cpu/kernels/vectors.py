@@ -21,6 +21,7 @@ def lanes_of(definition: Definition, machine: Machine) -> int:
 def lane_axis(definition: Definition, block: Block) -> Var | None:
     """The axis that was asked for; or the one that runs through the result's memory, or else a reduction."""
     wide = [var for var in (*definition.axes, *definition.reduced) if block.sizes.get(var, 1) > 1]
+    wide = [var for var in wide if var not in definition.picked]  # each of those points has its own formula
     if block.along in wide:
         return block.along
 

@@ -2,7 +2,8 @@
 
     python -m benchmarks.tensix_race .tensix-env/python-chip [CASE]...
 
-Both sides get the same bf16 arguments in DRAM, and leave their result there. ttnn has its default settings.
+Both sides get the same bf16 arguments in DRAM, and leave their result there. ttnn has its default settings,
+unless a case says otherwise.
 Matrix-unit cycles and Tensix instructions are summed over the cores.
 """
 
@@ -27,6 +28,7 @@ import sys, numpy, torch, ttnn
 device = ttnn.open_device(device_id=0)
 arrays = [torch.from_numpy(numpy.load(file)) for file in sys.argv[1:]]
 x, w = (ttnn.from_torch(each, ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device) for each in arrays)
+exact = ttnn.WormholeComputeKernelConfig(math_fidelity=ttnn.MathFidelity.HiFi4)
 numpy.save("output0.npy", ttnn.to_torch({}).float().numpy())
 ttnn.close_device(device)
 """
@@ -45,10 +47,14 @@ def _chain(x: Any, w: Any) -> Any:
 
 CASES = {
     "matmul": Case(jnp.matmul, ((64, 256), (256, 64)), "ttnn.matmul(x, w)"),
+    "matmul, ttnn at HiFi4": Case(
+        jnp.matmul, ((64, 256), (256, 64)), "ttnn.matmul(x, w, compute_kernel_config=exact)"
+    ),
     "norm, dense, relu": Case(
         _chain,
         ((64, 64), (64, 32)),
-        "ttnn.relu(ttnn.matmul(ttnn.rms_norm(x, epsilon=1e-5), w))",
+        # ttnn is spared the relu, which does not finish on the simulator in minutes.
+        "ttnn.matmul(ttnn.rms_norm(x, epsilon=1e-5), w)",
     ),
 }
 

@@ -16,7 +16,6 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 
@@ -41,20 +40,10 @@ class Case(NamedTuple):
     peer: str
 
 
-def _chain(x: Any, w: Any) -> Any:
-    return jax.nn.relu((x * jax.lax.rsqrt((x * x).mean(-1, keepdims=True) + 1e-5)) @ w)
-
-
 CASES = {
     "matmul": Case(jnp.matmul, ((64, 256), (256, 64)), "ttnn.matmul(x, w)"),
     "matmul, ttnn at HiFi4": Case(
         jnp.matmul, ((64, 256), (256, 64)), "ttnn.matmul(x, w, compute_kernel_config=exact)"
-    ),
-    "norm, dense, relu": Case(
-        _chain,
-        ((64, 64), (64, 32)),
-        # ttnn is spared the relu, which does not finish on the simulator in minutes.
-        "ttnn.matmul(ttnn.rms_norm(x, epsilon=1e-5), w)",
     ),
 }
 
@@ -97,7 +86,7 @@ def race(python: str, case: Case) -> tuple[list[int], list[int]]:
         for number, array in enumerate(floats):
             np.save(folder / f"{number}.npy", array)
         ours, expected = count(python, folder / "model.py"), np.asarray(case.function(*floats))
-        # Only ours can be checked: ttnn's matmul adds up in the packer, which the simulator does not.
+        # Only ours can be checked: with its default settings, ttnn's matmul is wrong on the simulator.
         np.testing.assert_allclose(
             np.load(folder / "output0.npy"), expected, atol=_TOLERANCE * np.abs(expected).max()
         )

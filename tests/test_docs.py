@@ -58,7 +58,7 @@ def test_the_examples_run(page, tmp_path):
 def release(tmp_path_factory):
     """The manual of 0.1.0, with the files that it uses but without its library."""
     folder = tmp_path_factory.mktemp("release")
-    command = ["git", "archive", RELEASE, "README.md", "docs", "examples", "schedules", "workloads"]
+    command = ["git", "archive", RELEASE, "README.md", "docs", "tests/traps", *README_FOLDERS]
     subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(command, cwd=ROOT), check=True)
     return folder
 

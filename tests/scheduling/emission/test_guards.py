@@ -262,6 +262,36 @@ def test_a_body_may_capture_an_argument_that_no_abi_has_wrapped():
     assert b"scf.forall" in toolchain.iree_opt(both, ["--transform-interpreter"])
 
 
+def test_bodies_may_capture_several_arguments_of_a_loop():
+    def gather(source, op):
+        return f"""linalg.generic {{indexing_maps = [#id, #id], {PARALLEL}}}
+            ins({source} : {T}) outs(%e : {T}) {{
+        ^bb0(%x: f32, %o: f32):
+          %j = linalg.index 1 : index
+          %y = tensor.extract %carried[%i, %j] : {T}
+          %v = {op} %x, %y : f32
+          linalg.yield %v : f32
+        }} -> {T}"""
+
+    text = f"""{MAPS}
+    func.func @main(%a: {T}, %b: {T}, %c: {T}) -> ({T}, {T}) {{
+      %c0 = arith.constant 0 : index
+      %c1 = arith.constant 1 : index
+      %c3 = arith.constant 3 : index
+      %e = tensor.empty() : {T}
+      %r:2 = scf.for %i = %c0 to %c3 step %c1 iter_args(%carried = %a, %other = %b) -> ({T}, {T}) {{
+        %p = {gather("%other", "arith.subf")}
+        %q = {gather("%c", "arith.mulf")}
+        scf.yield %p, %q : {T}, {T}
+      }}
+      return %r#0, %r#1 : {T}, {T}
+    }}"""
+    script = tt.emit(
+        lambda s: [op.annotate("seen") for op in s.match(name="linalg.generic")], text, portable=True
+    )
+    assert tt.apply(text, script).count("seen") == 2
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("file", sorted(WORKLOADS.glob("*.mlir")), ids=lambda path: path.stem)
 def test_a_script_fits_the_file_that_it_was_made_for(file):

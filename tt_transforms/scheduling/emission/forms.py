@@ -95,8 +95,9 @@ class Form:
                     source = dialect.defining_op_if_any(subject, handle)
                     dialect.split(dialect.select(source, "arith.constant"), 1, message)
             with ExitStack() as stack:
-                for value in self._variables:
-                    stack.enter_context(self._standing_in(script, subject, value, found[value]))
+                starts = {value: self._block_start(subject, value, found[value]) for value in self._variables}
+                for value, start in starts.items():
+                    stack.enter_context(self._standing_in(script, subject, value, found[value], start))
                 # Where a stand-in has taken a value's place, this finds the stand-in.
                 now = [_operand(*places[v.ir], message) if v in self._variables else found[v] for v in found]
                 self._require_body(script, subject, now, message)
@@ -142,9 +143,22 @@ class Form:
                 ir.Operation.create(_ANCHOR, [ir.NoneType.get()], [*copies.values(), copy.results[0]])
             transform.YieldOp()
 
+    def _block_start(self, subject: ir.Value, value: Value, found: ir.Value) -> ir.Value | None:
+        """For an argument, the first op of its block. There is none if IREE's ABI has made it a result."""
+        if (place := _place(value, self.op)) is None:
+            return None
+
+        def find(subject: ir.Value) -> ir.Value:
+            transform.MatchOperationEmptyOp(dialect.defining_op_if_any(subject, found))
+            owner = transform.GetParentOp(dialect.op_type(), subject, nth_parent=place[0]).result
+            dialect.create("apply_dce", [owner])  # the anchors and stand-ins of other ops would be counted
+            return dialect.nth(dialect.match(owner), place[1])
+
+        return dialect.if_possible(subject, find)
+
     @contextmanager
     def _standing_in(
-        self, script: "Script", subject: ir.Value, value: Value, found: ir.Value
+        self, script: "Script", subject: ir.Value, value: Value, found: ir.Value, start: ir.Value | None
     ) -> Iterator[None]:
         """A captured value may come from any op or from none, so a known op takes its place for a moment."""
         type_, hide, restore = value.ir.type, script.symbol_name("hide"), script.symbol_name("restore")
@@ -153,14 +167,11 @@ class Form:
         with script.function(restore, [type_], [type_]) as arguments:
             util.ReturnOp(arguments)
         reader, number = self._captures[value.ir]
-        source = dialect.defining_op_if_any(subject, found)
-        with dialect.each(source) as op:
+        with dialect.each(dialect.defining_op_if_any(subject, found)) as op:
             script.call(hide, [], [found], after=op)
-        if place := _place(value, self.op):  # an argument, unless IREE's ABI has made it a result
-            with dialect.attempt(subject):
-                transform.MatchOperationEmptyOp(source)
-                owner = transform.GetParentOp(dialect.op_type(), subject, nth_parent=place[0]).result
-                script.call(hide, [], [found], before=dialect.nth(dialect.match(owner), place[1]))
+        if start is not None:
+            with dialect.each(start) as op:
+                script.call(hide, [], [found], before=op)
         yield
         stand_in = dialect.producer(dialect.nth(dialect.match(subject), reader), number)
         script.call(restore, [found], [dialect.result(stand_in, 0)], after=stand_in)

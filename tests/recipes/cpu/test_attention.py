@@ -7,6 +7,9 @@ import pytest
 
 import tt_transforms as tt
 from tests.recipes.cpu.test_values import assert_like_jax, normal
+from tt_transforms.scheduling import Lowering
+from tt_transforms.targets.cpu.machine import Machine
+from tt_transforms.targets.cpu.target import CpuTarget
 
 
 def attend(q, k, v, mask=None):
@@ -57,3 +60,15 @@ def test_open_numbers_of_rows_and_keys_with_padding():
         bias[:hidden] = np.finfo(np.float32).min
         assert_like_jax(padded, *arrays, bias, kernel=kernel)
     assert not kernel(*(normal(*shape) for shape in shapes(20, 0))).any()
+
+
+@pytest.mark.parametrize("l2", [256 << 10, 512 << 10])
+@pytest.mark.parametrize(("keys", "depth"), [(2048, 64), (4096, 128), (512, 512)])
+def test_its_buffers_fit_a_small_cache(l2, keys, depth):
+    target = CpuTarget()
+    target.machine = Machine(32, 16, l1=32 << 10, l2=l2, cores=1, features=("avx2", "fma"))
+    program = tt.load(
+        jax.jit(causal(0)).lower(*[jax.ShapeDtypeStruct((2, keys, depth), "float32")] * 3).as_text()
+    )
+    trace = tt.recipes.auto.trace(program, target, Lowering(kernels=True))
+    assert any("maximum" in line for group in trace.generated for line in group.outline)

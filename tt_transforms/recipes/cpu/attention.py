@@ -47,17 +47,22 @@ def try_flash_attention(kept: Sequence[OpHandle], machine: Machine, knobs: Knobs
     if keys_side is None or not is_worth_it or not column.extent.is_constant:
         return False
 
-    lanes, block = (
-        machine.lanes(),
-        min(_CAUSAL_KEYS if is_causal and packed_whole else _KEYS, key.extent.high),
-    )
+    lanes, itemsize = machine.lanes(), max(product.array.itemsize, 4)
+    block = min(_CAUSAL_KEYS if is_causal and packed_whole else _KEYS, key.extent.high)
+    while block > _CAUSAL_KEYS and block * depth * itemsize > machine.l2 // 4:
+        block //= 2
     tall, width = register_block(row.size, column.size, lanes, machine, knobs)
-    task_rows = _task_rows(sketch, row, tall, machine, knobs)
+    # A row has its scores, perhaps a masked copy, their exponentials, its sums, and perhaps its query.
+    room = machine.l2 * 7 // 8 - (key.size if packed_whole else block) * depth * itemsize
+    most_blocks = min(room // (tall * (3 * block + column.size + 2 * depth) * itemsize), _TASK_BLOCKS)
+    if most_blocks < 1:
+        return False
+    task_rows = _task_rows(sketch, row, tall, _TASK_BLOCKS if packed_whole else most_blocks, machine, knobs)
     for tried in sketch.steps:
         out.subdivide(tried.argument)
     sums = out.online_softmax()
     tasks = out.tile({var.name: task_rows if var is row else 1 for var in sketch.axes[:-1]}, parallel=True)
-    step_rows = min(_STEP_BLOCKS * tall, task_rows) if packed_whole else task_rows
+    step_rows = min(min(_STEP_BLOCKS, most_blocks) * tall, task_rows) if packed_whole else task_rows
     sums.compute_at(out.split(row.name, step_rows) if step_rows < task_rows else tasks)
     keys = sums.split(key.name, block)
     sums.vectorize({row.name: tall, column.name: width, key.name: 4})
@@ -84,8 +89,8 @@ def _moving_with(var: Var, pair: Sequence[Expr]) -> int | None:
     return moving[0] if len(moving) == 1 else None
 
 
-def _task_rows(out: Definition, row: Var, tall: int, machine: Machine, knobs: Knobs) -> int:
-    """Whole register blocks, evenly shared, and few enough that every core has tasks."""
+def _task_rows(out: Definition, row: Var, tall: int, most: int, machine: Machine, knobs: Knobs) -> int:
+    """At most `most` register blocks, evenly shared, and few enough that every core has tasks."""
     heads = math.prod(var.size for var in out.axes[:-1] if var is not row)
-    parts = max(ceil_div(row.size, _TASK_BLOCKS * tall), ceil_div(knobs.tasks or 2 * machine.cores, heads))
+    parts = max(ceil_div(row.size, most * tall), ceil_div(knobs.tasks or 2 * machine.cores, heads))
     return min(ceil_div(row.size, parts * tall) * tall, row.extent.high)

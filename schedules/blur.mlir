@@ -470,675 +470,689 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_patterns.tensor.reassociative_reshape_folding
       transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
     } {transform.silence_tracking_failures} : !transform.any_op
+    %0 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f16>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %1 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<bf16>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %2 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f32>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f64>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %4 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i8>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %5 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i16>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %6 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i32>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %7 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i64>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %8 = transform.merge_handles deduplicate %0, %1, %2, %3, %4, %5, %6, %7 : !transform.any_op
+    %9 = transform.get_parent_op %8 : (!transform.any_op) -> !transform.any_op
+    %10 = transform.merge_handles deduplicate %9 : !transform.any_op
+    transform.apply_patterns to %10 {
+      transform.apply_patterns.vector.lower_broadcast
+    } {transform.silence_tracking_failures} : !transform.any_op
     transform.apply_patterns to %arg0 {
       transform.apply_patterns.vector.elementwise_to_vector
     } {transform.silence_tracking_failures} : !transform.any_op
-    %0 = transform.get_parent_op %arg0 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    %1 = transform.apply_registered_pass "canonicalize" to %0 : (!transform.any_op) -> !transform.any_op
-    %2 = transform.apply_registered_pass "cse" to %1 : (!transform.any_op) -> !transform.any_op
-    %3 = transform.apply_registered_pass "iree-codegen-llvmcpu-bufferization-pipeline" to %2 : (!transform.any_op) -> !transform.any_op
-    %4 = transform.apply_registered_pass "iree-codegen-remove-single-iteration-loop" to %3 : (!transform.any_op) -> !transform.any_op
-    %5 = transform.structured.match ops{["linalg.fill", "linalg.copy"]} in %4 : (!transform.any_op) -> !transform.any_op
-    %6 = transform.structured.generalize %5 : (!transform.any_op) -> !transform.any_op
-    %7 = transform.structured.match ops{["linalg.generic"]} in %4 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %7 : !transform.any_op {
+    %11 = transform.get_parent_op %arg0 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    %12 = transform.apply_registered_pass "canonicalize" to %11 : (!transform.any_op) -> !transform.any_op
+    %13 = transform.apply_registered_pass "cse" to %12 : (!transform.any_op) -> !transform.any_op
+    %14 = transform.apply_registered_pass "iree-codegen-llvmcpu-bufferization-pipeline" to %13 : (!transform.any_op) -> !transform.any_op
+    %15 = transform.apply_registered_pass "iree-codegen-remove-single-iteration-loop" to %14 : (!transform.any_op) -> !transform.any_op
+    %16 = transform.structured.match ops{["linalg.fill", "linalg.copy"]} in %15 : (!transform.any_op) -> !transform.any_op
+    %17 = transform.structured.generalize %16 : (!transform.any_op) -> !transform.any_op
+    %18 = transform.structured.match ops{["linalg.generic"]} in %15 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %18 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %16 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %27 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %30 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %31 = transform.param.constant 1 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %30, %31 : !transform.param<i64>
+            %41 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %42 = transform.param.constant 1 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %41, %42 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %32 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %32 : !transform.param<i64>
+            %43 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %43 : !transform.param<i64>
           }
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %17 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %28 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 2 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 2 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %18 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %29 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 2 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 2 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %19 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %30 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 3 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 3 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %20 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %31 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 3 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 3 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %21 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %32 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %22 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %33 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %23 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %34 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 5 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 5 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      %24 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %35 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %25 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %26 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %27 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-          %28 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %27, %28 : !transform.param<i64>
-          %29 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %37 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %33 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %34 = transform.param.constant 5 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %33, %34 : !transform.param<i64>
+            %44 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %45 = transform.param.constant 5 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %35 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %35 : !transform.param<i64>
+            %46 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %46 : !transform.param<i64>
           }
-          %30 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %41 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %33 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %44 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %34 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %29, %34 : !transform.param<i64>
-              %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %29, %35 : !transform.param<i64>
+              %45 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %40, %45 : !transform.param<i64>
+              %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %40, %46 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %33 : !transform.any_op
+            yield %44 : !transform.any_op
           }
-          %31 = num_associations %30 : (!transform.any_op) -> !transform.param<i64>
-          %32 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %31, %32 : !transform.param<i64>
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %25 : !transform.any_op
+        yield %36 : !transform.any_op
       }
-      transform.foreach %16 : !transform.any_op {
+      transform.foreach %27 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops = transform.structured.tile_using_for %arg2 tile_sizes [16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %17 : !transform.any_op {
+      transform.foreach %28 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %18 : !transform.any_op {
+      transform.foreach %29 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops = transform.structured.tile_using_for %arg2 tile_sizes [16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %19 : !transform.any_op {
+      transform.foreach %30 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %20 : !transform.any_op {
+      transform.foreach %31 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %21 : !transform.any_op {
+      transform.foreach %32 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %22 : !transform.any_op {
+      transform.foreach %33 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %23 : !transform.any_op {
+      transform.foreach %34 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops:5 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops#4 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops#4 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [0, 0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
-      transform.foreach %24 : !transform.any_op {
+      transform.foreach %35 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %25 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %36 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+        %37 = transform.foreach %36 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %26 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %27 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %37 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %38 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %29 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %40 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %30 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %30 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %41 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %41 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %29 : !transform.any_op
+          yield %40 : !transform.any_op
         }
-        %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %29 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %29 : !transform.any_op
+          %40 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %40 : !transform.any_op
         }
       }
     }
-    %8 = transform.apply_registered_pass "canonicalize" to %4 : (!transform.any_op) -> !transform.any_op
-    %9 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"max-vector-size" = 65 : i64, "use-configured-vector-sizes" = false} to %8 : (!transform.any_op) -> !transform.any_op
-    %10 = transform.structured.match attributes {tt.narrow} in %9 : (!transform.any_op) -> !transform.any_op
-    %11 = transform.get_parent_op %10 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    %12 = transform.sequence %9 : !transform.any_op -> !transform.any_op failures(suppress) {
+    %19 = transform.apply_registered_pass "canonicalize" to %15 : (!transform.any_op) -> !transform.any_op
+    %20 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"max-vector-size" = 65 : i64, "use-configured-vector-sizes" = false} to %19 : (!transform.any_op) -> !transform.any_op
+    %21 = transform.structured.match attributes {tt.narrow} in %20 : (!transform.any_op) -> !transform.any_op
+    %22 = transform.get_parent_op %21 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    %23 = transform.sequence %20 : !transform.any_op -> !transform.any_op failures(suppress) {
     ^bb0(%arg1: !transform.any_op):
-      %16 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(propagate) {
+      %27 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(propagate) {
       ^bb0(%arg2: !transform.any_op):
-        transform.match.operation_empty %11 : !transform.any_op
+        transform.match.operation_empty %22 : !transform.any_op
         yield %arg2 : !transform.any_op
       }
-      yield %16 : !transform.any_op
+      yield %27 : !transform.any_op
     }
-    transform.apply_patterns to %11 {
+    transform.apply_patterns to %22 {
       transform.apply_patterns.vector.cast_away_vector_leading_one_dim
     } {transform.silence_tracking_failures} : !transform.any_op
-    transform.apply_patterns to %11 {
+    transform.apply_patterns to %22 {
       transform.apply_patterns.vector.flatten_vector_transfer_ops
     } {transform.silence_tracking_failures} : !transform.any_op
-    %13 = transform.apply_registered_pass "iree-llvmgpu-vector-flattening" to %11 : (!transform.any_op) -> !transform.any_op
-    %14 = transform.merge_handles deduplicate %13, %12 : !transform.any_op
-    %15 = transform.apply_registered_pass "iree-codegen-llvmcpu-vector-lowering-pipeline" to %14 : (!transform.any_op) -> !transform.any_op
+    %24 = transform.apply_registered_pass "iree-llvmgpu-vector-flattening" to %22 : (!transform.any_op) -> !transform.any_op
+    %25 = transform.merge_handles deduplicate %24, %23 : !transform.any_op
+    %26 = transform.apply_registered_pass "iree-codegen-llvmcpu-vector-lowering-pipeline" to %25 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 

@@ -1,5 +1,6 @@
 """Random programs, and random schedules for them, as a Hypothesis strategy that shrinks."""
 
+import contextlib
 import itertools
 from dataclasses import dataclass
 
@@ -351,7 +352,7 @@ class RandomKernelSchedule(RandomSchedule):
         elif self.chance(0.4) and loop is not loops[0]:
             op.compute_at(loop, store_at=loops[0])
         else:
-            op.compute_at(loop, result=self.chance(0.1))
+            op.compute_at(loop, result=self.chance(0.3) and len(op.fact.consumers) > 1)
         if self.chance(0.2):
             self.attempt(op.prefetch, loop)
 
@@ -370,6 +371,7 @@ class RandomKernelSchedule(RandomSchedule):
         if self.chance(0.6):
             sizes = self.sizes(axes)
             along, carry = (rng.choice(list(sizes)) if self.chance(0.3) else None for _ in range(2))
+            carry = None if op.formula.reductions else carry
             steps = op.vectorize(sizes, along=along, carry=carry)
             if len(steps) and self.chance(0.2):
                 steps[-1].unroll(2)
@@ -381,5 +383,6 @@ def forward(rng, ops):
     axes = [axis for axis in first.axes() if not axis.startswith("k")]
     sizes = {axis: rng.choice(SIZES) for axis in axes[: rng.randint(1, 2)]}
     loop = first.tile(sizes, parallel=rng.chance(0.7))
-    for op in later[: rng.randint(1, 3)]:
-        op.fuse_into(loop)
+    with contextlib.suppress(tt.ScheduleError):
+        for op in later[: rng.randint(1, 3)]:
+            op.fuse_into(loop)

@@ -22,6 +22,7 @@ BUFFERIZE = ("iree-codegen-llvmcpu-bufferization-pipeline", "iree-codegen-remove
 LOWER_VECTORS = "iree-codegen-llvmcpu-vector-lowering-pipeline"
 
 _HIGHEST_RANK = 5
+_MULTIPLIED = ("f16", "bf16", "f32", "f64", "i8", "i16", "i32", "i64")
 _COPY_WIDTHS = (16, 4)
 
 
@@ -31,6 +32,7 @@ def lower(loop: ir.Value) -> None:
     dialect.apply_patterns(
         loop, "tensor.reassociative_reshape_folding", "tensor.merge_consecutive_insert_extract_slice"
     )
+    _lower_broadcasts_of_points(loop)
     # As an outer product, a register block broadcasts its column from memory and need not gather it first.
     dialect.apply_patterns(loop, "vector.elementwise_to_vector")
     function = dialect.function_of(loop)
@@ -45,6 +47,13 @@ def lower(loop: ir.Value) -> None:
 
     others = dialect.if_possible(function, unless_narrow)
     dialect.run_pass(dialect.merge([_flatten_vectors(narrow), others]), LOWER_VECTORS)
+
+
+def _lower_broadcasts_of_points(loop: ir.Value) -> None:
+    """MLIR would make an invalid outer product of a vector that has no dimensions."""
+    points = (ir.VectorType.get([], ir.Type.parse(element)) for element in _MULTIPLIED)
+    found = [dialect.match(loop, "vector.broadcast", filter_operand_types=[each]) for each in points]
+    dialect.apply_patterns(dialect.merge([dialect.parent(dialect.merge(found))]), "vector.lower_broadcast")
 
 
 def _vectorize_fills_and_copies(function: ir.Value) -> ir.Value:

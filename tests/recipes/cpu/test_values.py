@@ -204,3 +204,10 @@ def test_a_huge_pixel_moves_only_the_outputs_whose_window_holds_it():
     assert change[0, 12:15, 12:15].min() > 1
     change[0, 12:15, 12:15] = 0
     assert change.max() < 1e-4
+
+
+def test_a_sum_of_unknown_length_stays_accurate():
+    rows = jax.ShapeDtypeStruct((*jax.export.symbolic_shape("rows"), 2), "float32")
+    kernel = tt.compile(jax.export.export(jax.jit(lambda x: x.sum(0)))(rows))
+    for count in (3, 65_537, 1 << 22):
+        np.testing.assert_allclose(kernel(np.full((count, 2), 0.1, np.float32)), 0.1 * count, rtol=1e-5)

@@ -20,6 +20,8 @@ _BUSY_ACCUMULATORS = 8
 """So many independent sums keep two units with a latency of four cycles busy."""
 # Rounding errors grow with the terms that one accumulator takes, so longer sums start afresh this often.
 _LONGEST_SUM, _LONGEST_PRODUCT = 256, 4096
+_OPEN_CUTS = 2
+"""The levels of stretches in a sum of unknown length: enough for 16 million terms to each accumulator."""
 _MOST_PREFETCHES = 4
 
 
@@ -131,8 +133,8 @@ class Reductions:
         longest = _LONGEST_PRODUCT if factors(node) and self.across == 1 else _LONGEST_SUM
         is_inexact = node.combiner == "arith.addf"
         for var in reversed(counters):
-            is_open = not var.extent.is_constant and longest == _LONGEST_SUM
-            while is_inexact and adds * var.extent.high > 2 * longest and (var.extent.is_constant or is_open):
+            cuts = math.inf if var.extent.is_constant else _OPEN_CUTS * (longest == _LONGEST_SUM)
+            while is_inexact and cuts and adds * var.extent.high > 2 * longest:
                 length = max(longest // max(adds, 1), 1)
                 stretch = Var(var.name, ceil_div(var.extent, length))
                 first = stretch.index * length
@@ -140,7 +142,7 @@ class Reductions:
                     var.name, length if var.extent % length == 0 else minimum(var.extent - first, length)
                 )
                 levels.insert(0, _Level(part, (var, first + part.index)))
-                var, adds, is_open = stretch, 1, False
+                var, adds, cuts = stretch, 1, cuts - 1
             levels.insert(0, _Level(var))
             adds *= var.size
         return levels, adds

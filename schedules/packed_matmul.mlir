@@ -1010,10 +1010,10 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
   // Keeps IREE's multi-use fusion from computing only a part of a result.
   transform.named_sequence @isolate_partial_reads(%arg0: !transform.any_op {transform.readonly}) {
     %0 = transform.structured.match ops{["util.func"]} in %arg0 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %0 : !transform.any_op {
+    %1 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %4 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %5 = transform.foreach %4 : !transform.any_op -> !transform.any_op {
+      %5 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %6 = transform.foreach %5 : !transform.any_op -> !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %7 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
@@ -1058,48 +1058,47 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
         }
         transform.yield %7 : !transform.any_op
       }
-      %function, %call = transform.loop.outline %5 func_name = "tt.part" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %6 = transform.param.constant "private" -> !transform.any_param
-      transform.annotate %function "sym_visibility" = %6 : !transform.any_op, !transform.any_param
-      transform.annotate %function "tt.part" : !transform.any_op
+      transform.yield %6 : !transform.any_op
     }
-    %1 = transform.structured.match ops{["func.func"]} attributes {tt.part} in %arg0 : (!transform.any_op) -> !transform.any_op
-    %2 = transform.get_parent_op %1 <deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.foreach %1 : !transform.any_op {
+    %function, %call = transform.loop.outline %1 func_name = "tt.part" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %2 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function "sym_visibility" = %2 : !transform.any_op, !transform.any_param
+    %3 = transform.get_parent_op %function <deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.foreach %function : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
       transform.apply_patterns to %arg1 {
         transform.apply_patterns.linalg.fold_unit_extent_dims_via_reshapes
       } {transform.silence_tracking_failures} : !transform.any_op
-      %4 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %5 = transform.foreach %4 : !transform.any_op -> !transform.any_op {
+      %5 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %6 = transform.foreach %5 : !transform.any_op -> !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %8 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %9 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %9 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %10 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
             transform.match.structured failures(propagate) %arg4 : !transform.any_op {
             ^bb0(%arg5: !transform.any_op):
               transform.match.structured.dim %arg5[all] parallel : !transform.any_op
             }
-            %10 = transform.match.structured failures(suppress) %arg4 : (!transform.any_op) -> !transform.param<i64> {
+            %11 = transform.match.structured failures(suppress) %arg4 : (!transform.any_op) -> !transform.param<i64> {
             ^bb0(%arg5: !transform.any_op):
               transform.match.structured.input %arg5[all] projected_permutation : !transform.any_op
-              %13 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
-              transform.match.structured.yield %13 : !transform.param<i64>
+              %14 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
+              transform.match.structured.yield %14 : !transform.param<i64>
             }
-            %11 = num_associations %10 : (!transform.param<i64>) -> !transform.param<i64>
-            %12 = transform.param.constant 0 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %11, %12 : !transform.param<i64>
+            %12 = num_associations %11 : (!transform.param<i64>) -> !transform.param<i64>
+            %13 = transform.param.constant 0 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %12, %13 : !transform.param<i64>
             yield %arg4 : !transform.any_op
           }
-          yield %9 : !transform.any_op
+          yield %10 : !transform.any_op
         }
-        transform.yield %8 : !transform.any_op
+        transform.yield %9 : !transform.any_op
       }
-      %6 = transform.get_parent_op %5 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-      %7 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %6 : (!transform.any_op) -> !transform.any_op
+      %7 = transform.get_parent_op %6 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+      %8 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %7 : (!transform.any_op) -> !transform.any_op
     }
-    %3 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %2 : (!transform.any_op) -> !transform.any_op
+    %4 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %3 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 }

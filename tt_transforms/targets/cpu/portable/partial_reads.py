@@ -18,13 +18,13 @@ _NOT_COMPUTED = ("hal.tensor.import", "util.global.load", "arith.constant", "ten
 
 def isolate(module: ir.Value) -> None:
     """Give a dispatch of its own to each elementwise op that may read only a part of a computed tensor."""
-    with dialect.each(dialect.match(module, "util.func")) as function:
-        ops = _passing(function, _reads_a_part, _reads_a_result)
-        handles = [dialect.op_type()] * 2
-        shelters = loop_ops.LoopOutlineOp(*handles, ops, func_name="tt.part").results[0]
-        dialect.annotate(shelters, "sym_visibility", "private")
-        dialect.annotate(shelters, "tt.part")
-    shelters = dialect.match(module, "func.func", attributes={"tt.part": None})
+    functions = dialect.match(module, "util.func")
+    ops = dialect.gather(functions, lambda function: _passing(function, _reads_a_part, _reads_a_result))
+    # Only within one outlining are the new functions sure to get names of their own.
+    shelters = loop_ops.LoopOutlineOp(dialect.op_type(), dialect.op_type(), ops, func_name="tt.part").results[
+        0
+    ]
+    dialect.annotate(shelters, "sym_visibility", "private")
     unless_none = transform.GetParentOp(dialect.op_type(), shelters, deduplicate=True).result
     with dialect.each(shelters) as shelter:
         # A broadcast along a dimension of size 1 has such an index too, but only until this folds it away.

@@ -87,8 +87,8 @@ class Sizes:
     def _dimension(self, op: Op, axis: int) -> Affine:
         source = op.operands[0]
         size = self.shape(source)[axis]
-        # IREE drops an argument that is read for its shape alone, so a script finds only the index.
-        if source.producer is None and all(user.name == "tensor.dim" for user in source.users):
+        # A script finds an argument through an op that computes on it. With none, it finds only the index.
+        if source.producer is None and all(user.position is None for user in source.users):
             for var in size.vars:
                 if self.origins.get(var) == (source, axis):
                     self.origins[var] = op.results[0], None

@@ -60,6 +60,8 @@ class Array(NDArrayOperatorsMixin):
         if self.written is not None:
             return self.written
         assert self.known is not None
+        if self.dtype == BOOL:  # IREE cannot widen a list of single bits to bytes
+            return loops.astype(constant(self.known).tensor, BOOL).value
         entries = [element(size, self.dtype).scalar() for size in self.known.flat]
         return tensor.from_elements(tensor_type(self.shape, self.dtype), entries)
 
@@ -156,17 +158,20 @@ def tabulate(
     result = empty(shape, dtype)
     if 0 in shape:
         return result
+    uniform = [_uniform(x) for x, _ in inputs]  # these become scalars in the body
+    varying = [each for each, only in zip(inputs, uniform) if only is None]
 
     def compute(*arguments: ir.Value) -> ir.Value:
         point = [Element(linalg.IndexOp(axis).result, INT64) for axis in range(len(shape))]
-        given = [Element(value, x.dtype) for value, (x, _) in zip(arguments, inputs)]
+        read = (Element(value, x.dtype) for value, (x, _) in zip(arguments, varying))
+        given = [next(read) if only is None else only for only in uniform]
         value = element(body(point, *given), dtype).astype(dtype).scalar()
         for each in point:
             if not list(each.value.uses):
                 each.value.owner.erase()
         return value
 
-    operands = [without_unit_axes(x, subscripts) for x, subscripts in inputs]
+    operands = [without_unit_axes(x, subscripts) for x, subscripts in varying]
     return computed(loops.generic(operands, result.tensor, range(len(shape)), compute).value, shape, dtype)
 
 
@@ -213,14 +218,7 @@ def elementwise(
             return constant(np.broadcast_to(folded, shape or (1,)).reshape(shape), result)
         except CannotFold:
             pass
-    uniform = list(map(_uniform, arrays))
-
-    def with_constants(_: Any, *varying: Element) -> Element:
-        given = iter(varying)
-        return compute([next(given) if each is None else each for each in uniform])
-
-    inputs = [aligned(x, shape) for x, each in zip(arrays, uniform) if each is None]
-    return tabulate(shape, result, with_constants, *inputs)
+    return tabulate(shape, result, lambda _, *given: compute(given), *(aligned(x, shape) for x in arrays))
 
 
 def _at_least_1d(x: Array) -> np.ndarray:

@@ -24,7 +24,9 @@ def fail_where(is_bad: Array, message: str) -> None:
         return
     if is_bad.numbers is not None:
         raise PayloadError(message)
-    if scope.depth:  # a region has no results for the caller to test
+    if is_bad.known is not None:
+        sizes.require_at_most(sum(is_bad.known.flat), 0, message)
+    elif scope.depth:  # a region has no results for the caller to test
         any_is_bad = reducing.reduce("maximum", is_bad, range(is_bad.rank))
         cf.assert_(ufuncs.logical_not(any_is_bad.at()).scalar(), f"{scope.node}: {message}")
     else:

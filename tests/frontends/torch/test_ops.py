@@ -292,7 +292,7 @@ SUMS = {
     ),
     "lgamma": lambda t: (t.e.clamp(-99, 99).lgamma(), (t.x * 3).lgamma()),
     "digamma": lambda t: (t.e.abs().clamp(max=99).digamma(), (t.x - 0.25).digamma().clamp(-9, 9)),
-    "erfinv": lambda t: (t.e.erfinv(), t.x.tanh().erfinv()),
+    "erfinv": lambda t: (t.e.erfinv(), (t.x / 4).erfinv()),
     "bilinear": lambda t: F.bilinear(t.x[:, :3], t.y[:, :4], t.filters[0], t.x[0, :4]),
     "histc": lambda t: (t.x.histc(5, -1, 2), t.x.histc(4)),
     "bincount": lambda t: t.ids.bincount(t.x[:, 0], 7),

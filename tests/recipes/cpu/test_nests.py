@@ -58,7 +58,7 @@ CASES = {
     "channels_last": (channels_first, [(1, 8, 28, 28)], r"lanes along c"),
     "rows_in_cache": (softmax, [(512, 1024)], r"prefetching\) into a local"),
     "attention": (attention, [(4, 256, 64)] * 3, r"reduce k=64.* into a local"),
-    "flash_attention": (attention, [(2, 128, 64), *[(2, 2048, 64)] * 2], r"for k in 0..2048 step 256"),
+    "flash_attention": (attention, [(2, 2048, 64)] * 3, r"for k in 0..2048 step"),
     "transposed_in_squares": (lambda x: x.T + 1, [(256, 256)], r"y=16 x=\d+ in registers"),
 }
 

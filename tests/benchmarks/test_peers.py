@@ -26,7 +26,7 @@ def resized(name, *shapes):
     ("peer", "case", "setting"),
     [
         ("halide", resized("harris", (1, 21, 45, 1)), "sliding-windows-4"),
-        ("halide", resized("unsharp", (1, 12, 20, 3)), "sliding-operands-1"),
+        ("halide", resized("unsharp", (1, 12, 30, 3)), "sliding-operands-1"),
         ("halide", resized("blur_planar", (1, 2, 12, 40)), "Mullapudi2016"),
         ("onnxruntime", resized("attention_causal", *[(2, 9, 8)] * 3), "MatMul"),
         ("onnxruntime", CASES["transformer_block"], "Attention"),

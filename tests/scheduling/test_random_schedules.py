@@ -1,12 +1,14 @@
 """Any schedule is either refused or right, as generated kernels and as stock ops."""
 
+import json
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, note, seed, settings
 
 import tt_transforms as tt
-from tests.scheduling.random_cases import CASES
+from tests.scheduling.random_cases import CASES, Case
 from tests.scheduling.running import CPU, assert_close
 from tt_transforms.scheduling import Lowering
 from tt_transforms.targets.cpu import runtime
@@ -18,6 +20,7 @@ from tt_transforms.verification.evaluation import evaluate_function
 
 LOWERINGS = {"kernels": Lowering(kernels=True), "portable": Lowering(portable=True)}
 PER_MODULE = 10
+FAULTS = json.loads(Path(__file__).with_name("random_faults.json").read_text())
 
 
 def module_of(cases):
@@ -121,3 +124,11 @@ def test_a_random_schedule_is_refused_or_matches_numpy(number, count, lowering, 
     print(dict(outcomes))
     assert outcomes["run"] >= count / 2, outcomes
     assert outcomes["generated"] >= count / 3 or lowering == "portable", outcomes
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_case_that_once_failed(name):
+    found = FAULTS[name]
+    layers = tuple(tuple(map(bytes.fromhex, layer)) for layer in found["layers"])
+    case = Case(bytes.fromhex(found["frame"]), layers)
+    assert run_together([case], LOWERINGS[found["lowering"]])["run"] == found["is_accepted"]

@@ -34,6 +34,8 @@ def reshape_loops(script: Script, group: Group) -> None:
 def _reshape(script: Script, loop: Loop) -> None:
     handle, measured, loops = script.nested[loop], script.extents.get(loop), loop.owner.loops
     script.listing.comment(*script.listing.changes(loop.id))
+    if loop.owner.host and any(len(stage.users) > 1 for stage in loop.owner.group.stages.values()):
+        handle = dialect.merge([handle])  # equal tiles for two users may have become one by now
     inner = loops[loops.index(loop) + 1 :]
     is_coalesced = bool(inner) and inner[0].coalesced
     if is_coalesced:

@@ -138,7 +138,7 @@ def test_pack_and_unpack():
 def test_scheduled_loops_evaluate_like_the_program(small_blur):
     image = RANDOM.random((1, 22, 26, 1), np.float32)
     scheduled = driver.scheduled_program(
-        driver.prepare(small_blur, "separable_blur", knobs={"tile": (7, 9)}).readable()
+        driver.prepare(small_blur, "separable_blur", to_read=True, knobs={"tile": (7, 9)}).readable()
     )
     np.testing.assert_allclose(tt.evaluate(scheduled, image), tt.evaluate(small_blur, image), rtol=1e-5)
 

@@ -15,7 +15,7 @@ README_FOLDERS = ("examples", "schedules", "workloads")
 RELEASE = "057e029"
 RELEASED_PAGES = (
     *("cli", "errors-and-limits", "explain", "frontends", "halide-and-tvm", "iree-compile"),
-    *("lit-tests", "primitives", "recipes", "tensix-cost-model", "tensix", "tt-hal", "tuning"),
+    *("lit-tests", "primitives", "recipes", "tensix-cost-model", "tensix", "tuning"),
 )
 BLOCK = re.compile(r"^(?:<!-- (?P<mark>.*) -->\n)?```(?P<language>\w*)\n(?P<code>(?s:.*?))^```$", re.M)
 
@@ -68,6 +68,12 @@ def release(tmp_path_factory):
 def test_the_released_examples_still_run(page, release, tmp_path):
     assert as_program(release / page)
     run_examples(release / page, sys.executable, tmp_path, filter(Path.is_dir, release.iterdir()))
+
+
+@pytest.mark.slow
+def test_the_released_tt_hal_example_is_refused_as_the_changelog_says(release, tmp_path):
+    with pytest.raises(AssertionError, match="no plain f32 matmul"):
+        run_examples(release / "docs/tt-hal.md", sys.executable, tmp_path, [release / "workloads"])
 
 
 @pytest.mark.slow

@@ -9,7 +9,7 @@ import pytest
 import tt_transforms as tt
 from tests.recipes.cpu.random_networks import FAMILIES, sample, split
 
-AVX2 = ["--iree-llvmcpu-target-cpu=haswell"] * (platform.machine() == "x86_64")
+AVX2 = ["--iree-llvmcpu-target-cpu=x86-64-v3"] * (platform.machine() == "x86_64")
 pytestmark = pytest.mark.filterwarnings("error:.*is left to IREE")
 SIZES = 1, 2, 15, 17, 70
 

@@ -56,7 +56,7 @@ def _begin_group(draft: Draft, node: Node, machine: Machine) -> None:
     """An op whose formula was changed, and that no step gave loops, is a kernel of its own."""
     _inline_helpers(draft, node)
     sketch, ref = Sketch.of(formula_of(draft, node)), OpRef(node.id)
-    if not sketch.picked:
+    if not (sketch.picked or sketch.is_running):
         sketch = without_divisions(sketch, lanes_of(sketch, machine))
         _take(draft, node, sketch if sketch.reductions else with_long_rows(sketch))
     sketch = Sketch.of(formula_of(draft, node))
@@ -189,9 +189,9 @@ def _vectorize(draft: Draft, group: Group, machine: Machine) -> None:
     for stage, sizes in {stage: _sizes(boxes, stage) for stage in waiting}.items():
         sketch = Sketch.of(formula_of(draft, stage.node))
         cut = {stage.node.variables[d] for loop in stage.loops for d in loop.sizes}
-        is_alone = len(stage.node.stages) == 1
+        is_free = len(stage.node.stages) == 1 and not sketch.is_running
         if (
-            is_alone
+            is_free
             and has_few_channels(sketch, lanes_of(sketch, machine))
             and _is_whole(sketch.axes[-1], sizes, cut)
         ):
@@ -199,7 +199,7 @@ def _vectorize(draft: Draft, group: Group, machine: Machine) -> None:
             if sketch.address.stride(pixels) == channels.size and not sketch.picked:
                 sketch, row = sketch.merged([pixels, channels])
                 sizes[row] = sizes[pixels] * channels.size
-        keeps_axes = not is_alone or bool(cut & set(sketch.reduced)) or bool(stage.node.order)
+        keeps_axes = not is_free or bool(cut & set(sketch.reduced)) or bool(stage.node.order)
         sketch = blocked(sketch, sizes, machine, Knobs(), keeps_axes=keeps_axes)
         if all(size < 1 << 16 for size in sizes.values()) and sketch.carries is None:
             sketch = with_carry(sketch)[0] if stage.slides or _is_tall(sketch, sizes) else sketch

@@ -9,7 +9,7 @@ from ...formula.indices import Var
 from ...program import Kind
 from ..model import Draft, Group, Loop, NeedsStockOps, Node, OpRef, Stage, refresh
 from ..primitives.fusion import not_a_consumer, not_a_producer, reachable, take_over_loops
-from ..primitives.placement import host_of, require_around_users
+from ..primitives.placement import host_of, require_around_users, set_host
 from .checks import adopted, formula_of
 
 
@@ -158,13 +158,7 @@ def _chain(draft: Draft, node: Node, group: Group) -> list[Node]:
 
 
 def _move(stage: Stage, host: Loop, *, is_new: bool) -> None:
-    if stage.host is host and not is_new:
-        raise ScheduleError(f"the op is computed at that loop already, from {stage.at}", op=stage.node)
-    if stage.host is None or any(loop.owner is stage for loop in host.path):
-        raise ScheduleError("an op cannot be computed at one of its own loops, or inside them", op=stage.node)
-    if stage.loops:
-        raise ScheduleError("an op is moved before it gets loops of its own", op=stage.node)
-    stage.host = host
+    set_host(stage, host, is_new=is_new)
     _settle(stage)
 
 

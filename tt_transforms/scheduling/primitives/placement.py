@@ -35,14 +35,19 @@ def place(draft: Draft, node: Node, host: Loop) -> Stage:
 
 
 def move(stage: Stage, host: Loop) -> None:
-    if stage.host is host:
+    set_host(stage, host)
+    settle(stage)
+
+
+def set_host(stage: Stage, host: Loop, *, is_new: bool = False) -> None:
+    """With `is_new`, the same step has just placed the stage, so it may be at that loop already."""
+    if stage.host is host and not is_new:
         raise ScheduleError(f"the op is computed at that loop already, from {stage.at}", op=stage.node)
     if stage.host is None or any(loop.owner is stage for loop in host.path):
         raise ScheduleError("an op cannot be computed at one of its own loops, or inside them", op=stage.node)
     if stage.loops:
         raise ScheduleError("an op is moved before it gets loops of its own", op=stage.node)
     stage.host = host
-    settle(stage)
 
 
 def settle(stage: Stage) -> None:

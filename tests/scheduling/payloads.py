@@ -65,6 +65,11 @@ class Payload:
         self.arguments.append(Tensor(name, tuple(sizes), element))
         return self.arguments[-1]
 
+    def constant(self, *shape):
+        shell = Tensor("", tuple(map(Size, shape)))
+        values = np.random.default_rng(shape).integers(-8, 9, shape) / 8
+        return Tensor(self.emit(f"arith.constant dense<{values.tolist()}> : {shell.type}"), shell.sizes)
+
     def index(self, value):
         return self.emit(f"arith.constant {value} : index")
 

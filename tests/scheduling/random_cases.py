@@ -112,7 +112,9 @@ def stencil(rng, p, x, tags):
 
 
 def contraction(rng, p, x, tags):
-    columns, form = rng.randint(5, 19), rng.choice(["plain", "plain", "transposed", "bias", "accumulate"])
+    columns, form = rng.randint(5, 19), rng.choice(["plain", "frozen", "transposed", "bias", "accumulate"])
+    if form == "frozen" and not x.sizes[1].name:
+        return p.matmul(next(tags), x, p.constant(x.shape[1], columns))
     if form == "transposed":
         weights, init = p.argument(columns, x.sizes[1]), p.fill((x.sizes[0], columns))
         return p.generic(next(tags), "i, k; j, k -> i, j", [x, weights], init, MULTIPLY_ADD)
@@ -318,8 +320,12 @@ class RandomKernelSchedule(RandomSchedule):
     def __call__(self, ops):
         self.sums, self.keys = {}, None
         for op in ops:
-            if op.kind == "contraction" and self.tapes[op.fact.tags["op"]].chance(0.6):
-                self.sums[op] = self.attempt(op.online_softmax)
+            if op.kind == "contraction":
+                way = self.tapes[op.fact.tags["op"]].choice(["as written", "late", *["online"] * 3])
+                if way == "online":
+                    self.sums[op] = self.attempt(op.online_softmax)
+                elif way == "late":
+                    self.attempt(op.divide_late)
         super().__call__([op for op in ops if op.is_free])
 
     def rewrite(self, op):
@@ -361,7 +367,7 @@ class RandomKernelSchedule(RandomSchedule):
             op = sums.compute_at(self.rng.choice(loops))
             self.keys = op.split("k", self.rng.choice(SIZES))
         rng, axes = self.rng, list(op.axes())
-        if self.chance(0.3):
+        if self.chance(0.6 if op.kind == "contraction" else 0.3):
             layout = rng.choice([None, "m k", "k m", "k n", "n k"])
             copy = self.attempt(op.copy_to_local, rng.randint(0, 1), at=rng.choice(loops), layout=layout)
             if copy and self.chance(0.5):

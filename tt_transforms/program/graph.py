@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from iree.compiler import ir
 
+from ..drawing import Node, render
 from ..errors import Location, PayloadError
 from .axes import Kind, axis_names, kind_of
 from .names import FUNCTIONS
@@ -209,16 +210,35 @@ class Program:
         fact.producer, fact.number = producer, number
         return fact
 
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        """The ops as plain data, to draw and to report."""
+        return tuple(_node(position, op) for position, op in enumerate(self.ops))
+
     def __str__(self) -> str:
         return str(self.module)
 
     def _repr_html_(self) -> str:
-        from ..report.notebook import program_html
-
-        return program_html(self)
+        return render("program.html", program=self)
 
     def __repr__(self) -> str:
         return f"<Program {self.name}: {len(self.ops)} ops>"
+
+
+def _node(position: int, op: Op) -> Node:
+    # A match by tag passes over the fills, pads and reshapes that were lowered along with a tagged op.
+    tags = {} if op.kind in (Kind.FILL, Kind.OTHER) else op.tags
+    shown = [(name, value) for name, value in tags.items() if not isinstance(value, dict)]
+    return Node(
+        position,
+        op.name,
+        op.kind.value,
+        ", ".join(str(result.type) for result in op.results),
+        op.axes,
+        tuple(name if value is True else f"{name}={value!r}" for name, value in shown),
+        str(op.location) if op.location else None,
+        tuple(each.position for each in op.producers if each.position is not None),
+    )
 
 
 def _used_inside(operation: ir.Operation) -> Iterator[ir.Value]:

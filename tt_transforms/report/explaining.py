@@ -9,7 +9,7 @@ from .. import recipes, scheduling
 from ..driver import Options, Prepared, load_payload, prepare
 from ..driver.applying import hurried
 from ..driver.running import seeded_profile
-from ..program import Kind, Op, Program
+from ..program import Program
 from ..recipes.auto import plan as plan_for
 from ..recipes.plan import Plan
 from ..scheduling import Builder
@@ -20,7 +20,7 @@ from ..targets.tensix.generation import Generation
 from ..targets.tensix.target import TensixTarget
 from ..toolchain import ChildError, stage
 from . import history, reasons
-from .facts import Change, Line, Match, Node, Roof
+from .facts import Change, Line, Match, Roof
 from .groups import find_groups
 from .marking import apply_marked, origin
 from .report import Report
@@ -71,7 +71,7 @@ def explain(
         program=program.name,
         schedule=prepared.schedule.name,
         target=prepared.target_name,
-        ops=nodes(program),
+        ops=program.nodes,
         lines=lines,
         matches=tuple(
             Match(str(m.query), place(m.at), tuple(m.positions)) for m in (trace.matches if trace else ())
@@ -93,30 +93,6 @@ def explain(
         _take_snapshots=functools.partial(history.snapshots, prepared, lines),
         profile=seeded_profile(prepared) if profile else None,
     )
-
-
-def nodes(program: Program) -> tuple[Node, ...]:
-    return tuple(
-        Node(
-            position,
-            op.name,
-            op.kind.value,
-            ", ".join(str(result.type) for result in op.results),
-            op.axes,
-            _tags(op),
-            place(op.location),
-            tuple(each.position for each in op.producers if each.position is not None),
-        )
-        for position, op in enumerate(program.ops)
-    )
-
-
-def _tags(op: Op) -> tuple[str, ...]:
-    """A match by tag passes over the fills, pads and reshapes that were lowered along with a tagged op."""
-    if op.kind in (Kind.FILL, Kind.OTHER):
-        return ()
-    tags = ((name, value) for name, value in op.tags.items() if not isinstance(value, dict))
-    return tuple(name if value is True else f"{name}={value!r}" for name, value in tags)
 
 
 @dataclass

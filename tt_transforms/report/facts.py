@@ -2,26 +2,6 @@
 
 from dataclasses import dataclass
 
-from .words import title
-
-
-@dataclass(frozen=True)
-class Node:
-    """One op of the program."""
-
-    position: int
-    name: str
-    kind: str
-    type: str
-    axes: tuple[str, ...]
-    tags: tuple[str, ...]
-    at: str | None
-    reads: tuple[int, ...]
-
-    @property
-    def label(self) -> str:
-        return f"#{self.position} {title(self.name, self.kind)}"
-
 
 @dataclass(frozen=True)
 class Line:

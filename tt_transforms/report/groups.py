@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from ..drawing import title
 from ..program import Kind, Op, Program
 from ..program.names import LOOPS
 from ..program.work import flops
@@ -17,7 +18,7 @@ from .facts import Group, Kernel, Stage
 from .marking import is_payloads_own, origin
 from .nests import Nest
 from .traffic import boundary_bytes, unfused_bytes
-from .words import amount, title
+from .words import amount
 
 _DISPATCHES = ("flow.dispatch.region", "flow.dispatch.workgroups", "flow.executable")
 

@@ -6,10 +6,11 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from ..drawing import Node, render
 from ..driver.profiling import Profile
 from ..toolchain import write_atomically
-from . import page, text
-from .facts import Change, Group, Line, Match, Node, Roof, Snapshot, Unfused
+from . import figures, text, words
+from .facts import Change, Group, Line, Match, Roof, Snapshot, Unfused
 
 FORMAT_VERSION = 1
 """Of `Report.fields()`."""
@@ -78,7 +79,7 @@ class Report:
 
     def html(self) -> str:
         """One page that needs no other file and no network."""
-        return page.render("report.html", report=self)
+        return self._page("report.html")
 
     def save(self, file: str | os.PathLike[str]) -> None:
         """Write `html()` to a file."""
@@ -90,4 +91,7 @@ class Report:
     __repr__ = __str__
 
     def _repr_html_(self) -> str:
-        return page.render("report_body.html", report=self)
+        return self._page("report_body.html")
+
+    def _page(self, template: str) -> str:
+        return render(template, __package__, report=self, figures=figures, text=text, words=words)

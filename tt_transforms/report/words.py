@@ -2,15 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
+from ..drawing import title
 from ..errors import Location
 from ..program import Kind, Op
 
 _MOST_NUMBERS = 12
-
-
-def title(name: str, kind: str) -> str:
-    """An op's own name, where that says more than its kind."""
-    return kind if name == "linalg.generic" else name.partition(".")[2]
 
 
 def label(op: Op) -> str:

@@ -1,12 +1,14 @@
 """A schedule: a Python function whose keyword arguments are its knobs."""
 
 import inspect
+import textwrap
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import tt_transforms
 
+from ..drawing import render
 from ..errors import Error, ScheduleError, UsageError
 from ..frontends.blame import line_of
 from ..program import Program
@@ -92,9 +94,11 @@ class Schedule:
         return tt_transforms.emit(self)
 
     def _repr_html_(self) -> str:
-        from ..report.notebook import schedule_html
-
-        return schedule_html(self)
+        try:
+            source = textwrap.dedent(inspect.getsource(self.function))
+        except (OSError, TypeError):  # typed at a prompt, or not a plain function
+            source = None
+        return render("schedule.html", heading=repr(self)[1:-1], source=source)
 
     def __repr__(self) -> str:
         knobs = ", ".join(

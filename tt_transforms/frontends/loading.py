@@ -20,6 +20,7 @@ from .locations import carry_jax_tags
 from .lowering import Staged, lower, set_aside, stock_iree_imports
 from .parsing import BYTECODE_MAGIC, parse, refusing
 from .screening import UnsupportedOp, check_ops_are_known, check_size
+from .signs import note_flushing
 from .sources import scratch_folder
 from .tracing.tracer import trace_to_module
 from .walking import children, dialect, every_op
@@ -162,6 +163,7 @@ def _from_module(module: ir.Module, name: str, scratch: Path, file: File | None 
         if linalg := from_onnx.from_dialect(payload) or torch_dialect.through_pytorch(payload):
             return set_aside(linalg.operation, scratch, name, script)
     check_ops_are_known(payload)
+    note_flushing(payload)
     # A script must fit the user's own file, wherever stock iree-compile takes that.
     is_worth_trying = file and has_dynamic_ops(payload) and not stablehlo.needs_mending(payload)
     if is_worth_trying and stock_iree_imports(staged := set_aside(payload, scratch, name, script)):

@@ -1,10 +1,10 @@
-"""Noting the signs of a function's integers, which are lost on the way to linalg."""
+"""Noting what is lost on the way to linalg: the signs of integers, and how subnormal numbers count."""
 
 from typing import Any
 
 from iree.compiler import ir
 
-from ..program.interface import declare_types
+from ..program.interface import declare_flushing, declare_types
 from ..program.names import FUNCTIONS
 from ..program.types import DTYPES
 from .walking import dialect, every_op
@@ -18,6 +18,14 @@ def note_signs(payload: ir.Operation) -> None:
     for function in (op for op in ops if op.name in FUNCTIONS):
         type_ = function.attributes["function_type"].value
         declare_types(function, *([_dtype(each) for each in side] for side in (type_.inputs, type_.results)))
+
+
+def note_flushing(payload: ir.Operation) -> None:
+    """XLA, which runs StableHLO for JAX, takes subnormal numbers for zero."""
+    ops = every_op(payload)
+    if not {"stablehlo", "chlo"}.isdisjoint(map(dialect, ops)):
+        for function in (op for op in ops if op.name in FUNCTIONS):
+            declare_flushing(function)
 
 
 def _takes_torch_tensors(ops: list[ir.Operation]) -> bool:

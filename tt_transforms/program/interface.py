@@ -16,7 +16,7 @@ from .types import DTYPES
 
 _REFLECTION = "iree.reflection"
 ARGUMENT, RESULT, CHECK = "tt.argument.", "tt.result.", "tt.check."
-NAME, WEIGHTS = "tt.name.", "tt.weights."
+NAME, WEIGHTS, SUBNORMALS = "tt.name.", "tt.weights.", "tt.subnormals."
 UPDATES = "tt.updates"
 """On a result, the number of the argument whose new value it is."""
 _ELEMENTS = {dtype: name for name, dtype in DTYPES.items() if name == "i1" or name.startswith(("si", "ui"))}
@@ -55,6 +55,11 @@ def declare_names(function: ir.Operation, names: Sequence[str]) -> None:
 def declare_weights(function: ir.Operation, file: str) -> None:
     """Name the safetensors file that has the module's parameters."""
     _add(function, {f"{WEIGHTS}0": file}, replaces=True)
+
+
+def declare_flushing(function: ir.Operation) -> None:
+    """Have subnormal numbers count as zero."""
+    _add(function, {f"{SUBNORMALS}0": "zero"})
 
 
 def declared(function: ir.Operation, prefix: str) -> dict[int, str]:

@@ -77,13 +77,16 @@ class Target:
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
         """Emit what turns a group's loop, which has that many results, into something that runs."""
 
+    def admit(self, script: Script, program: Program | None) -> None:
+        """Emit, before the steps, what refuses a payload that the compiler would still get wrong."""
+
     def take_over(self, script: Script, ops: Sequence[Op]) -> None:
         """Emit what replaces any of the ops that no step took, should the compiler compute it too roughly."""
 
-    def correct(self, script: Script, program: Program) -> None:
+    def correct(self, script: Script, program: Program | None) -> None:
         """Emit what replaces the ops that the compiler would get wrong, once no step needs to see them."""
 
-    def protect(self, script: Script) -> None:
+    def protect(self, script: Script, program: Program | None) -> None:
         """Emit, last of all, what keeps the compiler's own passes from giving wrong values."""
 
     def finish(self, script: Script, *, seal: bool) -> None:

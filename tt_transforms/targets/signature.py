@@ -44,6 +44,8 @@ class Signature:
     """The weights that are outside the module."""
     weights: str | None = None
     """The file that has them."""
+    flushes: bool = False
+    """Whether its source takes subnormal numbers for zero."""
 
     @classmethod
     def of(cls, function: Program | Op) -> "Signature":
@@ -68,6 +70,7 @@ class Signature:
             names=tuple(interface.declared(function.ir, interface.NAME).values()),
             parameters=tuple(parameters(function.program.module.operation)),
             weights=interface.declared(function.ir, interface.WEIGHTS).get(0),
+            flushes=bool(interface.declared(function.ir, interface.SUBNORMALS)),
         )
 
     @classmethod
@@ -89,6 +92,7 @@ class Signature:
             names=tuple(fields["names"]),
             parameters=tuple(Parameter(*each) for each in fields["parameters"]),
             weights=fields["weights"],
+            flushes=fields.get("flushes", True),
         )
 
     @cached_property

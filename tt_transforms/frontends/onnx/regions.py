@@ -7,7 +7,6 @@ from iree.compiler import ir
 from iree.compiler.dialects import arith, scf, tensor
 
 from ...errors import PayloadError
-from ..building.barriers import handed_over
 from ..building.sizes import as_index
 from . import layout, scope, sizes
 from .arrays import Array, computed, empty, retyped, tensor_type
@@ -55,9 +54,7 @@ def branch(condition: Array, *arms: Callable[[], Sequence[Array]]) -> list[Array
         op = ir.Operation.create("scf.if", types, [holds], regions=2)
         for block, region, arrays in zip((first, second), op.regions, results):
             with ir.InsertionPoint(block):
-                scf.yield_(
-                    [handed_over(retyped(x.value, shape, x.dtype)) for x, shape in zip(arrays, shapes)]
-                )
+                scf.yield_([retyped(x.value, shape, x.dtype) for x, shape in zip(arrays, shapes)])
             block.append_to(region)
     return list(map(_of_open_shape, op.results, shapes, results[0]))
 
@@ -105,12 +102,9 @@ def _loop(count: Size, state: Sequence[Array], step: Step, room: Size | None) ->
                     carried.append(layout.concatenate([stack, piece], 0).value)
                 else:
                     carried.append(layout.insert(piece, stack, [number, *[0] * row.rank]).value)
-            carried = list(map(handed_over, carried))
         stacks = [empty([0 if stops else room, *row.shape], row.dtype) for row in rows]
         shapes = [*(x.shape for x in state), *([room, *row.shape] for row in rows)]
-        starts = [
-            handed_over(retyped(x.value, shape, x.dtype)) for x, shape in zip((*state, *stacks), shapes)
-        ]
+        starts = [retyped(x.value, shape, x.dtype) for x, shape in zip((*state, *stacks), shapes)]
         results = (_while if stops else _for)(sizes.index(count), starts, body, carried)
     return list(map(_of_open_shape, results, shapes, (*state, *rows)))
 

@@ -11,7 +11,7 @@ from ..dynamic.moving import cast
 from ..dynamic.unsigned import drop_sign, is_unsigned
 from ..signs import note_signs
 from ..walking import every_op
-from . import control, indices, pooling, products, ranking
+from . import indices, pooling, products, ranking
 from .building import known_integers, producer
 
 
@@ -33,7 +33,6 @@ def _is_unsigned_scan(op: ir.Operation) -> bool:
 
 _PRODUCT = _Mend(products.widens_unsigned, products.widen_first)
 _STARTS = _Mend(indices.has_misread_starts, indices.widen_starts)
-_CONTROL = _Mend(control.carries_dynamic_sizes, control.hand_over)
 _TOP_K = _Mend(ranking.is_top_k, ranking.top_k)
 _MENDS = {
     "chlo.top_k": _TOP_K,
@@ -46,9 +45,6 @@ _MENDS = {
     "stablehlo.dynamic_conv": _PRODUCT,
     "stablehlo.dynamic_slice": _STARTS,
     "stablehlo.dynamic_update_slice": _STARTS,
-    "stablehlo.case": _CONTROL,
-    "stablehlo.if": _CONTROL,
-    "stablehlo.while": _CONTROL,
     "stablehlo.gather": _Mend(indices.is_unchecked_gather, indices.clamp_gather),
     "stablehlo.scatter": _Mend(indices.is_unchecked_scatter, indices.drop_stray_updates),
     "stablehlo.select_and_scatter": _Mend(lambda op: True, pooling.select_and_scatter),

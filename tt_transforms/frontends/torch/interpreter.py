@@ -15,7 +15,6 @@ from torch.utils._pytree import tree_leaves
 from ...errors import Error, Location, PayloadError
 from ...program.tags import read_line
 from ..blame import first_paragraph
-from ..building.barriers import handed_over
 from ..locations import named, paths_to
 from .arrays import BOOL, Array, Spec
 from .lowerings.reductions import reduce
@@ -103,7 +102,7 @@ class Interpreter(torch.fx.Interpreter):  # type: ignore[misc]
             raise PayloadError("torch.while_loop can carry only tensors")
         state = [*carried, torch.zeros((), dtype=torch.bool)]
         starts = [tracer.array(each) for each in state]
-        values = [handed_over(each.value) for each in starts]
+        values = [each.value for each in starts]
         loop, memo, first = scf.WhileOp([each.type for each in values], values), scope.memo, len(scope.checks)
         messages: list[str] = []
 
@@ -121,11 +120,9 @@ class Interpreter(torch.fx.Interpreter):  # type: ignore[misc]
                     failed, messages = failed | self._any(failures), [message, *messages]
                 if function is test:
                     goes_on = tracer.array(tree_leaves(given)[0].reshape(()).bool() & ~failed).written_out()
-                    scf.ConditionOp(
-                        element(goes_on, []), [handed_over(tracer.array(x).value) for x in (*now, failed)]
-                    )
+                    scf.ConditionOp(element(goes_on, []), [tracer.array(x).value for x in (*now, failed)])
                 else:
-                    scf.YieldOp([handed_over(tracer.array(x).value) for x in (*given, failed)])
+                    scf.YieldOp([tracer.array(x).value for x in (*given, failed)])
         scope.memo = memo
         *results, failed = held(list(loop.results))
         if messages:

@@ -48,6 +48,8 @@ def write_script(draft: Draft, *, finish: bool, seal: bool = False, upstream: bo
                 dialect.create("apply_cse", [payload])
             symbols = ir.InsertionPoint(module.body)
             script = Script(program, listing.name(payload, "module"), symbols, listing, upstream=upstream)
+            if seal:
+                draft.target.admit(script, program)
             _emit(script, draft, finish)
             if not finish and any(node.definition for node in draft.nodes) and (steps := listing.own_steps()):
                 dialect.annotate(script.module, STEPS, steps)
@@ -70,12 +72,12 @@ def _finish(script: Script, module: ir.Value, draft: Draft, finish: bool, seal: 
     script.module = module
     for run in script.passes:
         script.module = run(script)
-    if draft.program and seal:
+    if seal:
         draft.target.correct(script, draft.program)
     if draft.groups and finish:
         draft.target.finish(script, seal=seal)
     if seal:
-        draft.target.protect(script)
+        draft.target.protect(script, draft.program)
 
 
 def _emit(script: Script, draft: Draft, finish: bool) -> None:

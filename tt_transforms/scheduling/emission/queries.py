@@ -21,7 +21,7 @@ from .listing import name_of
 from .script import Script
 
 _FIRST, _SECOND = "tt.first", "tt.second"
-_NEEDS_PAYLOAD = "emit the script with the payload at hand"
+NEEDS_PAYLOAD = "emit the script with the payload at hand"
 
 
 def find_cases(script: Script, query: Query) -> dict[Case, ir.Value]:
@@ -48,12 +48,12 @@ def _find_cases(script: Script, query: Query, module: ir.Value) -> list[ir.Value
     found = dialect.count(dialect.merge(list(cases.values())))
     if not query.optional:
         dialect.require(dialect.count(ops), 0, f"the payload has no {pattern}", "gt")
-        dialect.require(found, 0, f"no {pattern} has loops that this script knows: {_NEEDS_PAYLOAD}", "gt")
+        dialect.require(found, 0, f"no {pattern} has loops that this script knows: {NEEDS_PAYLOAD}", "gt")
     if pattern.tags or pattern.names:
         dialect.require(
             found,
             dialect.count(ops),
-            f"one {pattern} has loops that this script does not know: {_NEEDS_PAYLOAD}",
+            f"one {pattern} has loops that this script does not know: {NEEDS_PAYLOAD}",
         )
     return list(cases.values())
 
@@ -123,17 +123,17 @@ def _without(ops: ir.Value, others: ir.Value) -> ir.Value:
 
 def _users_through_pad(op: ir.Value) -> tuple[ir.Value, ir.Value]:
     users = dialect.consumers(op)
-    dialect.require(dialect.count(users), 1, f"an op to be fused has several users: {_NEEDS_PAYLOAD}")
+    dialect.require(dialect.count(users), 1, f"an op to be fused has several users: {NEEDS_PAYLOAD}")
     pad = dialect.select(users, PAD)
     beyond = dialect.consumers(pad)
-    dialect.require(dialect.count(beyond), 1, f"a pad to be fused has several users: {_NEEDS_PAYLOAD}", "le")
+    dialect.require(dialect.count(beyond), 1, f"a pad to be fused has several users: {NEEDS_PAYLOAD}", "le")
     return pad, dialect.merge([users, beyond])
 
 
 def _only(script: Script, ops: ir.Value, layout: Layout, role: str) -> ir.Value:
     found = _with_layout(script, ops, layout, None)
     dialect.require(
-        dialect.count(found), 1, f"a match has no {role} with the loops {layout}: {_NEEDS_PAYLOAD}"
+        dialect.count(found), 1, f"a match has no {role} with the loops {layout}: {NEEDS_PAYLOAD}"
     )
     return found
 

@@ -10,6 +10,7 @@ import iree.runtime as rt
 
 from ...errors import ToolError, UsageError
 from ..archive import Archive
+from ..signature import Signature
 from . import devices
 from .threads import IS_SUPPORTED, MOST_THREADS, Libraries, usable_cores
 from .waiting import without_preempting
@@ -24,7 +25,12 @@ class Context:
     """One function of a module, with the module's state. It serves one call at a time: hold `lock`."""
 
     def __init__(
-        self, archive: Archive, name: str, driver: str, threads: int | None, modules: Modules | None
+        self,
+        archive: Archive,
+        signature: Signature,
+        driver: str,
+        threads: int | None,
+        modules: Modules | None,
     ) -> None:
         self.device = devices.open_device(driver, threads)
         self.lock = threading.Lock()
@@ -33,7 +39,9 @@ class Context:
         self.libraries = None
         if IS_SUPPORTED and not self._has_workers:
             cores = usable_cores() if driver == "team" else 1
-            self.libraries = Libraries(archive, min(cores, threads or MOST_THREADS))
+            self.libraries = Libraries(
+                archive, min(cores, threads or MOST_THREADS), flushes=signature.flushes
+            )
         instance = devices.instance()
         try:
             module = rt.VmModule.wrap_buffer(instance, archive.memory)
@@ -44,7 +52,7 @@ class Context:
         except (RuntimeError, ValueError) as problem:
             raise ToolError(f"IREE's runtime cannot load the module: {self.why(problem)}") from None
         self.invoke = without_preempting(self._context.invoke) if self._has_workers else self._context.invoke
-        self.function = module.lookup_function(name)
+        self.function = module.lookup_function(name := signature.name)
         if self.function is None:
             raise UsageError(f"the module has no function @{name}", choices=module.function_names)
         _contexts.add(self)

@@ -72,7 +72,7 @@ class Kernel:
 
     def _load(self) -> None:
         modules = with_weights(self.signature, self._modules)
-        self.context = Context(self.archive, self.signature.name, self.driver, self._threads, modules)
+        self.context = Context(self.archive, self.signature, self.driver, self._threads, modules)
         self._device = self.context.device
         self._import = self._device.allocator.import_host_allocation
         self._spare = SpareMemory(self._device)

@@ -13,10 +13,11 @@ from ...scheduling.emission import dialect
 from ...scheduling.model import Block, Draft, Group, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
+from .arguments import keep_arguments
 from .defaults import completion
 from .kernels.generated import Generated, generate
 from .machine import Machine
-from .numerics import accumulators, corrections
+from .numerics import accumulators, admission, corrections
 from .portable import dispatch, lowering, memory, panels, partial_reads
 from .portable.vectors import default_shape, has_narrow_rows, vectorizes_early
 
@@ -107,16 +108,24 @@ class CpuTarget(Target):
             ),
         )
 
+    def admit(self, script: Script, program: Program | None) -> None:
+        admission.admit(script, program)
+
     def take_over(self, script: Script, ops: Sequence[Op]) -> None:
         accumulators.widen_accumulators(script, ops)
 
-    def correct(self, script: Script, program: Program) -> None:
+    def correct(self, script: Script, program: Program | None) -> None:
         corrections.correct(script, program)
+        if program is None:
+            purpose = "Fails on the functions that IREE would get wrong, if this script has no replacement."
+            script.aside("admit_functions", purpose, admission.admit_functions, script.module)
 
     def finish(self, script: Script, *, seal: bool) -> None:
         script.module = dispatch.enclose(script, seal=seal)
 
-    def protect(self, script: Script) -> None:
+    def protect(self, script: Script, program: Program | None) -> None:
+        if program:
+            keep_arguments(script, program)
         purpose = "Keeps IREE's multi-use fusion from computing only a part of a result."
         script.aside("isolate_partial_reads", purpose, partial_reads.isolate, script.module)
 

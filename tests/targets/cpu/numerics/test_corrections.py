@@ -1,3 +1,5 @@
+import jax
+import jax.numpy as jnp
 import ml_dtypes
 import numpy as np
 import pytest
@@ -94,3 +96,15 @@ def test_no_integer_division_stops_the_process(schedule):
     }"""
     got = tt.compile(text, schedule)(np.int32([7, -(2**31), -7, 41]), np.int32([0, -1, 2, 41]))
     np.testing.assert_array_equal(got, [[0, -(2**31), -3, 1], [0, 0, -1, 0]])
+
+
+@pytest.mark.parametrize("library", [np, jnp], ids=["numpy", "jax"])
+def test_subnormal_numbers_count_as_in_the_source(library):
+    def observed(x):
+        return x > 0, library.log(x), x / (x + x), x * 0.25
+
+    x = np.resize(np.float32([1e-40, 2e-38, 1e-45, 1]), 2**18)
+    source = observed if library is np else jax.jit(observed)
+    with np.errstate(all="ignore"):
+        for got, expected in zip(tt.compile(tt.load(source, x))(x), source(x), strict=True):
+            np.testing.assert_allclose(got, expected, rtol=1e-6)

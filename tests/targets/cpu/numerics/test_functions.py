@@ -21,6 +21,7 @@ BOUNDS = {
 }  # fmt: skip
 CONSTANT_EXPONENT_BOUND = 6
 ROW = 64
+UNDERFLOWING = ("exp", "exp2", "erfc", "powf")
 BINARY = ("powf", "atan2", "remf")
 SPECIAL = [0, np.inf, np.nan, 1, 0.5, 2, 3, 1.5, 2.5, 10, 1000, 27, 1e-30, 1e30, 2**24 - 1, np.pi, np.pi / 2]
 
@@ -49,10 +50,11 @@ REFERENCES = {
 }
 
 
-def arguments(dtype, count, seed=0):
+def arguments(dtype, count, seed=0, subnormals=True):
     """Every pair of special values, then any bits, every scale near 1, and the ends of exp's range."""
     rng, limits = np.random.default_rng(seed), ml_dtypes.finfo(dtype)
     special = np.array([*SPECIAL, float(limits.max), 4 * float(limits.tiny)])
+    special = np.append(special, [float(limits.smallest_subnormal), float(limits.tiny) / 3] * subnormals)
     pairs = np.stack(np.meshgrid(*[np.concatenate([special, -special])] * 2)).reshape(2, -1)
     shape, largest = (2, count // 6), np.log(float(limits.max))
     base = np.exp(rng.uniform(-1, 1, shape[1]) * 2.0 ** rng.uniform(-8, 3, shape[1]))
@@ -69,23 +71,21 @@ def arguments(dtype, count, seed=0):
         [base, rng.uniform(-largest, largest, shape[1]) / np.log(base)],
     ]
     both = np.concatenate([np.asarray(part).astype(dtype) for part in parts], axis=1)
-    both[abs(both) < least_kept(dtype)] = 0
+    if not subnormals:
+        both[abs(both) < ml_dtypes.finfo(dtype).tiny] = 0
     both[:, : pairs.shape[1]] = pairs.astype(dtype)
     return both[:, : both.shape[1] // ROW * ROW]
 
 
-def least_kept(dtype):
-    """The runtime flushes subnormal numbers. Those of f16 are normal in f32."""
-    return 0 if dtype == np.float16 else ml_dtypes.finfo(dtype).tiny
-
-
-def errors_in_ulps(got, exact):
+def errors_in_ulps(got, exact, flushes=False):
+    """With `flushes`, a result below twice the least normal number may be 0."""
     limits, nearest = ml_dtypes.finfo(got.dtype), exact.astype(np.float64).astype(got.dtype)
     ulp = np.ldexp(exact.dtype.type(1), np.maximum(np.frexp(exact)[1] - 1, limits.minexp) - limits.nmant)
     wide = got.astype(np.float64)
     errors = np.nan_to_num(abs(wide - exact) / ulp, nan=np.inf).astype(np.float64)
     errors[(np.isinf(wide) & (got == nearest)) | (np.isnan(wide) & np.isnan(exact))] = 0
-    errors[(abs(exact) < 2 * least_kept(got.dtype)) & (abs(wide) <= 2 * abs(exact))] = 0
+    if flushes and got.dtype != np.float16:
+        errors[(abs(exact) < 2 * limits.tiny) & (abs(wide) <= 2 * abs(exact))] = 0
     errors[(exact == 0) & (np.signbit(wide) != np.signbit(exact))] = np.inf
     return errors
 
@@ -136,7 +136,9 @@ def check(element, route, count, names=tuple(BOUNDS), rounds=1, flags=()):
             wide = np.stack([x, y]).astype(np.longdouble if element == "f64" else np.float64)
             results = kernel(x.reshape(-1, ROW), y.reshape(-1, ROW))
             for name, got in zip(names, map(np.ravel, results), strict=True):
-                errors = errors_in_ulps(got, REFERENCES[name](*wide[: 1 + (name in BINARY)]))
+                errors = errors_in_ulps(
+                    got, REFERENCES[name](*wide[: 1 + (name in BINARY)]), name in UNDERFLOWING
+                )
                 worst = errors.argmax()
                 if errors[worst] > (min(BOUNDS[name], 0.51) if "16" in element else BOUNDS[name]) + 1e-3:
                     beyond[name] = f"{errors[worst]:.2f} ULPs: {got[worst]} at {x[worst]!r}, {y[worst]!r}"
@@ -164,7 +166,7 @@ def test_constant_exponents():
         x[x == 0] = 0
         powers = tt.compile(tt.trace(lambda x: [x**each for each in exponents], x))(x)
         errors = {
-            y: errors_in_ulps(got, np.float64(x) ** float(y)).max() for y, got in zip(exponents, powers)
+            y: errors_in_ulps(got, np.float64(x) ** float(y), True).max() for y, got in zip(exponents, powers)
         }
     assert max(errors.values()) <= CONSTANT_EXPONENT_BOUND, errors
 

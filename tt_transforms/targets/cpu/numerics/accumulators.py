@@ -22,8 +22,8 @@ MOST_F32_TERMS = 512
 MOST_F32_PRODUCTS = 16384
 """In f64 a matmul runs at half its speed, and BLAS libraries keep its totals in f32 too."""
 
-_MOST_TILED_TERMS = {"bf16": 2**7, "f16": 2**10, "f32": 2**17}
-_SCAN = "iree_linalg_ext.scan"
+MOST_TILED_TERMS = {"bf16": 2**7, "f16": 2**10, "f32": 2**17}
+SCAN = "iree_linalg_ext.scan"
 _ROUNDING_COMBINERS = ("arith.addf", "arith.mulf")
 
 
@@ -38,7 +38,7 @@ def widen_accumulators(script: Script, ops: Iterable[Op]) -> None:
 
 
 def width_needed(op: Op) -> int | None:
-    terms = _scan_terms(op) if op.name == _SCAN else _sum_terms(op.structured) if op.structured else 0
+    terms = _scan_terms(op) if op.name == SCAN else _sum_terms(op.structured) if op.structured else 0
     element = op.results[0].type.element if terms else None
     if element in ("f16", "bf16") and terms > 1:
         return 32
@@ -51,14 +51,14 @@ def require_short_sums(group: Group) -> None:
     """The stock ops of a schedule carry a total in its own type, through loops that nothing can widen."""
     for node, stage in group.stages.items():
         element = node.results[0].type.element
-        if not (node.space and node.space.combiner == "arith.addf" and element in _MOST_TILED_TERMS):
+        if not (node.space and node.space.combiner == "arith.addf" and element in MOST_TILED_TERMS):
             continue
         extents = [node.space.extents[loop] for loop in node.space.reductions]
         is_open = None in extents and element != "f32"
-        if is_open or math.prod(extent or 1 for extent in extents) > _MOST_TILED_TERMS[element]:
+        if is_open or math.prod(extent or 1 for extent in extents) > MOST_TILED_TERMS[element]:
             raise ScheduleError(
                 f"stock ops would keep this sum in {element}, which drifts beyond "
-                f"{_MOST_TILED_TERMS[element]:,} terms",
+                f"{MOST_TILED_TERMS[element]:,} terms",
                 at=stage.at,
                 op=node,
                 choices=[
@@ -129,7 +129,7 @@ class _Widened:
             self._widened(start),
         ]
         scan = ir.Operation.create(
-            _SCAN, [x.type for x in operands[1:]], operands, self._op.attributes, regions=1
+            SCAN, [x.type for x in operands[1:]], operands, self._op.attributes, regions=1
         )
         body = scan.regions[0].blocks.append(self._element, self._element)
         with ir.InsertionPoint(body):

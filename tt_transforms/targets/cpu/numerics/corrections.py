@@ -11,10 +11,17 @@ from ....frontends.building import dialect
 from ....frontends.walking import every_op
 from ....program import Program
 from ....scheduling.emission import Script
-from .functions import INTEGER_DIVISIONS, expand, is_expanded
+from .functions import INTEGER_DIVISIONS, TO_INTEGER, expand, is_expanded
 from .numbers import Number
 
 _WRITTEN_BODIES = ("linalg.generic", "linalg.map", "linalg.reduce")
+_ANY_NEST = (*_WRITTEN_BODIES, "linalg.elementwise", "iree_linalg_ext.scan", "iree_linalg_ext.scatter")
+_OF_TWO = ("math.powf", "math.atan2")
+_OF_ONE = tuple(
+    f"math.{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "asinh", "acosh", "atanh", "cbrt")
+)
+CARRIED = (*_OF_TWO, *_OF_ONE, *TO_INTEGER)
+"""The ops on f32 for which IREE gives a wrong value, and not only a few wrong digits."""
 
 
 class _Form(NamedTuple):
@@ -27,17 +34,31 @@ class _Form(NamedTuple):
     """That of a power, if it is a constant."""
 
 
-def correct(script: Script, program: Program) -> None:
-    """Emit the corrections for a module whose scalar ops are those of `program`, however they were tiled."""
+def correct(script: Script, program: Program | None) -> None:
+    """Emit the corrections for a module whose scalar ops are those of `program`, however they were tiled.
+
+    With no program, they are for the `CARRIED` ops, wherever those may be.
+    """
+    if program is None:
+        _swap(script, list(_carried_forms()), {*_ANY_NEST}, has_tensor_ops=True)
+        return
     ops = _wrong_scalar_ops(program.module.operation)
-    if any(isinstance(op.result.type, ir.RankedTensorType) for op in ops):
+    _swap(
+        script,
+        list(dict.fromkeys(form for op in ops for form in _forms(op))),
+        {"linalg.generic", *filter(None, map(_loop_nest, ops))},
+        has_tensor_ops=any(isinstance(op.result.type, ir.RankedTensorType) for op in ops),
+    )
+
+
+def _swap(script: Script, forms: list[_Form], nests: set[str], *, has_tensor_ops: bool) -> None:
+    if has_tensor_ops:
         script.module = dialect.run_pass(script.module, "convert-elementwise-to-linalg")
-    nests = {"linalg.generic", *filter(None, map(_loop_nest, ops))}
     # A named op's body is implied, so a change to it would be lost.
     for name in sorted(nests.difference(_WRITTEN_BODIES)):
         if name.startswith("linalg."):
             dialect.generalize(dialect.match(script.module, name))
-    forms = sorted(dict.fromkeys(form for op in ops for form in _forms(op)), key=lambda f: f.exponent is None)
+    forms = sorted(forms, key=lambda form: form.exponent is None)
     # All are matched first, since a replacement may hold an op of a form that is replaced.
     found = [_match(script.module, sorted(nests), form) for form in forms]
     for form, handle in zip(forms, found):
@@ -105,6 +126,16 @@ def _forms(op: ir.Operation) -> Iterator[_Form]:
         if "value" in held:
             is_tensor = isinstance(exponent.type, ir.RankedTensorType)
             yield form._replace(exponent=held["value"].get_splat_value() if is_tensor else held["value"])
+
+
+def _carried_forms() -> Iterator[_Form]:
+    f32 = ir.F32Type.get()
+    for exponent in (2, 3, 0.5):
+        yield _Form("math.powf", (f32, f32), f32, ir.FloatAttr.get(f32, exponent))
+    yield from (_Form(name, (f32,) * (1 + (name in _OF_TWO)), f32) for name in (*_OF_TWO, *_OF_ONE))
+    for width in (8, 16, 32, 64):
+        yield from (_Form(name, (f32,), ir.IntegerType.get_signless(width)) for name in TO_INTEGER)
+    yield _Form("arith.truncf", (f32,), ir.BF16Type.get())
 
 
 def _match(module: ir.Value, nests: list[str], form: _Form) -> ir.Value:

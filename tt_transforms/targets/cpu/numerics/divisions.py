@@ -20,13 +20,19 @@ def divide_integers(name: str, a: Number, b: Number) -> Number:
     return result if ".rem" in name else result.where(may_trap, a * b)
 
 
+def _significand_and_exponent(x: Number) -> tuple[Number, Number]:
+    """A subnormal number has the least normal exponent, and no leading one."""
+    bits, places = abs(x).bits(), x.format.nmant
+    exponent = (bits >> places).at_least(1)
+    return bits - ((exponent - 1) << places), exponent
+
+
 def remainder(x: Number, y: Number) -> Number:
     """Long division of the significands, by as many digits a step as a word has to spare. It is exact."""
     places = x.format.nmant
     spare = x.width - x.digits
-    dividend, divisor = (each.bits() & ((1 << places) - 1) | (1 << places) for each in (x, y))
-    exponent = abs(y).bits() >> places
-    gap = ((abs(x).bits() >> places) - exponent).at_least(0)
+    (dividend, larger_exponent), (divisor, exponent) = map(_significand_and_exponent, (x, y))
+    divisor, gap = divisor.at_least(1), (larger_exponent - exponent).at_least(0)
     widest = gap
     if isinstance(gap.value.type, ir.VectorType):
         widest = Number(vector.reduction(gap.element, vector.CombiningKind.MAXSI, gap.value))

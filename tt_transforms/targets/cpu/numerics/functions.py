@@ -7,7 +7,7 @@ from iree.compiler import ir
 from . import angles, conversions, divisions, exponentials, logarithms
 from .numbers import Number, element_of
 
-_FUNCTIONS: dict[str, Callable[..., Number]] = {
+FUNCTIONS: dict[str, Callable[..., Number]] = {
     "math.exp": exponentials.exp,
     "math.exp2": exponentials.exp2,
     "math.expm1": exponentials.expm1,
@@ -36,19 +36,19 @@ _FUNCTIONS: dict[str, Callable[..., Number]] = {
     "math.atan": angles.atan,
     "math.atan2": angles.atan2,
 }
-_RIGHT_UP_TO_F32 = ("math.tanh", "math.log", "math.log2", "math.log1p", "arith.remf")
+_RIGHT_UP_TO_F32 = ("math.tanh", "math.log1p", "arith.remf")
 """IREE's own are quick and hold to the same bounds. It has none for f64."""
 _NAN_SKIPPING = {"arith.maxnumf": Number.at_least, "arith.minnumf": Number.at_most}
 INTEGER_DIVISIONS = tuple(
     f"arith.{name}" for name in ("divsi", "divui", "remsi", "remui", "floordivsi", "ceildivsi", "ceildivui")
 )
-_TO_INTEGER = ("arith.fptosi", "arith.fptoui")
+TO_INTEGER = ("arith.fptosi", "arith.fptoui")
 _TO_FLOAT = ("arith.sitofp", "arith.uitofp")
 
 
 def is_expanded(name: str, operands: Sequence[ir.Type], result: ir.Type) -> bool:
     """Whether IREE cannot be trusted with the op as it stands."""
-    if name in _FUNCTIONS:
+    if name in FUNCTIONS:
         return name not in _RIGHT_UP_TO_F32 or element_of(result).width == 64
     if name in INTEGER_DIVISIONS:
         return isinstance(element_of(result), ir.IntegerType)
@@ -58,7 +58,7 @@ def is_expanded(name: str, operands: Sequence[ir.Type], result: ir.Type) -> bool
         return element_of(result).width < 32
     if name in ("arith.truncf", *_TO_FLOAT):
         return isinstance(element_of(result), ir.BF16Type)
-    return name in _TO_INTEGER
+    return name in TO_INTEGER
 
 
 def expand(name: str, operands: Sequence[ir.Value], result: ir.Type) -> ir.Value:
@@ -71,10 +71,10 @@ def expand(name: str, operands: Sequence[ir.Value], result: ir.Type) -> ir.Value
     if not is_expanded(name, [operand.type for operand in operands], result):
         return ir.Operation.create(name, [result], list(operands)).result
     numbers, element = list(map(Number, operands)), element_of(result)
-    if name in _TO_INTEGER:
+    if name in TO_INTEGER:
         return conversions.to_integer(numbers[0], element, is_signed=name == "arith.fptosi").value
-    if name in _FUNCTIONS:
-        wide = _FUNCTIONS[name](*map(conversions.widened, numbers))
+    if name in FUNCTIONS:
+        wide = FUNCTIONS[name](*map(conversions.widened, numbers))
     else:
         wide = numbers[0].op(name, to=ir.F32Type.get()) if name in _TO_FLOAT else numbers[0]
     return conversions.narrowed(wide, element).value

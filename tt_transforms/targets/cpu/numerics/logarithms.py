@@ -9,10 +9,23 @@ from .numbers import Number, exact_sum
 from .tables import WIDE_DIGITS, coefficients, parts
 
 _LARGEST_SMALL_POWER = 4
+_SHIFT = 54
+
+
+def _made_normal(x: Number) -> tuple[Number, Number]:
+    """x with a subnormal one scaled by 2^_SHIFT, and whether it was."""
+    is_subnormal = x < float(x.format.tiny)
+    return x.where(is_subnormal, x * 2.0**_SHIFT), is_subnormal
 
 
 def _decomposed(x: Number) -> tuple[Number, Number]:
     """e and f."""
+    normal, was_scaled = _made_normal(x)
+    e, f = _decomposed_normal(normal)
+    return e.where(was_scaled, e - _SHIFT), f
+
+
+def _decomposed_normal(x: Number) -> tuple[Number, Number]:
     limits = x.format
     least, one = (int(np.array(each, limits.dtype).view(f"i{x.width // 8}")) for each in (0.5**0.5, 1))
     moved = x.bits() + (one - least)
@@ -27,7 +40,7 @@ def _log_near_one(f: Number, digits: int) -> Number:
 
 
 def _with_special_values(logarithm: Number, x: Number) -> Number:
-    finite = logarithm.where(x < float(x.format.tiny), -math.inf).where(x < 0, math.nan)
+    finite = logarithm.where(x <= 0, -math.inf).where(x < 0, math.nan)
     return x.where(x < math.inf, finite)
 
 
@@ -61,13 +74,24 @@ def _wide_log(x: Number) -> Number:
     return e * LN2 + _log_near_one(f, WIDE_DIGITS)
 
 
+def _by_iree(name: str, x: Number, of_two: float) -> Number:
+    """IREE's logarithms of an f32 are quick, and right but for subnormal numbers."""
+    normal, was_scaled = _made_normal(x)
+    logarithm = normal.op(name)
+    return logarithm.where(was_scaled, logarithm - _SHIFT * of_two)
+
+
 def log(x: Number) -> Number:
+    if x.width == 32:
+        return _by_iree("math.log", x, LN2)
     e, f = _decomposed(x)
     head, tail = parts("ln2_64")
     return _with_special_values(e * head + (e * tail + _log_near_one(f, x.digits)), x)
 
 
 def log2(x: Number) -> Number:
+    if x.width == 32:
+        return _by_iree("math.log2", x, 1)
     e, f = _decomposed(x)
     return _with_special_values(_log_near_one(f, x.digits) * (1 / LN2) + e, x)
 
@@ -116,12 +140,12 @@ def _power_of_size(size: Number, exponent: Number) -> Number:
     known = exponent.known
     if size.width == 32 and known is not None and abs(known) <= _LARGEST_SMALL_POWER and known % 1:
         # As in gamma correction. So small an exponent magnifies the logarithm's error too little to need f64.
-        e, f = _decomposed(size)
+        e, f = _decomposed_normal(size) if known > 1 else _decomposed(size)
         head = round(known * 2**12) / 2**12
         power = exp2_of_sum(e * head, e * (known - head) + _log_near_one(f, size.digits) * (known / LN2))
         at_zero, at_infinity = (0, math.inf) if known > 0 else (math.inf, 0)
         ends = size.where(size.equals(math.inf), at_infinity)
-        return ends.where(size < math.inf, power.where(size < float(size.format.tiny), at_zero))
+        return ends.where(size < math.inf, power.where(size <= 0, at_zero))
     if size.width == 32:
         logarithm = _with_special_values(_wide_log(size), size.to_float(64))
         return rough_exp(exponent.to_float(64) * logarithm, WIDE_DIGITS).to_float(32)
@@ -175,9 +199,10 @@ def whole_power(x: Number, exponent: Number) -> Number:
 
 def cbrt(x: Number) -> Number:
     """Newton's method, from a third of the bits. They are nearly the logarithm, so that is within 6%."""
-    size, one = abs(x), (x.format.maxexp - 1) << x.format.nmant
+    (size, was_scaled), one = _made_normal(abs(x)), (x.format.maxexp - 1) << x.format.nmant
     third = size.bits().to_float(x.width) * (1 / 3) + one * (2 / 3)
     root = third.op("arith.fptosi", to=size.bits().element).from_bits()
     for _ in range(3 if x.width == 32 else 4):
         root -= (root - size / (root * root)) * (1 / 3)
+    root = root.where(was_scaled, root * 2.0 ** (-_SHIFT // 3))
     return x.where((size > 0) & (size < math.inf), root.with_sign_of(x))

@@ -25,6 +25,8 @@ _CODE_SUFFIX = "_x86_64.so"
 _PAGE = 4096
 _UNKNOWN_PACE = 10**6
 _QUERY_BYTES = 16
+_FLUSHING = 0x8040
+"""The bits of MXCSR with which IREE makes subnormal results and operands zero."""
 _THUNK = struct.Struct("<2sQ2sQ2s10x")
 
 
@@ -37,6 +39,7 @@ class Export(ctypes.Structure):
         *((name, c_int64) for name in ("nanoseconds", "dispatches", "threads")),
         ("clock", c_int32),
         ("failure", c_int32),
+        ("mode_mask", c_int32),
     )
 
 
@@ -52,7 +55,7 @@ class Usage(NamedTuple):
 class Libraries:
     """A module's code, set up to run on at most `threads` threads. It must outlive the module's calls."""
 
-    def __init__(self, archive: Archive, threads: int) -> None:
+    def __init__(self, archive: Archive, threads: int, *, flushes: bool) -> None:
         self._archive = archive
         # One thread's own CPU time is the same as the time on the wall, less the turns of other processes.
         self._clock = time.CLOCK_THREAD_CPUTIME_ID if threads == 1 else time.CLOCK_MONOTONIC
@@ -64,6 +67,8 @@ class Libraries:
         self._exports = {
             name: each for table in self._tables.values() for name, each in zip(table.names, table.exports)
         }
+        for export in (each for table in self._tables.values() for each in table.exports):
+            export.mode_mask = ~0 if flushes else ~_FLUSHING
 
     def timed(self, call: Callable[[], object]) -> tuple[float, dict[str, Usage]]:
         """The seconds that the call takes, and what each function that runs in it does."""

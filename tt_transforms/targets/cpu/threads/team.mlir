@@ -15,8 +15,9 @@
 !seat = !llvm.struct<(i32, i32, i64, ptr, ptr, i64, i64, array<80 x i8>)>
 // A dispatch function, its team, the local memory and its bytes for each thread, and the most threads. Then what
 // was measured: nanoseconds for a workgroup, and the totals of nanoseconds, dispatches and threads. Last, the clock
-// for that total (0 if nobody is asking), and why it failed: a workgroup's status, or minus a signal.
-!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64, i32, i32)>
+// for that total (0 if nobody is asking), and why it failed: a workgroup's status, or minus a signal. After those,
+// the bits of IREE's floating-point mode (MXCSR) that the function runs with.
+!export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64, i32, i32, i32)>
 // The export, IREE's environment and dispatch state, and the number of seats in use.
 !job = !llvm.struct<(ptr, ptr, ptr, i64)>
 // IREE's own: the workgroup size, the number of constants, and the workgroup count.
@@ -335,7 +336,10 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
     func.func private @guarded(%work: !llvm.ptr, %job: !llvm.ptr, %a: i64, %b: i64) -> i64 {
       %zero = arith.constant 0 : i64
       %null = llvm.mlir.zero : !llvm.ptr
-      %done = llvm.call @attempt(%work, %job, %a, %b) : (!llvm.ptr, !llvm.ptr, i64, i64) -> i64
+      %export = llvm.load %job : !llvm.ptr -> !llvm.ptr
+      %mask_at = llvm.getelementptr %export[0, 11] : (!llvm.ptr) -> !llvm.ptr, !export
+      %mask = llvm.load %mask_at : !llvm.ptr -> i32
+      %done = llvm.call @in_mode(%mask, %work, %job, %a, %b) : (i32, !llvm.ptr, !llvm.ptr, i64, i64) -> i64
       func.call @set_way_out(%null) : (!llvm.ptr) -> ()
       %crashed = arith.cmpi slt, %done, %zero : i64
       scf.if %crashed {
@@ -344,6 +348,20 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       }
       %count = arith.maxsi %done, %zero : i64
       return %count : i64
+    }
+
+    llvm.func @in_mode(%mask: i32, %work: !llvm.ptr, %job: !llvm.ptr, %a: i64, %b: i64) -> i64 {
+      %one = arith.constant 1 : i32
+      %mode_at = llvm.alloca %one x i32 : (i32) -> !llvm.ptr
+      llvm.call_intrinsic "llvm.x86.sse.stmxcsr"(%mode_at) : (!llvm.ptr) -> ()
+      %before = llvm.load %mode_at : !llvm.ptr -> i32
+      %during = arith.andi %before, %mask : i32
+      llvm.store %during, %mode_at : i32, !llvm.ptr
+      llvm.call_intrinsic "llvm.x86.sse.ldmxcsr"(%mode_at) : (!llvm.ptr) -> ()
+      %done = llvm.call @attempt(%work, %job, %a, %b) : (!llvm.ptr, !llvm.ptr, i64, i64) -> i64
+      llvm.store %before, %mode_at : i32, !llvm.ptr
+      llvm.call_intrinsic "llvm.x86.sse.ldmxcsr"(%mode_at) : (!llvm.ptr) -> ()
+      llvm.return %done : i64
     }
 
     // Or minus the signal. LLVM does not know that _setjmp returns twice, so nothing is used after the second.

@@ -1,6 +1,7 @@
 """The checks with which a script refuses a payload that IREE would get wrong, and that it cannot mend."""
 
 from functools import partial
+from typing import Any
 
 from iree.compiler import ir
 from iree.compiler.dialects import transform
@@ -115,7 +116,7 @@ def _reduction_size(op: ir.Value, loop: int) -> ir.Value:
 def _longer_than(script: Script, root: ir.Value, values: ir.Value, most: int) -> ir.Value:
     """`root`, once for each axis of the tensors among `values` that is longer than `most`, or open."""
 
-    def has_axis(value: ir.Value, axis: int, same: ir.Value, **bounds: int) -> ir.Value:
+    def has_axis(value: ir.Value, axis: int, same: ir.Value, **bounds: Any) -> ir.Value:
         dialect.create("iree.match.dim_bounds", [value], dim=axis, **bounds)
         return same
 

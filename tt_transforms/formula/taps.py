@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..program.types import DTYPES
-from .expr import Apply, Const, Expr, Load, Reduce, apply, const, find, substitute
-from .indices import affine
+from .expr import Apply, Const, Expr, Load, Reduce, apply, const, factors, find, substitute
+from .indices import Var, affine
 
 Tap = tuple[float, Expr]
 
@@ -76,3 +76,13 @@ def weighted_sum(taps: Sequence[Tap]) -> Expr:
             paired = apply("arith.addf" if other == weight else "arith.subf", paired, value)
         terms.append(apply("arith.mulf", paired, const(weight, paired.element)))
     return _combined("arith.addf", terms)
+
+
+def channel_of(node: Reduce) -> Var | None:
+    """For a depthwise convolution, the axis along which each point has a window of weights of its own."""
+    pair = factors(node)
+    for weights, image in (pair, pair[::-1]) if pair else ():
+        own = weights.vars - set(node.over)
+        if len(own) == 1 and weights.vars < image.vars and set(node.over) < weights.vars:
+            return next(iter(own))
+    return None

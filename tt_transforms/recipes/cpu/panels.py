@@ -48,6 +48,10 @@ def around_product(
     for stage in reversed(fused):
         if any(pack.reads(stage.array) for pack in (*packs, *before)) or (not products and not fits):
             raise Unfit(stage.name)
+    is_image = sum(var not in root.blocks for var in root.axes) > (product.panel in root.axes)
+    if fused and not products and is_image and fused[-1].size * fused[-1].array.itemsize <= machine.l2:
+        # A small image stays in cache anyway, and its rows fill blocks better once they are merged.
+        raise Unfit(fused[-1].name)
     names = {stage.name for stage in fused}
     if fused:
         _check_sliced(product, inner, fused)

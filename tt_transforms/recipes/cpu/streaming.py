@@ -7,8 +7,9 @@ from dataclasses import replace
 from ...formula.expr import cost, period
 from ...formula.footprints import box_of, footprints, nbytes, probe
 from ...formula.indices import Var, ceil_div
+from ...formula.taps import channel_of
 from ...targets.cpu.defaults.axes import interleaved, with_long_rows
-from ...targets.cpu.defaults.blocking import blocked, with_carry
+from ...targets.cpu.defaults.blocking import blocked, even_size, with_carry
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import scratch_budget, share_out, task_count
@@ -46,6 +47,9 @@ def stream(root: Sketch, inner: Sequence[Sketch], machine: Machine, knobs: Knobs
     root, carried = with_carry(blocked(root, whole, machine, knobs))
     carried += sum(with_carry(blocked(s, {v: v.size for v in s.axes}, machine, knobs))[1] for s in inner)
     step = _steps(root, inner, free, whole, machine, knobs)
+    if inner and root.reductions and channel_of(root.reductions[0]) is root.axes[-1]:
+        # A few channels of the padded image stay in L1 while the window goes over them.
+        knobs = replace(knobs, columns=knobs.columns or 2 * lanes)
     step = _narrowed(root, inner, free, step, carried, tasks, machine, knobs)
 
     spans = footprints(root, probe(root, step)[0], inner)
@@ -72,7 +76,8 @@ def _steps(
     for var in rows[: rows.index(sliding) + 1] if sliding else rows:
         step[var] = root.block(var)
     if sliding:
-        step[sliding] = min(max(step[sliding], knobs.rows or _ROWS), whole[sliding])
+        tall = even_size(whole[sliding], _ROWS) if step[sliding] == 1 < whole[sliding] else _ROWS
+        step[sliding] = min(max(step[sliding], knobs.rows or tall), whole[sliding])
     elif inner and rows:
         # Short rows go several at a time, so that their reductions overlap.
         row_bytes = sum(nbytes(footprints(root, probe(root, step)[0], inner)).values())

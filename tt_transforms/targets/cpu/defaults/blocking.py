@@ -8,6 +8,7 @@ from dataclasses import replace
 from ....formula.expr import Expr, Guard, Load, central, cost, factors, find, period, substitute
 from ....formula.indices import Var, ceil_div
 from ....formula.reuse import carried
+from ....formula.taps import channel_of
 from ..kernels.vectors import lanes_of
 from ..machine import Machine
 from .axes import in_memory_order, with_long_sum
@@ -17,7 +18,7 @@ from .sketch import Sketch
 # Instructions in one block: enough to hide the loop and the latencies, few enough to compile quickly.
 _LIGHT_BLOCK, _HEAVY_BLOCK = 40, 400
 _ACCUMULATORS = 8
-_SHORT_ROW = 16
+_SHORT_ROW = _LONGEST_UNROLL = 16
 _CACHE_LINE, _PAGE = 64, 4096
 _FMA_LATENCY, _FMA_UNITS, _LOAD_UNITS = 4, 2, 2
 _COST_OF_CARRYING = 4
@@ -46,14 +47,14 @@ def blocked(
 def with_even_rows(stage: Sketch, sizes: Mapping[Var, int]) -> Sketch:
     """A product whose blocks were chosen for all its rows, with blocks that waste few of a box's."""
     rows = [var for var in stage.axes[:-1] if stage.reductions and stage.block(var) > 1]
-    return replace(stage, blocks={**stage.blocks, **{v: _even(sizes[v], stage.block(v)) for v in rows}})
+    return replace(stage, blocks={**stage.blocks, **{v: even_size(sizes[v], stage.block(v)) for v in rows}})
 
 
 def register_block(rows: int, columns: int, lanes: int, machine: Machine, knobs: Knobs) -> tuple[int, int]:
     """The rows and the columns of a product's accumulators that cover a result in the fewest cycles."""
 
     def cycles(tall: int, vectors: int) -> float:
-        each = max(tall * vectors / _FMA_UNITS, (tall + vectors) / _LOAD_UNITS, _FMA_LATENCY)
+        each = max(tall * vectors / _FMA_UNITS, (tall + vectors) / _LOAD_UNITS, vectors * 1.5, _FMA_LATENCY)
         return (
             ceil_div(rows, tall) * ceil_div(columns, vectors * lanes) * (each + 0.08 * tall + 0.25 * vectors)
         )
@@ -81,7 +82,7 @@ def _pointwise(stage: Sketch, sizes: Mapping[Var, int], lanes: int, knobs: Knobs
         tall = line if cost(stage.value) * line <= _HEAVY_BLOCK else 4
         blocks[turned] = min(tall, sizes[turned])
     elif sharing := _most_sharing(stage.value, outer):
-        blocks[sharing] = _even(sizes[sharing], knobs.rows or _tallest(stage, sharing))
+        blocks[sharing] = even_size(sizes[sharing], knobs.rows or _tallest(stage, sharing))
         is_bordered = any(sharing in index.vars for each in find(Guard, stage.value) for index in each.at)
         if is_bordered and sharing.extent == sizes[sharing] <= _SHORT_ROW and not knobs.rows:
             # In a block that spans a short row, which taps fall in the padding is known beforehand.
@@ -90,7 +91,7 @@ def _pointwise(stage: Sketch, sizes: Mapping[Var, int], lanes: int, knobs: Knobs
     vectors = knobs.vectors or max(1, min(4, int(_LIGHT_BLOCK // weight)))
     if not last.extent.is_constant:
         vectors = min(vectors, 2)  # rows shorter than a block take the slow way
-    width = _even(ceil_div(sizes[last], lanes), vectors) * lanes
+    width = even_size(ceil_div(sizes[last], lanes), vectors) * lanes
     pattern = math.lcm(period(stage.value, last), lanes)
     if pattern <= 8 * lanes and weight * pattern <= 4 * _HEAVY_BLOCK * lanes:
         width = max(width // pattern, 1) * pattern
@@ -112,19 +113,31 @@ def _reducing(stage: Sketch, sizes: Mapping[Var, int], lanes: int, machine: Mach
             return replace(
                 stage, blocks={rows[-1]: tall, last: width, inner: product_unroll(inner, knobs)}, along=last
             )
+        if channel_of(node) is last and (row := _sliding_with(inner, stage)):
+            # One row of the window at a time: each vector that is loaded serves all of its taps.
+            wide = even_size(sizes[row], knobs.rows or machine.registers // 2 - 1)
+            return replace(
+                stage, blocks={row: wide, last: lanes, inner: min(depth, _LONGEST_UNROLL)}, along=last
+            )
         sharing = _most_sharing(term, [var for var in stage.axes[:-1] if sizes[var] > 1])
-        blocks = {sharing: _even(sizes[sharing], knobs.rows or 3)} if sharing else {}
+        blocks = {sharing: even_size(sizes[sharing], knobs.rows or 3)} if sharing else {}
         vectors = knobs.vectors or (budget // 2 if blocks else budget)
-        blocks[last] = min(_even(ceil_div(sizes[last], lanes), vectors) * lanes, sizes[last])
+        blocks[last] = min(even_size(ceil_div(sizes[last], lanes), vectors) * lanes, sizes[last])
         return replace(stage, blocks={**blocks, inner: knobs.unroll or 1}, along=last)
     # One vector of partial results for each point, or several where there are few points.
     axes = [var for var in stage.axes if sizes[var] > 1][-2:]
     shares = [var for var in axes if _most_sharing(term, [var])]
     heights = [(var, n) for var, n in zip(reversed(shares), (4, 3))] or [(var, 2) for var in axes[-1:]]
-    blocks = {var: _even(sizes[var], knobs.rows or min(n, budget)) for var, n in heights}
+    blocks = {var: even_size(sizes[var], knobs.rows or min(n, budget)) for var, n in heights}
     ways = knobs.unroll or max(budget // math.prod(blocks.values()), 1)
     ways = ways if inner.extent.is_constant else min(ways, 2)
     return replace(stage, blocks={**blocks, inner: min(lanes * ways, depth)}, along=inner)
+
+
+def _sliding_with(tap: Var, stage: Sketch) -> Var | None:
+    """The axis that a window's axis is added to."""
+    indices = [index for each in find(Load, stage.reductions[0]) for index in each.at if tap in index.vars]
+    return next((var for var in stage.axes[:-1] if any(var in index.vars for index in indices)), None)
 
 
 def _penalty(term: Expr, var: Var, size: int, lanes: int) -> float:
@@ -172,6 +185,6 @@ def _tallest(stage: Sketch, row: Var) -> int:
     return max([1, *(n for n in heights if cost(*rows[:n]) - cost(rows[0]) <= _HEAVY_BLOCK * 0.75)])
 
 
-def _even(size: int, most: int) -> int:
+def even_size(size: int, most: int) -> int:
     """A block of at most `most` that wastes little where the last one overlaps its neighbour."""
     return ceil_div(size, ceil_div(size, most))

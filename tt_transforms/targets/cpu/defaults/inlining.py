@@ -21,10 +21,11 @@ from ....formula.expr import (
     walk,
 )
 from ....formula.indices import Size, Var, strides, typical
-from ....formula.taps import written_out
+from ....formula.taps import channel_of, written_out
 from ..machine import Machine
 
 _MOST_TAPS = 128
+_WIDE_WINDOW, _MANY_CHANNELS, _SHORT_ROW = 25, 16, 64
 _SHORT_REDUCTION = 4
 _FEWEST_FILTERS = 4
 _MOST_INLINED_COST = 300
@@ -39,6 +40,7 @@ class _Context:
     evaluations: int
     in_reduction: bool = False
     in_product: bool = False
+    in_window: bool = False
     in_guard: bool = False
     is_repeated: bool = False
     """Whether it is in a formula that was copied to several places."""
@@ -79,7 +81,7 @@ def choose_inlining(
         array, wanted, stage = op.array, uses[op.array], op
         if op is not ops[-1] and not wanted and array not in gathered:
             continue
-        if array not in rolled and op.reductions and _is_short(op.reductions[0]):
+        if array not in rolled and op.reductions and _is_short(op.reductions[0]) and not _keeps_window(op):
             stage = replace(op, value=swap(op.value, op.reductions[0], written_out(op.reductions[0])))
             chosen.unrolled.append(array)
         gathered |= op.gathered
@@ -114,6 +116,17 @@ def _is_product(node: Reduce) -> bool:
     )
 
 
+def _keeps_window(op: Definition) -> bool:
+    """A wide depthwise window does not fit in the registers, so it stays a loop over its rows."""
+    node = op.reductions[0]
+    channel = channel_of(node)
+    if channel is None or channel.size < _MANY_CHANNELS or len(node.over) < 2:
+        return False
+    indices = [index for each in find(Load, node) for index in each.at]
+    stride = max(index.stride(var) or 1 for index in indices for var in op.axes)
+    return node.count >= _WIDE_WINDOW * stride and (channel is op.axes[-1] or op.axes[-1].size <= _SHORT_ROW)
+
+
 def _is_short(node: Reduce) -> bool:
     if node.count > _MOST_TAPS or _is_product(node) or not all(var.extent.is_constant for var in node.over):
         return False
@@ -132,7 +145,11 @@ def _record(value: Expr, context: _Context, uses: dict[Array, Uses]) -> None:
                 _record(branch, replace(context, in_guard=True), uses)
         elif isinstance(node, Reduce):
             inner = replace(context, evaluations=context.evaluations * node.count, in_reduction=True)
-            _record(node.args[0], replace(inner, in_product=_is_product(node)), uses)
+            _record(
+                node.args[0],
+                replace(inner, in_product=_is_product(node), in_window=bool(channel_of(node))),
+                uses,
+            )
 
 
 def _arithmetic(stage: Definition) -> list[Apply]:
@@ -157,6 +174,8 @@ def _inlines(
     if stage.reductions:
         is_alone = len(contexts) == 1 and first.owner not in reducing
         return is_alone and first.evaluations <= stage.size and not (first.in_reduction or first.in_guard)
+    if any(context.in_window for context in contexts) and _is_windowed(stage, uses):
+        return isinstance(stage.value, Load)
     if any(context.in_product for context in contexts):
         if _is_windowed(stage, uses):
             return isinstance(stage.value, Load)

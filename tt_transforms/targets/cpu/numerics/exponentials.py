@@ -3,7 +3,7 @@
 import math
 
 from .numbers import Number, exact_sum
-from .tables import ERFC_CENTRE, coefficients, parts
+from .tables import ERF_END, ERFC_CENTRE, coefficients, parts
 
 LN2 = math.log(2)
 # A minimax fit to exp on [-ln 2 / 2, ln 2 / 2], with a relative error of 1e-7.
@@ -15,11 +15,11 @@ def _clamped(x: Number, log2_of_base: float) -> Number:
     return x.at_least(x.format.minexp / log2_of_base).at_most((x.format.maxexp + 0.25) / log2_of_base)
 
 
-def _whole_part(power_of_two: Number) -> tuple[Number, Number]:
-    """n and 2^(n - 1). Not 2^n, which overflows while the result is still finite."""
+def _whole_part(power_of_two: Number, *, halved: bool = True) -> tuple[Number, Number]:
+    """n and 2^n; or `halved`, 2^(n - 1), as 2^n may overflow while the result is still finite."""
     limits = power_of_two.format
     # Adding a large number rounds, and leaves the exponent in the lowest bits.
-    rounder = 1.5 * 2**limits.nmant + limits.maxexp - 2
+    rounder = 1.5 * 2**limits.nmant + limits.maxexp - 1 - halved
     shifted = power_of_two + rounder
     return shifted - rounder, (shifted.bits() << limits.nmant).from_bits()
 
@@ -127,8 +127,18 @@ def erfc(x: Number) -> Number:
     return tail.where(x < 0, 2 - tail).where(x.equals(0), 1)
 
 
+def _quick_erf(x: Number) -> Number:
+    """1 - 2^t, taken apart as in expm1, so that one formula holds near 0 and far from it."""
+    size = abs(x).at_most(ERF_END)
+    exponent = size * size.polynomial(coefficients("erfc_exponent", x.digits))
+    n, scale = _whole_part(exponent, halved=False)
+    r = exponent - n
+    powers = [c * LN2**power for power, c in enumerate([1, *coefficients("exp", x.digits)], 1)]
+    return ((1 - scale) - r * r.polynomial(powers) * scale).with_sign_of(x)
+
+
 def erf(x: Number) -> Number:
-    if x.width == 32:  # IREE's loses only the sign of zero
-        return x.op("math.erf").with_sign_of(x)
+    if x.width == 32:
+        return _quick_erf(x)
     near_zero = x * ((x * x).polynomial(coefficients("erf", x.digits)) + 1)
     return (1 - _erfc_of_positive(abs(x))).where(abs(x) < 1, near_zero).with_sign_of(x)

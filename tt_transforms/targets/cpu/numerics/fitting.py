@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Any
 
 import mpmath as mp
+import numpy as np
 
-from .tables import ERFC_CENTRE, FILE, WIDE_DIGITS
+from .tables import ERF_END, ERFC_CENTRE, FILE, WIDE_DIGITS
 
 _Function = Callable[[Any], Any]
 
@@ -18,6 +19,18 @@ def _fit(function: _Function, interval: list[Any], error: float) -> list[float]:
         if found < error:
             return [float(each) for each in reversed(coefficients)]
     raise ArithmeticError(f"no polynomial fits within {error}")
+
+
+def _erfc_exponent(terms: int) -> list[float]:
+    """log2(erfc(x)) / x, with the least error in erf. Lawson's method raises the weights of the worst points."""
+    x = np.linspace(ERF_END / 1000, ERF_END, 1000)
+    tail = np.array([float(mp.erfc(each)) for each in x])
+    wanted, effect, weights = np.log2(tail) / x, np.maximum(tail, 1e-6) * x / (1 - tail), np.ones_like(x)
+    for _ in range(100):
+        fit = np.polynomial.Polynomial.fit(x, wanted, terms - 1, w=effect * np.sqrt(weights))
+        weights *= np.abs(fit(x) - wanted) * effect
+        weights /= weights.max()
+    return [float(np.float32(each)) for each in fit.convert().coef]
 
 
 def _of_square(function: _Function) -> _Function:
@@ -75,6 +88,7 @@ def tables() -> dict[str, Any]:
         fits = {str(digits): _polynomials(digits) for digits in (24, WIDE_DIGITS, 53)}
     fits[str(WIDE_DIGITS)] = {name: fits[str(WIDE_DIGITS)][name] for name in ("exp", "log")}
     del fits["24"]["log_tail"], fits["24"]["erf"]
+    fits["24"]["erfc_exponent"] = _erfc_exponent(8)
     return {"constants": constants, "polynomials": fits}
 
 

@@ -8,6 +8,8 @@ from typing import Any
 FILE = Path(__file__).with_name("tables.json")
 WIDE_DIGITS = 36
 """The precision of an f64 logarithm that leaves every digit of an f32 power right."""
+ERF_END = 4.125
+"""From here on, erf rounds to 1 in f32."""
 ERFC_CENTRE = 3
 """erfc is fitted in (x - centre) / (x + centre), which maps all positive numbers between -1 and 1."""
 

@@ -96,7 +96,7 @@ class Memory:
         code, buffer, lane = self.code, self.buffers[site.array], site.lane
         address = buffer.address(site.at)
         if lane and address.stride(lane) == 1 and buffer.element == site.element:
-            start = code.index(address.substitute({lane: affine(0)}))
+            start = self._near(buffer, address.substitute({lane: affine(0)}), lane.size)
             mask, otherwise = code.splat(mask, lane.size), code.splat(otherwise, lane.size)
             return code.op("vector.maskedload", otherwise.type, buffer.memref, start, mask, otherwise)
         return code.select(mask, self.load(site, may_stray=True), otherwise)
@@ -201,7 +201,20 @@ class Memory:
         lane = Lane("lane", width)
         mask = code.splat(code.mask(within([address + lane.index], [buffer.size]), lane), width)
         blank = code.constant(0, buffer.element, width)
-        return code.op("vector.maskedload", result, buffer.memref, code.index(address), mask, blank)
+        return code.op(
+            "vector.maskedload", result, buffer.memref, self._near(buffer, address, width), mask, blank
+        )
+
+    def _near(self, buffer: Buffer, address: Affine, width: int) -> ir.Value:
+        """The address of a masked load, or 0 if all of it is outside the buffer.
+
+        A load from a page that is not mapped takes hundreds of cycles, even if its mask is empty.
+        """
+        code = self.code
+        if address.low > -width and (buffer.size - 1 - address).is_nonnegative:
+            return code.index(address)
+        is_near = code.compare("ult", code.index(address + width - 1), code.index(buffer.size + width - 1))
+        return code.same("arith.select", is_near, code.index(address), code.index(0))
 
     def _write(self, buffer: Buffer, address: Affine, value: ir.Value) -> None:
         name = "memref.store" if describe(value)[1] is None else "vector.store"

@@ -118,6 +118,37 @@ class Memory:
             value = code.op("vector.from_elements", code.type(describe(scalars[0])[0], len(places)), *scalars)
         return self._widened(value, site.array)
 
+    def load_between(self, site: Load, before: int, after: int) -> ir.Value:
+        """A vector from the lanes of two others, which start so many elements before and after it."""
+        assert site.lane is not None
+        code, width = self.code, site.lane.size
+        start = self.buffers[site.array].address(site.at).substitute({site.lane: affine(0)})
+        first, last = (self.read(site.array, each, width) for each in (start - before, start + after))
+        # Turned so that it goes on where the first ends, each tap is one shift by a constant.
+        picks = [(lane - before - after) % width for lane in range(width)]
+        rest = code.once(("turned", last, before + after), lambda: code.shuffle(last, last, picks))
+        return self._widened(code.shuffle(first, rest, range(before, before + width)), site.array)
+
+    def covered(self, sites: Iterable[Load]) -> dict[Load, tuple[int, int]]:
+        """The loads that are better made by `load_between`.
+
+        A vector as wide as a cache line nearly always straddles two, and then costs more than a shuffle.
+        """
+        runs: dict[tuple[Array, object, int], dict[int, Load]] = defaultdict(dict)
+        for site in sites:
+            buffer, lane = self.buffers[site.array], site.lane
+            address, itemsize = buffer.address(site.at), DTYPES[buffer.element].itemsize
+            if lane and address.stride(lane) == 1 and lane.size * itemsize == LINE and itemsize >= 4:
+                runs[site.array, address.terms, lane.size][address.const] = site
+        found = {}
+        for (_, _, width), run in runs.items():
+            left = sorted(run)
+            while left:
+                near = [each for each in left if each - left[0] <= width]
+                found |= {run[each]: (each - near[0], near[-1] - each) for each in near[1:-1]}
+                left = left[max(len(near) - 1, 1) :]
+        return found
+
     def load_transposed(self, sites: Iterable[Load]) -> dict[Load, list[Load]]:
         """For each load whose lanes lie far apart but next to another's lanes, the four read together."""
         keyed = {site: (site.array, self.buffers[site.array].address(site.at), site.lane) for site in sites}

@@ -40,10 +40,13 @@ class Evaluator:
             known.update(zip(group, Reductions(self.memory, self._value, self.steps, group).compute()))
         if repairs := [node for node in nodes if isinstance(node, Repair)]:
             known.update(zip(repairs, self._repair(repairs)))
-        squares = self.memory.load_transposed(node for node in nodes if isinstance(node, Load) and node.lane)
+        vectors = [node for node in nodes if isinstance(node, Load) and node.lane]
+        squares, between = self.memory.load_transposed(vectors), self.memory.covered(vectors)
         for node in _as_soon_as_loaded(nodes):
             if node not in known:
-                if isinstance(node, Load) and node in squares:
+                if isinstance(node, Load) and node in between:
+                    known[node] = self.memory.load_between(node, *between[node])
+                elif isinstance(node, Load) and node in squares:
                     for site, value in zip(squares[node], self.memory.load_square(squares[node])):
                         known.setdefault(site, value)
                 else:

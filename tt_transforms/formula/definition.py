@@ -21,6 +21,7 @@ from .expr import (
     guard,
     identity,
     is_apply,
+    is_stored_bf16,
     load,
     masked_by,
     reduce,
@@ -194,7 +195,7 @@ class Definition:
     def copied(self, part: Expr, layout: Sequence[Var], name: str) -> tuple[Self, Self]:
         """Reading a part of its formula from a new array with those axes, and that array's definition.
 
-        Constants and bytes stay as narrow as they are stored, and are widened where they are used.
+        Constants, bytes and pairs of bf16 stay as narrow as they are stored. They are widened in use.
         """
         narrow = part.args[0] if is_apply(part, *WIDENINGS) else part
         is_weight = isinstance(narrow, Load) and narrow.array.is_constant
@@ -202,6 +203,8 @@ class Definition:
         copy = type(self).over(f"{self.array.name} {name}", layout, part)
         if is_weight and isinstance(part, Load):
             copy.array.element = part.array.element
+        elif is_stored_bf16(part) and any(var.extent == 2 for var in self.reduced):
+            copy.array.element = "bf16"
         return replace(self, value=swap(self.value, part, load(copy.array, copy.at))), copy
 
     def following(self, moved: Mapping[Array, "Layout"]) -> Self:

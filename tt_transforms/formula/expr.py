@@ -270,6 +270,18 @@ def byte_factors(node: Reduce) -> tuple[Apply, Apply] | None:
     return (sides[0], sides[1]) if len(sides) == 2 and is_widened and node.element == "i32" else None
 
 
+def bf16_factors(node: Reduce) -> tuple[Expr, Expr] | None:
+    """The two sides of a sum of products, if each is read from an array of bf16."""
+    pair = factors(node)
+    return pair if pair and all(map(is_stored_bf16, pair)) else None
+
+
+def is_stored_bf16(value: Expr) -> bool:
+    if isinstance(value, Guard):
+        return is_stored_bf16(value.args[0]) and value.args[1] is const(0)
+    return isinstance(value, Load) and value.array.element == "bf16"
+
+
 def walk(
     roots: Iterable[Expr], inside: Callable[[Expr], Iterable[Expr]] = lambda e: e.args
 ) -> Iterator[Expr]:

@@ -573,13 +573,15 @@ class OpHandle:
         return self
 
     @step
-    def prefetch(self, at: LoopHandle) -> "OpHandle":
+    def prefetch(self, at: LoopHandle | None = None) -> "OpHandle":
         """While this op computes, fetch from memory what it will read on the loop's next trip.
 
         If the op has the shape of its group's result, the part of that which this trip writes is fetched too.
         A matmul fetches the next trip's panels bit by bit, so that weights stream in from memory as it works.
+        With no loop, it fetches a few vectors ahead in each row that it reads or writes. That suits a stencil,
+        whose blocks walk more rows at once than the CPU follows by itself.
 
-        Refused unless the loop is serial and around the op.
+        Refused unless the loop is around the op. With no loop, refused for a reduction, and before `tile`.
 
         Example, as a kernel on `dense`:
             scale.compute_at(rows := mm.tile({"m": 4}))
@@ -590,7 +592,9 @@ class OpHandle:
               #0 (x=32 in registers, 8 lanes along x, prefetching) into a local 4x64 buffer
               #2 (reduce k=64, m=4 n=16 k=4 in registers, 8 lanes along n)
         """
-        self._take("prefetch", kernel.placement.prefetch, self._ids(at), shown=[at])
+        self._take(
+            "prefetch", kernel.placement.prefetch, self._ids(at) if at else (), shown=[at] if at else []
+        )
         return self
 
     @step

@@ -5,7 +5,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...formula.expr import Expr, Load, Reduce, factors, find, widened
+from ...formula.expr import Expr, Load, Reduce, byte_factors, factors, find, widened
 from ...formula.indices import Var
 from ...program.types import DTYPES
 from ...targets.cpu.defaults.axes import in_memory_order, with_long_sum
@@ -127,7 +127,8 @@ def _with_copies(
     reuses = math.prod(var.size / stage.block(var) for var in stage.axes if var not in columns.vars)
     over = node.over
 
-    panel_bytes = node.count * place.size * (1 if together else DTYPES[node.element].itemsize)
+    itemsize = (1 if byte_factors(node) else 2) if together else DTYPES[node.element].itemsize
+    panel_bytes = node.count * place.size * itemsize
     packed_columns = packed_rows = None
     if together or _wants_packing(columns, place, over[-1], reuses):
         axes = [
@@ -137,12 +138,20 @@ def _with_copies(
         ]
         axes.sort(key=lambda var: var is together)
         stage, packed_columns = stage.with_copy(of_columns, axes)
-        if not together and all(each.address.stride(place) in (0, 1) for each in find(Load, columns)):
+        is_contiguous = all(each.address.stride(place) in (0, 1) for each in find(Load, columns))
+        if together and is_contiguous:
+            # A few rows of the source are interleaved as they are stored.
+            blocks = {place: place.size, together: together.size}
+            packed_columns = replace(packed_columns, blocks=blocks, along=place)
+        elif is_contiguous:
             # Read the source row by row.
             packed_columns = packed_columns.reordered(
                 sorted(axes, key=lambda var: (var is place, var is panel))
             )
-    is_ready = _is_plain(rows.args[0]) and not _jumps(rows, together, most=1) if together else _is_plain(rows)
+    stored = rows.args[0] if byte_factors(node) else rows
+    is_ready = (
+        isinstance(stored, Load) and not _jumps(rows, together, most=1) if together else _is_plain(rows)
+    )
     if rows.vars and (not is_ready or (_jumps(rows, over[-1]) and panel.size > 2 and row)):
         axes = [var for var in (*stage.axes, *over) if var in rows.vars]
         # Each task that packs other panels would copy the rows again.
@@ -163,7 +172,7 @@ def _with_copies(
 
 
 def _in_dots(stage: Sketch, place: Var, machine: Machine) -> tuple[Sketch, Var | None]:
-    """The sum in the order that its rows lie in; for bytes, with an axis for the terms of one dot product."""
+    """The sum in the order that its rows lie in; for bytes and bf16, with an axis for the terms of one dot product."""
     (node,) = stage.reductions
     stage = stage.reordered(
         in_memory_order(node.over, next(e for e in node.args[0].args if place not in e.vars))

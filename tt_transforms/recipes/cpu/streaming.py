@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...formula.expr import cost, period
+from ...formula.expr import Array, cost, period
 from ...formula.footprints import box_of, footprints, nbytes, probe
 from ...formula.indices import Var, ceil_div
 from ...formula.taps import channel_of
@@ -19,6 +19,7 @@ from .tiling import Tiling, Unfit, tied
 
 _ROWS = 8
 _COSTLY = 12
+_MANY_ROWS, _LONG_ROW, _FAR = 4, 512, 6
 _NARROWEST_STRIP = 4
 _OPEN_STRIP = 4096
 """How much of a row whose length is dynamic one step takes."""
@@ -57,6 +58,8 @@ def stream(root: Sketch, inner: Sequence[Sketch], machine: Machine, knobs: Knobs
     fresh = {stage: _fresh(stage, sizes[stage], root, step) for stage in inner}
     inner = [with_carry(blocked(stage, fresh[stage], machine, knobs))[0] for stage in inner]
     inner = _with_prefetches(root, _with_like_blocks(inner, sizes_of=list(sizes.values())))
+    root = _looking_ahead(root, [root.array, *root.sources], inner, machine)
+    inner = [_looking_ahead(stage, stage.sources, inner, machine) for stage in inner]
     strips = [var for var in free if step[var] > _ROWS * 2 and var is root.axes[-1]] if inner else []
     return Tiling(root, tuple(inner), share_out(root, step, tasks, strips), step)
 
@@ -82,7 +85,7 @@ def _steps(
         # Short rows go several at a time, so that their reductions overlap.
         row_bytes = sum(nbytes(footprints(root, probe(root, step)[0], inner)).values())
         row_bytes += 2 * root.array.itemsize * math.prod(step.values())
-        many = knobs.rows or min(max(machine.l1 // 2 // row_bytes, 1), _ROWS)
+        many = knobs.rows or min(max(machine.l1 * 2 // 3 // row_bytes, 1), _ROWS)
         step[rows[-1]] = min(step[rows[-1]] * many, whole[rows[-1]])
     return step
 
@@ -105,13 +108,24 @@ def _with_like_blocks(inner: Sequence[Sketch], sizes_of: Sequence[Mapping[Var, i
 
 def _with_prefetches(root: Sketch, inner: Sequence[Sketch]) -> list[Sketch]:
     """Memory idles while a costly stage runs on a row in cache, so it fetches the next row and the output."""
-    alike = [
-        s for s in inner if [v.extent for v in s.axes] == [v.extent for v in root.axes] and not s.carries
-    ]
-    busy = max(alike, key=lambda stage: cost(stage.value), default=None)
-    if busy is None or cost(busy.value) < _COSTLY or len(root.axes) < 2 or busy.reductions:
+    extents = [var.extent for var in root.axes]
+    alike = [s for s in inner if [v.extent for v in (*s.axes, *s.reduced)] == extents and not s.carries]
+    costs = {stage: cost(stage.reductions[0].args[0] if stage.reductions else stage.value) for stage in alike}
+    busy = max(costs, key=costs.__getitem__, default=None)
+    if busy is None or costs[busy] < _COSTLY or len(root.axes) < 2:
         return list(inner)
     return [replace(stage, prefetches=True) if stage is busy else stage for stage in inner]
+
+
+def _looking_ahead(
+    stage: Sketch, arrays: Sequence[Array], inner: Sequence[Sketch], machine: Machine
+) -> Sketch:
+    """A block of many rows, in arrays from far beyond L2, walks too many streams for the CPU's prefetcher."""
+    local = {each.array for each in inner}
+    is_far = any(each.size * each.itemsize > _FAR * machine.l2 for each in arrays if each not in local)
+    rows = math.prod(stage.block(var) for var in stage.axes if var is not stage.along)
+    is_long = stage.along is not None and stage.along.size >= _LONG_ROW
+    return replace(stage, prefetches_ahead=is_far and is_long and rows >= _MANY_ROWS and not stage.reductions)
 
 
 def _has_halo(root: Sketch, inner: Sequence[Sketch], var: Var) -> bool:

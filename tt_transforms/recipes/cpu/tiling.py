@@ -43,6 +43,8 @@ class Tiling:
         _vectorize(handle, root)
         if root.prefetches and tasks:
             handle.prefetch(tasks)
+        if root.prefetches_ahead:
+            handle.prefetch()
         for stage, (var, slides) in reversed(self._places(stepped).items()):
             assert tasks is not None
             host = loops[var.name] if loops and var else tasks
@@ -53,6 +55,8 @@ class Tiling:
             _vectorize(handles[stage.name], stage)
             if stage.prefetches and var:
                 handles[stage.name].prefetch(host)
+            if stage.prefetches_ahead:
+                handles[stage.name].prefetch()
 
     def _stepped(self) -> list[Var]:
         """The axes along which a tile has several steps, unless the register blocks take just those steps."""

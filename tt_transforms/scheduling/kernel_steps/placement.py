@@ -92,8 +92,15 @@ def hoist(draft: Draft, ref: OpRef) -> OpRef:
 
 
 def prefetch(draft: Draft, ref: OpRef, ids: Sequence[int]) -> None:
-    node, _ = adopted(draft, ref)
-    stage, loop = draft.stage(ref), host_of(draft, ids)
+    node, definition = adopted(draft, ref)
+    stage = draft.stage(ref)
+    if not ids:
+        if stage is None or definition.reductions:
+            reason = "`prefetch` with no loop needs an op that is tiled or fused, and has no reduction"
+            raise ScheduleError(reason, op=node)
+        stage.prefetches_ahead = True
+        return
+    loop = host_of(draft, ids)
     around = [*stage.enclosing, *stage.loops] if stage else []
     if stage is None or loop not in around:
         raise ScheduleError("`prefetch` needs a loop around the op", op=node, choices=map(str, around))

@@ -92,6 +92,8 @@ class Stage:
     slides: bool = False
     """Whether each trip of its host keeps what the trip before has computed."""
     prefetches_at: Loop | None = None
+    prefetches_ahead: bool = False
+    """Whether it fetches what lies a little further along its vectors."""
 
     @property
     def space(self) -> Space:

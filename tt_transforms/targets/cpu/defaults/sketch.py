@@ -27,6 +27,7 @@ class Sketch(Definition):
     along: Var | None = None
     carries: Var | None = None
     prefetches: bool = False
+    prefetches_ahead: bool = False
     is_shared: bool = False
     """Whether it needs a dispatch of its own, as opposed to a buffer inside its consumer's."""
 

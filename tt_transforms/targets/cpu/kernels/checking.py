@@ -41,7 +41,8 @@ def check(kernel: Kernel, local_bytes: int) -> None:
 
 def scratch_bytes(computation: Computation) -> int:
     """Its buffer, with long rows padded, and what its blocks hand on."""
-    itemsize = DTYPES[widened(computation.array.element)].itemsize
+    element = computation.array.element
+    itemsize = DTYPES[element if computation.stays_narrow else widened(element)].itemsize
     total = (
         0 if computation.buffer is None else math.prod(padded([s.size for s in computation.buffer], itemsize))
     )

@@ -43,6 +43,8 @@ class Computation:
     """The outer axes of its reduction whose loops are unrolled, and by how much."""
     buffer: tuple[Span, ...] | None = None
     """The part of its array that local memory holds; None if the array is a result of the kernel."""
+    stays_narrow: bool = False
+    """Whether that buffer holds half-width floats as they are, for dot products, and not as f32."""
     slides: tuple[int, int] | None = None
     """The dimension of the buffer that wraps around, and how far it advances on each trip of the host."""
     prefetches: tuple[tuple[Array, Affine], ...] = ()

@@ -6,15 +6,19 @@ from dataclasses import dataclass, field, replace
 
 from ....errors import ScheduleError
 from ....formula.definition import Definition, Layout, with_merged_storage
-from ....formula.expr import Apply, Array, Load, byte_factors, find, load, swap, widened
+from ....formula.expr import Apply, Array, Load, find, load, swap, widened
 from ....formula.footprints import Box, Span, box_of, footprints, reach, shared_terms, sliding
 from ....formula.indices import Affine, Minimum, Var, ceil_div
+from ....formula.softmax import with_reciprocals
 from ....scheduling import model
 from ....scheduling.kernel_steps.checks import formula_of
 from ....scheduling.model import Block, Draft, Group, Stage
 from ..machine import Machine
+from .emit import dots
 from .kernel import Computation, Kernel, Loop
 from .vectors import lane_axis, lanes_of
+
+_AHEAD_BYTES = 512
 
 
 @dataclass(eq=False)
@@ -59,6 +63,7 @@ class Lowerer:
         self.originals = {layout.array: array for array, layout in layouts.items()}
         """The draft's array for each that the kernel sees in another shape."""
         self._definitions = {stage: each.following(layouts) for stage, each in written.items()}
+        self._lookup = {each.array: each for each in self._definitions.values()}.get
         self._root = self._nest(group.root)
         self._trips: dict[model.Loop, tuple[Span, Var]] = {}
         self.stages: dict[Computation, Stage] = {}
@@ -150,6 +155,7 @@ class Lowerer:
         )
         definition = definition.reordered(order)
         along = lane_axis(definition, nest.block)
+        definition = with_reciprocals(definition, along, self._lookup)
         stepping = along if along in definition.reduced else _widest(definition.reduced, sizes)
         if stepping:
             definition = definition.reordered([*(var for var in order if var is not stepping), stepping])
@@ -176,9 +182,11 @@ class Lowerer:
             raise nest.error(
                 "`carry` needs an op with no reduction, and an axis that vectors do not lie along", "unroll()"
             )
-        prefetches = self._prefetches(nest, box)
-        is_dot = any(map(byte_factors, definition.reductions))
-        features = tuple(each for each in self._machine.features if is_dot and "vnni" in each)
+        prefetches = (*self._prefetches(nest, box), *self._ahead(nest, along))
+        features = tuple(
+            each for each in dots.FEATURES if each in self._machine.features and self._is_dot(definition)
+        )
+        readers = [each for each in self._definitions.values() if each.reads(definition.array)]
         return Computation(
             definition,
             box,
@@ -191,6 +199,16 @@ class Lowerer:
             prefetches=prefetches,
             streams=self._streams(nest, box),
             features=features,
+            stays_narrow=definition.array.element == "bf16" and any(map(self._is_dot, readers)),
+        )
+
+    def _is_dot(self, definition: Definition) -> bool:
+        """Whether its sum has an axis for the few terms of a dot product."""
+        machine = self._machine
+        return any(
+            dots.dot_length(node, machine.features, machine.lanes())
+            and any(v.extent in (2, 4) for v in node.over)
+            for node in definition.reductions
         )
 
     def _streams(self, nest: _Nest, box: Box) -> tuple[tuple[Array, Affine, int], ...]:
@@ -206,11 +224,33 @@ class Lowerer:
         )
         sites = [site for site in find(Load, nest.definition.reductions[0]) if site.array not in own]
         spans = [(site, reach(site.address, box)) for site in sites]
-        return tuple(
-            (site.array, span.end, span.size)
-            for site, span in spans
-            if span and position in span.start.vars and span.size <= self._machine.l2 // site.array.itemsize
-        )
+        runs = [
+            (site.array, span.end, span.size) for site, span in spans if span and position in span.start.vars
+        ]
+        if (written := self._written_at(nest.definition)) and (span := reach(written, box)):
+            runs.append((self._root.definition.array, span.start, span.size))
+        return tuple(run for run in runs if run[2] * run[0].itemsize <= self._machine.l2)
+
+    def _written_at(self, definition: Definition) -> Affine | None:
+        """If an inner op runs over the shape of the group's result, where each of its points lies in that."""
+        root, axes = self._root.definition, (*definition.axes, *definition.reduced)
+        if definition.array is root.array or [var.extent for var in axes] != [v.extent for v in root.axes]:
+            return None
+        return root.address.substitute(dict(zip(root.axes, (var.index for var in axes))))
+
+    def _ahead(self, nest: _Nest, along: Var | None) -> list[tuple[Array, Affine]]:
+        """Further along than the last tap of each window, and than the result."""
+        if not (nest.stage.prefetches_ahead and along):
+            return []
+        definition, own = nest.definition, {each.array for each in self._definitions.values()}
+        sites = [(site.array, site.address) for site in definition.loads if site.array not in own]
+        sites += [(definition.array, definition.address)] * nest.is_result
+        last = {(array, at.terms): (array, at) for array, at in sorted(sites, key=lambda e: e[1].const)}
+        return [
+            (array, at + _AHEAD_BYTES // array.itemsize)
+            for array, at in last.values()
+            if at.stride(along) == 1 and array.size * array.itemsize > self._machine.l1
+        ]
 
     def _prefetches(self, nest: _Nest, box: Box) -> tuple[tuple[Array, Affine], ...]:
         if nest.stage.prefetches_at not in self._trips or nest.definition.reductions:
@@ -231,11 +271,8 @@ class Lowerer:
             for site in definition.loads
             if site.array not in own and not site.vars.isdisjoint(ahead)
         ]
-        if definition is not root and [var.extent for var in definition.axes] == [
-            var.extent for var in root.axes
-        ]:
-            same_point = dict(zip(root.axes, (var.index for var in definition.axes)))
-            found.append((root.array, root.address.substitute(same_point)))
+        if written := self._written_at(definition):
+            found.append((root.array, written))
         return tuple(found)
 
 

@@ -7,6 +7,8 @@ from iree.compiler import ir
 from ... import numerics
 from .code import Code, describe
 
+Join = Callable[[ir.Value, ir.Value], ir.Value]
+
 
 def compute(
     code: Code, name: str, result: ir.Type, args: Sequence[ir.Value], detail: int | str | None
@@ -24,7 +26,7 @@ def combine(code: Code, name: str, total: ir.Value, term: ir.Value) -> ir.Value:
     return compute(code, name, total.type, (term, total), None)
 
 
-def fold(code: Code, name: str, vector: ir.Value) -> ir.Value:
+def fold(code: Code, join: Join, vector: ir.Value) -> ir.Value:
     """Combine a vector's lanes, by halves."""
     width = describe(vector)[1]
     assert width is not None
@@ -32,11 +34,11 @@ def fold(code: Code, name: str, vector: ir.Value) -> ir.Value:
         return lane(code, vector, 0)
     half = width // 2
     low, high = (code.shuffle(vector, vector, range(start, start + half)) for start in (0, half))
-    total = fold(code, name, combine(code, name, low, high))
-    return combine(code, name, total, lane(code, vector, width - 1)) if width % 2 else total
+    total = fold(code, join, join(low, high))
+    return join(total, lane(code, vector, width - 1)) if width % 2 else total
 
 
-def tree(join: Callable[[ir.Value, ir.Value], ir.Value], values: Sequence[ir.Value]) -> ir.Value:
+def tree(join: Join, values: Sequence[ir.Value]) -> ir.Value:
     """Join values in pairs, for the shortest chain of dependencies."""
     half = len(values) // 2
     return join(tree(join, values[:half]), tree(join, values[half:])) if half else values[0]

@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -55,12 +55,14 @@ class Memory:
         self.code, self.buffers = code, dict(buffers)
         self.scratch = Scratch(code)
 
-    def allocate(self, array: Array, spans: Sequence[Span], ring: int | None) -> None:
-        """Keep a part of the array in local memory, half-width floats as f32.
+    def allocate(
+        self, array: Array, spans: Sequence[Span], ring: int | None, *, stays_narrow: bool = False
+    ) -> None:
+        """Keep a part of the array in local memory, half-width floats as f32 unless it `stays_narrow`.
 
         `ring` is a dimension that wraps.
         """
-        element = stored_as(widened(array.element))
+        element = stored_as(array.element if stays_narrow else widened(array.element))
         itemsize = DTYPES[element].itemsize
         shape = padded([span.size for span in spans], itemsize)
         flat, offset = self.scratch.reserve(math.prod(shape), element, itemsize)
@@ -168,6 +170,9 @@ class Memory:
         pending = {
             buffer.address(at): code.splat(self._narrowed(v, array), width) for at, v in values.items()
         }
+        for run in _interleaved(pending, lane) if lane else ():
+            assert lane is not None
+            self._write_interleaved(buffer, run[0], [pending.pop(address) for address in run], lane)
         squares = _squares({address: (array, address, lane) for address in pending})
         for square in squares:
             assert lane is not None
@@ -251,6 +256,13 @@ class Memory:
         name = "memref.store" if describe(value)[1] is None else "vector.store"
         ir.Operation.create(name, [], [value, buffer.memref, self.code.index(address)])
 
+    def _write_interleaved(self, buffer: Buffer, start: Affine, rows: Sequence[ir.Value], lane: Lane) -> None:
+        """The first lane of each vector, then the second of each, and so on."""
+        count, code = len(rows), self.code
+        whole = tree(self._joined, [*rows, *rows[-1:] * (count == 3)])
+        picks = [row * lane.size + number for number in range(lane.size) for row in range(count)]
+        self._write(buffer, start.substitute({lane: affine(0)}), code.shuffle(whole, whole, picks))
+
     def _shuffled(
         self, read: Callable[[Affine, int | None], ir.Value], start: Affine, offsets: Sequence[int]
     ) -> ir.Value:
@@ -296,6 +308,17 @@ class Memory:
 
 def _places(address: Affine, lane: Lane) -> list[Affine]:
     return [address.substitute({lane: affine(number)}) for number in range(lane.size)]
+
+
+def _interleaved(addresses: Collection[Affine], lane: Lane) -> list[list[Affine]]:
+    """Twos, threes and fours of vectors whose lanes, taken in turn, fill a run of memory."""
+    runs, left = [], set(addresses)
+    for start in sorted(addresses, key=lambda each: each.const):
+        run = [start + n for n in range(min(start.stride(lane) or 0, _SIDE + 1))]
+        if 1 < len(run) <= _SIDE and left.issuperset(run):
+            left.difference_update(run)
+            runs.append(run)
+    return runs
 
 
 def _squares(accesses: Mapping[K, tuple[Array, Affine, Lane | None]]) -> list[list[K]]:

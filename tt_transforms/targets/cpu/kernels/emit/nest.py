@@ -176,11 +176,13 @@ class Nest:
         roots = at_points(values, points)
         with ExitStack() as stack:
             self._enter(stack, list(loops.values()), roots)
-            for point, (array, address) in itertools.product(points, self.computation.prefetches):
-                self.memory.prefetch(
-                    array, address.substitute(point).substitute({self.lane: affine(0)} if self.lane else {})
-                )
+            self._prefetch(points)
             self._compute(points, roots, self._store_conditions(loops, is_border=False))
+
+    def _prefetch(self, points: Sequence[Values]) -> None:
+        first_lane: Values = {self.lane: affine(0)} if self.lane else {}
+        for point, (array, address) in itertools.product(points, self.computation.prefetches):
+            self.memory.prefetch(array, address.substitute(point).substitute(first_lane))
 
     def _store_conditions(self, loops: Mapping[Var, _Loop], *, is_border: bool) -> list[Affine]:
         """A point is stored where each is at least 0. A partial result must not be added to twice."""
@@ -226,6 +228,7 @@ class Nest:
             memref.store(code.index(self._state(below, shape, box, split)), state, first)
             wanted = replaced([*roots, *handed.values()], dict(zip(handed, slots)))
             self._enter(stack, inner, wanted)
+            self._prefetch(points)
             self._compute(points, wanted[: len(roots)], ())
             hand_down(wanted[len(roots) :])
 

@@ -201,21 +201,22 @@ class Reductions:
         return substitute(guard([inside], term, identity(node.combiner, node.element)), {wide: index})
 
     def _result(self, node: Reduce, ways: Sequence[int], leftover: int | None) -> ir.Value:
-        combine = functools.partial(arithmetic.combine, self.code, node.combiner)
-        parts = [
+        parts = (
             self._gathered(node, each) for each in (ways, [] if leftover is None else [leftover]) if each
-        ]
-        if self.across == 1:
-            return parts[0]
-        return functools.reduce(combine, (arithmetic.fold(self.code, node.combiner, part) for part in parts))
+        )
+        return functools.reduce(functools.partial(arithmetic.combine, self.code, node.combiner), parts)
 
     def _gathered(self, node: Reduce, ways: Sequence[int]) -> ir.Value:
         code, values = self.code, [self.totals[self._places[node, way]] for way in ways]
         flags = self._places.get((node, describe(values[0])[1], "nan"))
+
+        def joined(join: arithmetic.Join, parts: Sequence[ir.Value]) -> ir.Value:
+            whole = arithmetic.tree(join, parts)
+            return whole if self.across == 1 else arithmetic.fold(code, join, whole)
+
         if flags is None:
-            return arithmetic.tree(functools.partial(arithmetic.combine, code, node.combiner), values)
-        extreme = arithmetic.tree(functools.partial(code.bounded, _EXTREMES[node.combiner]), values)
-        bits = code.same(
-            "arith.ori", code.op("arith.bitcast", self.totals[flags].type, extreme), self.totals[flags]
-        )
+            return joined(functools.partial(arithmetic.combine, code, node.combiner), values)
+        extreme = joined(functools.partial(code.bounded, _EXTREMES[node.combiner]), values)
+        nans = joined(functools.partial(code.same, "arith.ori"), [self.totals[flags]])
+        bits = code.same("arith.ori", code.op("arith.bitcast", nans.type, extreme), nans)
         return code.op("arith.bitcast", extreme.type, bits)

@@ -3,7 +3,7 @@
 from iree.compiler import ir
 from iree.compiler.dialects import memref
 
-from .....formula.indices import Affine, Var
+from .....formula.indices import Affine, Var, ceil_div
 from .code import Code
 
 LINE = 64
@@ -19,11 +19,14 @@ class Scratch:
         self._slack: Var | None = None
 
     def reserve(self, count: int, element: str, itemsize: int) -> tuple[ir.Value, Affine]:
-        """A memref, and the offset in it of `count` elements."""
+        """A memref, and the offset in it of `count` elements.
+
+        A spare line lies on each side, as a masked load that reaches into an unmapped page is very slow.
+        """
         per_line = LINE // itemsize
         space = ir.Attribute.parse("#iree_codegen.workgroup_local")
         type_ = ir.MemRefType.get(
-            [(-(-count // per_line) + 1) * per_line], self._code.type(element), memory_space=space
+            [(ceil_div(count, per_line) + 3) * per_line], self._code.type(element), memory_space=space
         )
         with self._start:
             buffer = memref.alloc(type_, [], [])
@@ -35,7 +38,7 @@ class Scratch:
                 )
                 within = entry.same("arith.andi", misfit, entry.index(LINE - 1))
                 self._code.pinned[self._slack] = entry.same("arith.divui", within, entry.index(16))
-        return buffer, self._slack.index * (16 // itemsize)
+        return buffer, self._slack.index * (16 // itemsize) + per_line
 
     def cell(self, initial: int) -> ir.Value:
         """A memref whose first element is an index that starts as `initial`."""

@@ -34,7 +34,8 @@ class Task:
         self._place = dict(zip(grid, unflatten(number, list(grid.values()))))
         for each in self.kernel.computations:
             if each.buffer is not None:
-                self.memory.allocate(each.array, each.buffer, each.slides[0] if each.slides else None)
+                ring = each.slides[0] if each.slides else None
+                self.memory.allocate(each.array, each.buffer, ring, stays_narrow=each.stays_narrow)
         self._run(self.kernel.root, 0, _owned(self.kernel.root))
 
     def _run(

@@ -117,7 +117,7 @@ class Evaluator:
         )
         margin = code.same("arith.addf", margin, code.same("arith.subf", total, total))
         if describe(margin)[1]:
-            margin = arithmetic.fold(code, "arith.addf", margin)
+            margin = arithmetic.fold(code, functools.partial(code.same, "arith.addf"), margin)
         is_lost = code.compare("ult", margin, code.like(0, margin))
         branch = scf.IfOp(is_lost, [value.type for value in fast], has_else=True)
         with code.inside(branch.then_block):

@@ -92,7 +92,7 @@ def _subtracted_maximum(value: Expr, lookup: Lookup) -> tuple[Expr, Reduce] | No
     exponent = computed(power.args[0], lookup) if is_apply(power, "math.exp", "math.exp2") else power
     is_shifted = exponent is not power and is_apply(exponent, "arith.subf")
     maximum = _maximum_in(exponent.args[1], lookup) if is_shifted else None
-    return maximum and (exponent.args[0], maximum)
+    return (exponent.args[0], maximum) if maximum else None
 
 
 def _maximum_in(value: Expr, lookup: Lookup) -> Reduce | None:

@@ -1,6 +1,7 @@
 """The loop nests that `auto` makes for a fixed machine. Each case pins one optimisation."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import jax
@@ -45,6 +46,7 @@ CASES = {
     "weights_streamed": (lambda x: x @ constant(512, 512), [(24, 512)], r"reduce k=512.*prefetching"),
     "few_rows": (jnp.matmul, [(1, 2048), (2048, 2048)], r"for k in"),
     "integer_dots": (byte_product, [(24, 64)], r"lanes along kki.*\n.*reduce k=32, ki=2"),
+    "bf16_dots": (lambda a, b: a @ b, [(24, 64), (64, 32)], r"reduce k=32, ki=2"),
     "inlined_stencils": (lambda x: blur(x, 3), [(1, 540, 960, 1)], r"\A(for .*\n)* *#\d+ \(y=[^:]*\)\n\Z"),
     "sliding_window": (lambda x: blur(x, 15), [(1, 1080, 1920, 1)], r"rolling"),
     "carried_rows": (harris_conv, [(1, 540, 960, 1)], r"carried along y"),
@@ -52,9 +54,21 @@ CASES = {
     "winograd": (conv, [(1, 28, 28, 64), (3, 3, 64, 64)], r"inputs \(u=6 v=6"),
     "depthwise_into_pointwise": (
         dw_pw,
-        [(1, 56, 56, 32), (3, 3, 1, 32), (32,), (1, 1, 32, 64), (64,)],
-        r"into a local 56x32 buffer\n.*reduce k=32",
+        [(1, 112, 112, 32), (3, 3, 1, 32), (32,), (1, 1, 32, 64), (64,)],
+        r"into a local 112x32 buffer\n.*reduce k=32",
     ),
+    "small_image_apart": (
+        dw_pw,
+        [(1, 14, 14, 96), (3, 3, 1, 96), (96,), (1, 1, 96, 64), (64,)],
+        r"reduce k=96, by=",
+    ),
+    "wide_depthwise_window": (
+        lambda x, w: conv(x, w, groups=96),
+        [(1, 14, 14, 96), (7, 7, 1, 96)],
+        r"x16 buffer\n.*reduce ky=7, kx=7, x=7 c=8 kx=7",
+    ),
+    "stencil_prefetched": (lambda x: blur(x, 5), [(1, 1080, 1920, 1)], r"prefetching"),
+    "sum_prefetched": (jax.nn.log_softmax, [(16, 8000)], r"reduce k=8000.*prefetching"),
     "channels_last": (channels_first, [(1, 8, 28, 28)], r"lanes along c"),
     "rows_in_cache": (softmax, [(512, 1024)], r"prefetching\) into a local"),
     "attention": (attention, [(4, 256, 64)] * 3, r"reduce k=64.* into a local"),
@@ -68,9 +82,10 @@ def test_the_nest_is_as_it_was(name, golden):
     function, shapes, sign = CASES[name]
     target = CpuTarget()
     target.machine = Machine(32, 16, l1=32 << 10, l2=512 << 10, cores=4, features=("avx2", "fma"))
-    program = tt.load(
-        jax.jit(function).lower(*(jax.ShapeDtypeStruct(s, "float32") for s in shapes)).as_text()
-    )
+    element = "bfloat16" if name.startswith("bf16") else "float32"
+    if element == "bfloat16":
+        target.machine = replace(target.machine, features=("avx512bf16", "sse4a"))
+    program = tt.load(jax.jit(function).lower(*(jax.ShapeDtypeStruct(s, element) for s in shapes)).as_text())
     groups = tt.recipes.auto.trace(program, target, Lowering(kernels=True)).generated
     lines = [line for each in groups for line in [*[AT_LOAD] * each.has_constant_work, *each.outline]]
     nest = "".join(f"{line}\n" for line in lines)

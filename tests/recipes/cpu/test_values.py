@@ -8,6 +8,7 @@ import pytest
 from jax import lax
 
 import tt_transforms as tt
+from benchmarks.suite.layers import NCHW
 from workloads.programs import Program, attention, blur, conv, layernorm, sobel, softmax
 
 RNG = np.random.default_rng(0)
@@ -90,6 +91,42 @@ def test_other_floats(dtype, tolerance):
     shapes = (37, 50), (50, 130), (1, 20, 33, 1), (3, 3, 1, 1)
     with jax.enable_x64(dtype == np.float64):
         assert_like_jax(function, *(normal(*shape, dtype=dtype) for shape in shapes), tolerance=tolerance)
+
+
+def test_bf16_products_of_any_layout_and_depth_are_exact():
+    """Small whole numbers make every sum exact, so one misplaced term of a dot product shows."""
+
+    def function(a, b, even, image, filters):
+        products = a @ b, b.T @ a.T, even.T @ even, even @ even.T, a @ jnp.ones_like(b).at[::3].set(2)
+        return *products, conv(image, filters, stride=2)
+
+    shapes = (37, 51), (51, 70), (48, 64), (1, 9, 9, 6), (3, 3, 6, 32)
+    arguments = [RNG.integers(-2, 3, shape).astype(ml_dtypes.bfloat16) for shape in shapes]
+    arguments[1][-1, 3] = arguments[0][5, 0] = np.inf  # beside the end of an odd depth
+    assert_like_jax(function, *arguments, tolerance=0)
+
+
+def test_wide_depthwise_windows_and_interleaved_results():
+    def function(image, seven, five, plane):
+        windows = conv(image, seven, groups=40), conv(image, five, pad="VALID", groups=40, dilation=2)
+        planar = conv(image.transpose(0, 3, 1, 2), five.transpose(3, 2, 0, 1), groups=40, layout=NCHW)
+        pixels = [jnp.moveaxis(plane[:count] * 2, 0, -1) for count in (2, 3, 4)]
+        return *windows, jax.nn.relu(planar), conv(image, seven, stride=2, groups=40), *pixels
+
+    image = spoiled(normal(2, 13, 17, 40))
+    assert_like_jax(function, image, normal(7, 7, 1, 40), normal(5, 5, 1, 40), normal(4, 9, 50))
+
+
+def test_only_a_softmax_is_divided_by_a_reciprocal():
+    def function(rows):
+        powers = jnp.exp(rows - rows[:, :32].max(1, keepdims=True))
+        return powers / powers.sum(1, keepdims=True), softmax(rows)
+
+    rows = np.zeros((3, 41), np.float32)
+    rows[0, -1] = 88  # the reciprocal of this sum would be flushed to 0
+    partial, whole = tt.compile(jax.jit(function).lower(rows).as_text())(rows)
+    assert partial[0, -1] == whole[0, -1] == 1
+    assert (whole[1] == np.float32(1) / np.float32(41)).all()
 
 
 def test_integers_and_booleans_are_exact():

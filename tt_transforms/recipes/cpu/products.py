@@ -172,7 +172,7 @@ def _with_copies(
 
 
 def _in_dots(stage: Sketch, place: Var, machine: Machine) -> tuple[Sketch, Var | None]:
-    """The sum in the order that its rows lie in; for bytes and bf16, with an axis for the terms of one dot product."""
+    """The sum in the order that its rows lie in, and if it can use dot products, an axis for their terms."""
     (node,) = stage.reductions
     stage = stage.reordered(
         in_memory_order(node.over, next(e for e in node.args[0].args if place not in e.vars))

@@ -29,7 +29,7 @@ def stream(root: Sketch, inner: Sequence[Sketch], machine: Machine, knobs: Knobs
     """Raises `Unfit` for an inner stage that is too large, or would be computed too often."""
     lanes = lanes_of(root, machine)
     names = [stage.name for stage in inner]
-    if not root.picked:
+    if not (root.picked or root.blocks):
         root, inner = interleaved(root if inner else with_long_rows(root), inner, lanes)
     is_open = not all(var.extent.is_constant for var in root.axes)
     tasks = task_count([*inner, root], machine, knobs, is_open=is_open)

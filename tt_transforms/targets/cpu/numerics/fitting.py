@@ -22,7 +22,7 @@ def _fit(function: _Function, interval: list[Any], error: float) -> list[float]:
 
 
 def _erfc_exponent(terms: int) -> list[float]:
-    """log2(erfc(x)) / x, with the least error in erf. Lawson's method raises the weights of the worst points."""
+    """log2(erfc(x)) / x, with the least error in erf. Lawson's method weights the worst points more."""
     x = np.linspace(ERF_END / 1000, ERF_END, 1000)
     tail = np.array([float(mp.erfc(each)) for each in x])
     wanted, effect, weights = np.log2(tail) / x, np.maximum(tail, 1e-6) * x / (1 - tail), np.ones_like(x)

@@ -9,7 +9,6 @@ from .....formula.indices import affine
 from .code import Code, describe
 from .memory import Memory
 
-
 FEATURES = ("avx512vnni", "avxvnni", "avx512bf16", "sse4a")
 """Those that decide which dot products are used."""
 

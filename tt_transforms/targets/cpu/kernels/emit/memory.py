@@ -142,7 +142,7 @@ class Memory:
             address, itemsize = buffer.address(site.at), DTYPES[buffer.element].itemsize
             if lane and address.stride(lane) == 1 and lane.size * itemsize == LINE and itemsize >= 4:
                 runs[site.array, address.terms, lane.size][address.const] = site
-        found = {}
+        found: dict[Load, tuple[int, int]] = {}
         for (_, _, width), run in runs.items():
             left = sorted(run)
             while left:
@@ -259,7 +259,7 @@ class Memory:
     def _write_interleaved(self, buffer: Buffer, start: Affine, rows: Sequence[ir.Value], lane: Lane) -> None:
         """The first lane of each vector, then the second of each, and so on."""
         count, code = len(rows), self.code
-        whole = tree(self._joined, [*rows, *rows[-1:] * (count == 3)])
+        whole = tree(self._joined, [*rows, rows[-1]] if count == 3 else rows)
         picks = [row * lane.size + number for number in range(lane.size) for row in range(count)]
         self._write(buffer, start.substitute({lane: affine(0)}), code.shuffle(whole, whole, picks))
 

@@ -47,13 +47,13 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     transform.yield 
   }
 
-  // Fails on the sums and loops that IREE would get wrong.
+  // Fails on the sums, slices and loops that IREE would get wrong.
   transform.named_sequence @admit(%arg0: !transform.any_op {transform.readonly}) {
     %0 = transform.structured.match ops{["arith.addf"]} filter_result_type = bf16 in %arg0 : (!transform.any_op) -> !transform.any_op
     %1 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %30 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      transform.yield %30 : !transform.any_op
+      %31 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      transform.yield %31 : !transform.any_op
     }
     %2 = transform.select "iree_linalg_ext.yield" in %1 : (!transform.any_op) -> !transform.any_op
     %3 = transform.get_parent_op %2 : (!transform.any_op) -> !transform.any_op
@@ -65,19 +65,19 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %8 = transform.get_parent_op %7 : (!transform.any_op) -> !transform.any_op
     transform.foreach %8 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %30:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %31 = transform.num_associations %30#0 : (!transform.any_op) -> !transform.param<i64>
-      %32 = transform.param.constant 8 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi lt %31, %32 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
-      %33 = transform.num_associations %30#1 : (!transform.any_op) -> !transform.param<i64>
-      %34 = transform.param.constant 0 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %33, %34 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %31:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %32 = transform.num_associations %31#0 : (!transform.any_op) -> !transform.param<i64>
+      %33 = transform.param.constant 8 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi lt %32, %33 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %34 = transform.num_associations %31#1 : (!transform.any_op) -> !transform.param<i64>
+      %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %34, %35 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
     }
     %9 = transform.structured.match ops{["arith.addf"]} filter_result_type = f16 in %arg0 : (!transform.any_op) -> !transform.any_op
     %10 = transform.foreach %9 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %30 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      transform.yield %30 : !transform.any_op
+      %31 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      transform.yield %31 : !transform.any_op
     }
     %11 = transform.select "iree_linalg_ext.yield" in %10 : (!transform.any_op) -> !transform.any_op
     %12 = transform.get_parent_op %11 : (!transform.any_op) -> !transform.any_op
@@ -89,19 +89,19 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %17 = transform.get_parent_op %16 : (!transform.any_op) -> !transform.any_op
     transform.foreach %17 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %30:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %31 = transform.num_associations %30#0 : (!transform.any_op) -> !transform.param<i64>
-      %32 = transform.param.constant 11 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi lt %31, %32 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
-      %33 = transform.num_associations %30#1 : (!transform.any_op) -> !transform.param<i64>
-      %34 = transform.param.constant 0 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %33, %34 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %31:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %32 = transform.num_associations %31#0 : (!transform.any_op) -> !transform.param<i64>
+      %33 = transform.param.constant 11 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi lt %32, %33 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %34 = transform.num_associations %31#1 : (!transform.any_op) -> !transform.param<i64>
+      %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %34, %35 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
     }
     %18 = transform.structured.match ops{["arith.addf"]} filter_result_type = f32 in %arg0 : (!transform.any_op) -> !transform.any_op
     %19 = transform.foreach %18 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %30 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      transform.yield %30 : !transform.any_op
+      %31 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      transform.yield %31 : !transform.any_op
     }
     %20 = transform.select "iree_linalg_ext.yield" in %19 : (!transform.any_op) -> !transform.any_op
     %21 = transform.get_parent_op %20 : (!transform.any_op) -> !transform.any_op
@@ -115,32 +115,60 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %28 = transform.get_parent_op %27 : (!transform.any_op) -> !transform.any_op
     transform.foreach %28 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %30:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %31 = transform.num_associations %30#0 : (!transform.any_op) -> !transform.param<i64>
-      %32 = transform.param.constant 18 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi lt %31, %32 {tt.error = "a sum in f32 drifts beyond 131,072 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %31:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %32 = transform.num_associations %31#0 : (!transform.any_op) -> !transform.param<i64>
+      %33 = transform.param.constant 18 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi lt %32, %33 {tt.error = "a sum in f32 drifts beyond 131,072 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
     }
-    %29 = transform.structured.match ops{["util.func"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %29 = transform.structured.match ops{["tensor.insert_slice"]} in %arg0 : (!transform.any_op) -> !transform.any_op
     transform.foreach %29 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %30 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %31 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %35 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %34 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %36 = transform.structured.match ops{["util.optimization_barrier"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          %37 = num_associations %36 : (!transform.any_op) -> !transform.param<i64>
-          %38 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %37, %38 : !transform.param<i64>
-          %39 = transform.structured.match ops{["scf.for", "scf.while", "scf.condition", "scf.yield", "cf.br", "cf.cond_br", "cf.switch"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          yield %39 : !transform.any_op
+          %35 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %43 = get_producer_of_operand %arg4[0] : (!transform.any_op) -> !transform.any_op
+            yield %43 : !transform.any_op
+          }
+          %36 = select "tensor.extract_slice" in %35 : (!transform.any_op) -> !transform.any_op
+          %37 = split_handle %36 pass_through_empty_handle = false : (!transform.any_op) -> !transform.any_op
+          %38 = get_operand %37[0] : (!transform.any_op) -> !transform.any_value
+          %39 = get_operand %arg3[1] : (!transform.any_op) -> !transform.any_value
+          %40 = merge_handles deduplicate %38, %39 : !transform.any_value
+          %41 = num_associations %40 : (!transform.any_value) -> !transform.param<i64>
+          %42 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %41, %42 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
         }
-        yield %35 : !transform.any_op
+        yield %34 : !transform.any_op
       }
-      %31 = transform.get_operand %30[all] : (!transform.any_op) -> !transform.any_value
-      %32 = transform.include @long_axes.2 failures(propagate) (%arg0, %31) : (!transform.any_op, !transform.any_value) -> !transform.any_op
-      %33 = transform.num_associations %32 : (!transform.any_op) -> !transform.param<i64>
-      %34 = transform.param.constant 0 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %33, %34 {tt.error = "IREE misplaces tensors of dynamic size in loops and branches: give it the output of `tt-schedule import` as the payload"} : !transform.param<i64>
+      %32 = transform.num_associations %31 : (!transform.any_op) -> !transform.param<i64>
+      %33 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %32, %33 {tt.error = "IREE overwrites a slice while it inserts that into the same tensor: emit the script with the payload at hand"} : !transform.param<i64>
+    }
+    %30 = transform.structured.match ops{["util.func"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %30 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %31 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %36 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %37 = transform.structured.match ops{["util.optimization_barrier"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          %38 = num_associations %37 : (!transform.any_op) -> !transform.param<i64>
+          %39 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %38, %39 : !transform.param<i64>
+          %40 = transform.structured.match ops{["scf.for", "scf.while", "scf.condition", "scf.yield", "cf.br", "cf.cond_br", "cf.switch"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          yield %40 : !transform.any_op
+        }
+        yield %36 : !transform.any_op
+      }
+      %32 = transform.get_operand %31[all] : (!transform.any_op) -> !transform.any_value
+      %33 = transform.include @long_axes.2 failures(propagate) (%arg0, %32) : (!transform.any_op, !transform.any_value) -> !transform.any_op
+      %34 = transform.num_associations %33 : (!transform.any_op) -> !transform.param<i64>
+      %35 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %34, %35 {tt.error = "IREE misplaces tensors of dynamic size in loops and branches: give it the output of `tt-schedule import` as the payload"} : !transform.param<i64>
     }
     transform.yield 
   }

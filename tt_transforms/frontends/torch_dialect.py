@@ -6,18 +6,24 @@ A script must fit the user's own file, so IREE imports those that it gets right.
 from iree.compiler import ir
 from iree.compiler.dialects import arith
 
-from ..errors import require_extra
+from ..errors import MissingExtraError, PayloadError, require_extra
 from ..program.types import Type
+from .screening import unsupported
 from .walking import children, dialect, every_op
 
-_TENSOR = "!torch.vtensor<["
+_TENSORS = ("!torch.vtensor<[", "!torch.tensor<[")
+_RIGHT_ON_F32 = """add sub mul div neg exp sqrt rsqrt tanh sigmoid relu gelu silu softmax _softmax layer_norm
+native_layer_norm batch_norm _native_batch_norm_legit_no_training mean sum mm bmm matmul addmm linear conv2d
+scaled_dot_product_attention view reshape _unsafe_view permute transpose t squeeze unsqueeze flatten expand
+select cat contiguous clone detach size"""
 # IREE reads or writes past the array if an index is out of range, or loses a NaN, or overflows.
-_UNSAFE = """embedding embedding_bag _embedding_bag index index_select index_put index_copy index_add gather
+_WRONG = """embedding embedding_bag _embedding_bag index index_select index_put index_copy index_add gather
 scatter scatter_add scatter_reduce one_hot nll_loss_forward cross_entropy_loss grid_sampler grid_sampler_2d
 clamp clamp_min clamp_max hardtanh relu6 argmax argmin max min maximum minimum topk sort roll log_sigmoid
 log_sigmoid_forward logsumexp logaddexp logcumsumexp softplus binary_cross_entropy_with_logits floor_divide
 remainder fmod"""
 _CASTS = ("to", "_to_copy", "type_as", "convert_element_type")
+_PLUMBING = ("torch.vtensor.literal", "torch.bind_symbolic_shape")
 
 
 def aten_name(op: ir.Operation) -> str:
@@ -25,46 +31,66 @@ def aten_name(op: ir.Operation) -> str:
     return (op.attributes["name"].value if op.name == "torch.operator" else op.name).removeprefix("torch.")
 
 
+def is_tensor(value: ir.Value) -> bool:
+    """Of known rank."""
+    return isinstance(value.type, ir.RankedTensorType) or str(value.type).startswith(_TENSORS)
+
+
 def tensor_type(value: ir.Value) -> Type:
     """The bindings cannot take a Torch type apart, so this reads it as the builtin tensor that it spells."""
-    sizes, _, element = str(value.type).removeprefix(_TENSOR).removesuffix(">").partition("],")
+    if isinstance(value.type, ir.RankedTensorType):
+        return Type.of(value.type)
+    sizes, _, element = str(value.type).partition("<[")[2].removesuffix(">").partition("],")
     return Type(tuple(None if size == "?" else int(size) for size in sizes.split(",") if size), element)
 
 
 def through_pytorch(payload: ir.Operation) -> ir.Module | None:
-    """The payload as linalg, if it is a plain graph with an op that IREE's importer can get wrong."""
-    functions = [op for op in every_op(payload) if op.name.endswith(".func")]
-    if len(functions) != 1 or not _is_plain(functions[0]) or not any(map(_is_unsafe, children(functions[0]))):
+    """The payload as linalg, unless IREE is to import it.
+
+    IREE takes what it is known to get right. It also takes what cannot go through PyTorch, unless that has
+    an op which it is known to get wrong.
+    """
+    ops = [op for op in every_op(payload) if dialect(op) == "torch"]
+    if all(map(_is_right, ops)) or any(aten_name(op).startswith("onnx.") for op in ops):
         return None
-    require_extra("torch", "torch")
-    from .torch import from_dialect
+    culprit = next(filter(_is_wrong, ops), None)
+    try:
+        require_extra("torch", "torch")
+        from .torch import from_dialect
 
-    return from_dialect.to_linalg(functions[0])
-
-
-def _is_plain(function: ir.Operation) -> bool:
-    """Tensors in, and then ATen's ops one after another."""
-    ops = children(function)
-    if not ops or any(op.regions or aten_name(op).startswith(("onnx.", "overwrite.")) for op in ops):
-        return False
-    others = {op.name for op in ops if dialect(op) != "torch"}
-    arguments = function.regions[0].blocks[0].arguments
-    return others <= {"func.return", "arith.constant", "torch_c.from_builtin_tensor"} and all(
-        str(each.type).startswith(_TENSOR) for each in arguments
-    )
+        return from_dialect.to_linalg(payload)
+    except MissingExtraError:
+        if culprit:
+            raise
+    except PayloadError as obstacle:
+        if culprit:
+            reason = f"can give wrong values in IREE's importer, and ours cannot take the file: {obstacle}"
+            raise unsupported(culprit, reason) from obstacle
+    return None
 
 
-def _is_unsafe(op: ir.Operation) -> bool:
-    _, stem, *overload = [*aten_name(op).split("."), ""]
-    elements = [
-        tensor_type(x).element for x in (*op.operands, *op.results) if str(x.type).startswith(_TENSOR)
-    ]
+def _elements(op: ir.Operation) -> list[str]:
+    return [tensor_type(x).element for x in (*op.operands, *op.results) if is_tensor(x)]
+
+
+def _is_right(op: ir.Operation) -> bool:
+    elements = _elements(op)
+    if not elements or op.name in _PLUMBING or op.name == "torch.prim.ListConstruct":
+        return not _is_wrong(op)
+    stem = [*aten_name(op).split("."), ""][1]
+    return stem in _RIGHT_ON_F32.split() and set(elements) == {"f32"} and not _is_wrong(op)
+
+
+def _is_wrong(op: ir.Operation) -> bool:
+    _, stem, *overload = [*aten_name(op).split("."), "", ""]
+    stem, elements = stem.removesuffix("_"), _elements(op)
     if stem == "scaled_dot_product_attention":  # a row that is masked whole would be NaN
-        return str(op.operands[3].type).startswith(_TENSOR)
+        return is_tensor(op.operands[3])
     if stem in _CASTS and elements and "f" in elements[0] and "f" not in elements[-1]:
         return True
     divides = stem == "div" and overload[0].endswith("_mode")
-    return stem in _UNSAFE.split() or divides or any(element.startswith("u") for element in elements)
+    is_listed = stem in _WRONG.split() and bool(elements)
+    return is_listed or divides or any(element.startswith("ui") for element in elements)
 
 
 def inline_weights(payload: ir.Operation) -> None:

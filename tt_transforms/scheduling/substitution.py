@@ -126,6 +126,10 @@ def _run_constant_work_at_load(script: Script) -> ir.Value:
     with script.function(name, [], []):
         util.OptimizationBarrierOp([ir.IndexType.get()], [arith.constant(ir.IndexType.get(), 0)])
         util.ReturnOp([])
+    # IREE's passes never settle on an initializer that has a loop and such barriers, so loops stay behind.
+    with dialect.each(dialect.match(script.module, "scf.yield")) as end, dialect.attempt(end):
+        dialect.split(dialect.select(dialect.parent(dialect.parent(end)), "util.func"), 1)
+        script.call(name, [], [], before=end)
     module = dialect.run_pass(
         script.module, "iree-util-hoist-into-globals", {"max-size-increase-threshold": 1 << 40}
     )

@@ -11,8 +11,6 @@ from tests.frontends.stablehlo.jax_ops import OPS
 from tests.frontends.stablehlo.sweeping import DTYPES, names_for, wrong_ops
 
 OPS_A_MODULE = 24
-# IREE itself fails to compile these ops on empty arrays, and a flip of a strided slice.
-ONLY_AS_KERNELS = ("empty", "slice")
 
 
 @tt.schedule
@@ -59,8 +57,6 @@ def test_scatters_into_one_constant_do_not_see_each_other():
 )
 def test_every_op(dtype, start, schedule):
     names = names_for(dtype)[start : start + OPS_A_MODULE]
-    if schedule is left_to_iree:
-        names = [name for name in names if name not in ONLY_AS_KERNELS]
     assert not wrong_ops(names, dtype, schedule)
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 import tt_transforms as tt
 
@@ -57,3 +58,90 @@ def test_bytes_are_unsigned_sizes_stay_open_and_indices_are_checked():
         assert halves.tolist() == (ids // ids.shape[1]).tolist()
     with pytest.raises(tt.Error, match="<text>:12: an index of index is out of range"):
         kernel(np.array([[3]]))
+
+
+ROW, COUNT, FLAG = (f"!torch.vtensor<{each}>" for each in ("[3],f32", "[],si64", "[],i1"))
+CLAMPED = f"""
+func.func private @clamped(%x: {ROW}) -> {ROW} {{
+  %low = torch.constant.int 0
+  %high = torch.constant.int 9
+  %y = torch.aten.clamp %x, %low, %high : {ROW}, !torch.int, !torch.int -> {ROW}
+  return %y : {ROW}
+}}"""
+CONTROL = f"""{CLAMPED}
+func.func @main(%x: {ROW}, %limit: {COUNT}, %which: {FLAG}) -> ({ROW}, {ROW}) {{
+  %true = torch.constant.bool true
+  %one = torch.constant.int 1
+  %three = torch.constant.int 3
+  %trips = torch.aten.Int.Tensor %limit : {COUNT} -> !torch.int
+  %holds = torch.aten.Bool.Tensor %which : {FLAG} -> !torch.bool
+  %open = torch.prim.Loop %trips, %true, init(%x) {{
+  ^bb0(%i: !torch.int, %sum: {ROW}):
+    %chosen = torch.prim.If %holds -> ({ROW}) {{
+      %y = func.call @clamped(%x) : ({ROW}) -> {ROW}
+      torch.prim.If.yield %y : {ROW}
+    }} else {{
+      torch.prim.If.yield %sum : {ROW}
+    }}
+    %more = torch.aten.add.Tensor %sum, %chosen, %one : {ROW}, {ROW}, !torch.int -> {ROW}
+    torch.prim.Loop.condition %true, iter(%more : {ROW})
+  }} : (!torch.int, !torch.bool, {ROW}) -> {ROW}
+  %short = torch.prim.Loop %three, %true, init(%x) {{
+  ^bb0(%i: !torch.int, %sum: {ROW}):
+    %more = torch.aten.add.Scalar %sum, %i, %one : {ROW}, !torch.int, !torch.int -> {ROW}
+    torch.prim.Loop.condition %true, iter(%more : {ROW})
+  }} : (!torch.int, !torch.bool, {ROW}) -> {ROW}
+  return %open, %short : {ROW}, {ROW}
+}}"""
+MUTABLE, PICKS = "!torch.tensor<[3],f32>", "!torch.vtensor<[3],si64>"
+STATE = f"""{CLAMPED}
+util.global private mutable @total = dense<1.0> : tensor<3xf32>
+util.global private @table = #flow.parameter.named<"model"::"table"> : tensor<3xf32>
+func.func @main(%ids: {PICKS}, %last: {MUTABLE}) -> {ROW} {{
+  %zero = torch.constant.int 0
+  %one = torch.constant.int 1
+  %0 = util.global.load @table : tensor<3xf32>
+  %table = torch_c.from_builtin_tensor %0 : tensor<3xf32> -> {ROW}
+  %1 = util.global.load @total : tensor<3xf32>
+  %total = torch_c.from_builtin_tensor %1 : tensor<3xf32> -> {ROW}
+  %before = torch.copy.to_vtensor %last : {ROW}
+  %found = torch.aten.index_select %table, %zero, %ids : {ROW}, !torch.int, {PICKS} -> {ROW}
+  %more = torch.aten.add.Tensor %total, %found, %one : {ROW}, {ROW}, !torch.int -> {ROW}
+  %2 = torch_c.to_builtin_tensor %more : {ROW} -> tensor<3xf32>
+  util.global.store %2, @total : tensor<3xf32>
+  torch.overwrite.tensor.contents %total overwrites %last : {ROW}, {MUTABLE}
+  return %before : {ROW}
+}}
+func.func @peek() -> {ROW} {{
+  %0 = util.global.load @total : tensor<3xf32>
+  %total = torch_c.from_builtin_tensor %0 : tensor<3xf32> -> {ROW}
+  %y = func.call @clamped(%total) : ({ROW}) -> {ROW}
+  return %y : {ROW}
+}}"""
+
+
+def test_loops_branches_and_calls():
+    kernel, x = tt.compile(CONTROL, threads=1), np.float32([np.nan, -2, 20])
+    np.testing.assert_equal(kernel(x, np.int64(2), np.True_), (x + 2 * x.clip(0, 9), x + 3))
+    np.testing.assert_equal(kernel(x, np.int64(3), np.False_)[0], 8 * x)
+
+
+def test_state_named_parameters_and_mutable_arguments(tmp_path):
+    save_file({"table": np.float32([10, 20, 30])}, tmp_path / "w.safetensors")
+    program = tt.load(STATE, weights=tmp_path / "w.safetensors")
+    assert [each.symbol for each in program.public_functions] == ["main", "peek"]
+    kernel, last = tt.compile(program, threads=1), np.float32([7, 8, 9])
+    returned = [kernel(np.array([2, 0, 0]), last).tolist() for _ in range(2)]
+    assert (returned, last.tolist()) == ([[7, 8, 9], [1, 1, 1]], [31, 11, 11])
+    with pytest.raises(tt.Error, match="out of range"):
+        kernel(np.array([3, 0, 0]), last)
+
+
+def test_only_an_op_that_iree_gets_wrong_is_refused():
+    text = f"""func.func @main(%x: {ROW}, %n: !torch.int) -> {ROW} {{
+      %y = torch.aten.clamp_min %x, %n : {ROW}, !torch.int -> {ROW}
+      return %y : {ROW}
+    }}"""
+    with pytest.raises(tt.PayloadError, match=r":2: torch.aten.clamp_min can give wrong .* only tensors"):
+        tt.load(text)
+    assert tt.load(text.replace("clamp_min", "leaky_relu")).ops

@@ -122,8 +122,18 @@ def _bitcast(op: ir.Operation) -> None:
         _refuse(op)
 
 
+def _tell_apart(op: ir.Operation) -> None:
+    """IREE folds `x - x` and `x == x` of integers to a constant, which cannot have a dynamic size."""
+    if isinstance(op.operands[1].type.element_type, ir.IntegerType):
+        for _ in range(2):
+            op.operands[1] = ir.Operation.create(
+                "stablehlo.not", [op.operands[1].type], [op.operands[1]]
+            ).result
+
+
 _REWRITES: dict[str, _Rewrite] = {
     "stablehlo.bitcast_convert": _bitcast,
+    "stablehlo.compare": _tell_apart,
     "stablehlo.concatenate": _concatenate,
     "stablehlo.convolution": computing.convolution,
     "stablehlo.dot_general": computing.dot,
@@ -141,4 +151,5 @@ _REWRITES: dict[str, _Rewrite] = {
     "stablehlo.reduce_precision": _refuse,
     "stablehlo.reduce_window": computing.pooling,
     "stablehlo.scatter": indexing.scatter,
+    "stablehlo.subtract": _tell_apart,
 }

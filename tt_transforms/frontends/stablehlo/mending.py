@@ -40,6 +40,7 @@ _MENDS = {
     "stablehlo.custom_call": _TOP_K,
     "stablehlo.sort": _Mend(ranking.looks_like_top_k, ranking.mirror_comparison),
     "stablehlo.convolution": _PRODUCT,
+    "stablehlo.multiply": _Mend(products.masks_bf16, products.hide_masks),
     "stablehlo.dot": _PRODUCT,
     "stablehlo.dot_general": _PRODUCT,
     "stablehlo.dynamic_conv": _PRODUCT,

@@ -1,4 +1,4 @@
-"""Products of unsigned integers and booleans, which IREE widens as if they were signed."""
+"""Products of unsigned integers and booleans, which IREE widens as if they were signed, and of masks."""
 
 from iree.compiler import ir
 
@@ -6,10 +6,13 @@ from ...program.types import DTYPES
 from ..building import loops, scalars, tensors
 from ..building.sizes import shape_of
 from ..building.tensors import Tensor
-from .building import convert, producer
+from .building import convert, hlo, producer
 
 # IREE moves a conversion past these, and then folds it into the product.
 _SHAPE_OPS = ("stablehlo.reshape", "stablehlo.transpose", "stablehlo.broadcast", "stablehlo.broadcast_in_dim")
+_MASK_OPS = tuple(
+    f"stablehlo.{name}" for name in ("convert", "broadcast", "broadcast_in_dim", "dynamic_broadcast_in_dim")
+)
 
 
 def _is_widened_by_zeros(element: ir.Type, wider: ir.Type) -> bool:
@@ -53,3 +56,20 @@ def _apart(x: ir.Value, element: ir.Type) -> ir.Value:
     result = tensors.empty(shape_of(source.value), new)
     wide = loops.generic([(source, axes)], result, axes, lambda value, _: scalars.cast(value, old, new))
     return convert(wide.value, element)
+
+
+def _is_mask(x: ir.Value) -> bool:
+    while (op := producer(x)) and op.name in _MASK_OPS:
+        x = op.operands[0]
+    return str(x.type.element_type) == "i1"
+
+
+def masks_bf16(op: ir.Operation) -> bool:
+    """IREE makes a product with a mask a choice, which loses a NaN. XLA does too, but not in bf16."""
+    return str(op.result.type.element_type) == "bf16" and any(map(_is_mask, op.operands))
+
+
+def hide_masks(op: ir.Operation) -> None:
+    for number, x in enumerate(op.operands):
+        if _is_mask(x):
+            op.operands[number] = hlo("abs", x.type, x)

@@ -13,6 +13,8 @@ from ..building import scalars, tensors
 from .arrays import BOOL, Array, Spec, elementwise, empty, full, numpy_type, torch_type
 from .scope import current
 
+OUTSIDE = "weights."
+"""What the name of a global starts with, if its values are in a file."""
 _BYTES = np.dtype(np.uint8)
 _SAMPLE = 64
 
@@ -81,7 +83,7 @@ class Constants:
     def outside(self, key: str, spec: Spec) -> Array:
         """A weight that the module reads from a file as it loads."""
         if key not in self._outside:
-            self._outside[key] = self._global(f"weights.{key}", spec, named_parameter(key, spec.type))
+            self._outside[key] = self._global(OUTSIDE + key, spec, named_parameter(key, spec.type))
         return self._outside[key]
 
     def _global(self, name: str, spec: Spec, start: ir.Attribute, is_mutable: bool = False) -> Array:

@@ -55,10 +55,10 @@ def is_argument(each: Input) -> bool:
     return each.value is None and (isinstance(each.example, torch.Tensor) or is_open(plain(each.example)))
 
 
-def to_module(graph: Graph) -> ir.Module:
-    """Weights are constants, but for those that turn out to be written to, which takes a second run."""
-    module, written = _translate(graph, state=())
-    return _translate(graph, written)[0] if written else module
+def to_module(graph: Graph, state: Collection[int] = ()) -> ir.Module:
+    """Weights are constants, but for `state` and those found to be written to, which takes a second run."""
+    module, written = _translate(graph, state)
+    return module if set(written) <= set(state) else _translate(graph, sorted({*state, *written}))[0]
 
 
 def _translate(graph: Graph, state: Collection[int]) -> tuple[ir.Module, list[int]]:
@@ -80,7 +80,7 @@ def _translate(graph: Graph, state: Collection[int]) -> tuple[ir.Module, list[in
             changed = [
                 n for n, x in enumerate(given) if isinstance(x, torch.Tensor) and tracer.cell(x).version
             ]
-            for number in state:
+            for number in (number for number in state if number in changed):
                 constants.store(graph.inputs[number].name, tracer.array(given[number]))
             updated = {place: given[n] for place, n in enumerate(arguments) if n in changed}
             _require_guards(fake_mode.shape_env)

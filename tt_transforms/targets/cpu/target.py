@@ -17,7 +17,7 @@ from .arguments import keep_arguments
 from .defaults import completion
 from .kernels.generated import Generated, generate
 from .machine import Machine
-from .numerics import accumulators, admission, corrections
+from .numerics import accumulators, admission, corrections, detours
 from .portable import dispatch, lowering, memory, panels, partial_reads
 from .portable.vectors import default_shape, has_narrow_rows, vectorizes_early
 
@@ -113,6 +113,7 @@ class CpuTarget(Target):
 
     def take_over(self, script: Script, ops: Sequence[Op]) -> None:
         accumulators.widen_accumulators(script, ops)
+        detours.take_detours(script, ops)
 
     def correct(self, script: Script, program: Program | None) -> None:
         corrections.correct(script, program)

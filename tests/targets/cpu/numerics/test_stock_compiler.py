@@ -115,3 +115,13 @@ def test_long_sums_need_the_payload(any_payload, element, short, long):
     after_script(total(short, element), any_payload)
     after_script(total(long, element, "maximumf"), any_payload)
     assert f"a sum in {element} drifts" in refusal(total(long, element), any_payload)
+
+
+def test_a_slice_that_moves_within_its_tensor_needs_the_payload(any_payload):
+    text = """func.func @main(%x: tensor<9xf32>, %y: tensor<9xf32>) -> tensor<9xf32> {
+      %part = tensor.extract_slice %x[0] [8] [1] : tensor<9xf32> to tensor<8xf32>
+      %moved = tensor.insert_slice %part into %x[1] [8] [1] : tensor<8xf32> into tensor<9xf32>
+      return %moved : tensor<9xf32>
+    }"""
+    assert "overwrites a slice" in refusal(text, any_payload)
+    after_script(text.replace("into %x", "into %y"), any_payload)

@@ -26,7 +26,7 @@ _ANY_SIZE = 2**31
 
 def admit(script: Script, program: Program | None) -> None:
     if program is None:
-        purpose = "Fails on the sums and loops that IREE would get wrong."
+        purpose = "Fails on the sums, slices and loops that IREE would get wrong."
         script.aside("admit", purpose, partial(_admit_any, script), script.module)
     elif handovers(op.ir for op in program.root.walk()):
         dialect.require(dialect.count(dialect.match(script.module, _BARRIER)), 0, _DYNAMIC_JOIN, "gt")
@@ -35,9 +35,18 @@ def admit(script: Script, program: Program | None) -> None:
 def _admit_any(script: Script, module: ir.Value) -> None:
     for element, most in MOST_TILED_TERMS.items():
         _admit_sums(script, module, element, most)
+    with dialect.each(dialect.match(module, "tensor.insert_slice")) as insert:
+        message = f"IREE overwrites a slice while it inserts that into the same tensor: {NEEDS_PAYLOAD}"
+        _require_none(dialect.if_possible(insert, _inserts_own_slice), message)
     with dialect.each(dialect.match(module, "util.func")) as function:
         joins = dialect.if_possible(function, _joins_if_never_stored)
         _require_none(_longer_than(script, module, dialect.operands(joins), _ANY_SIZE), _DYNAMIC_JOIN)
+
+
+def _inserts_own_slice(insert: ir.Value) -> ir.Value:
+    (source,) = dialect.split(dialect.select(dialect.producer_if_any(insert, 0), "tensor.extract_slice"), 1)
+    dialect.require(dialect.count(dialect.merge([dialect.operand(source, 0), dialect.operand(insert, 1)])), 1)
+    return insert
 
 
 def _joins_if_never_stored(function: ir.Value) -> ir.Value:

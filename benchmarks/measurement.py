@@ -17,7 +17,7 @@ from benchmarks.suite import CASES, TRIVIAL, Case
 from tt_transforms import MismatchError
 from tt_transforms.targets.cpu import limits
 from tt_transforms.targets.cpu.runtime import Kernel
-from tt_transforms.tuning.timing import Timing, race
+from tt_transforms.targets.cpu.timing import Timing, race
 from tt_transforms.verification import TOLERANCES, compare, worst
 
 _SHORTLIST_LENGTH = 3

@@ -17,9 +17,9 @@ import tt_transforms as tt
 from benchmarks.suite import tagged_blur
 from tt_transforms.frontends import linalg_text
 from tt_transforms.targets.cpu.runtime import Kernel
+from tt_transforms.targets.cpu.timing import race
 from tt_transforms.targets.signature import Signature
 from tt_transforms.toolchain import iree_compile
-from tt_transforms.tuning.timing import race
 from tt_transforms.verification import TOLERANCES, compare, worst
 
 _SCHEDULES = Path(__file__).parents[1] / "schedules"

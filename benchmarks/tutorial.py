@@ -16,8 +16,8 @@ import numpy as np
 
 import tt_transforms as tt
 from tt_transforms.targets.cpu.target import CpuTarget
+from tt_transforms.targets.cpu.timing import race
 from tt_transforms.toolchain import write_atomically
-from tt_transforms.tuning.timing import race
 
 PAGE = Path(__file__).parents[1] / "docs" / "tutorial.md"
 UNSCHEDULED = "IREE alone"

@@ -6,22 +6,16 @@ convolution is direct, so it is compared with `auto`'s direct convolution.
 
 import argparse
 import statistics
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 import tt_transforms as tt
 from benchmarks.hand import first_tries
+from benchmarks.hand.measurement import PROGRAMS, least_seconds
 from tt_transforms.program import Kind
 from tt_transforms.recipes.cpu.recipe import generate
-from tt_transforms.tuning.timing import race
-from tt_transforms.verification import TOLERANCES, compare, worst
 
-PROGRAMS = sorted((Path(__file__).parent / "programs").glob("*.mlir"))
 _SCHEDULES = Path(__file__).parents[2] / "schedules"
-_ROUNDS = 12
 
 
 @tt.schedule
@@ -39,17 +33,7 @@ def measure(path: Path, cpu: str) -> tuple[float, float, float]:
     }
     if any(op.kind is Kind.CONVOLUTION for op in program.ops):
         schedules["direct"] = _direct
-    flags = [f"--iree-llvmcpu-target-cpu={cpu}"]
-    kernels = {name: tt.compile(program, each, threads=1, flags=flags) for name, each in schedules.items()}
-    rng = np.random.default_rng(0)
-    inputs = [rng.uniform(-1, 1, each.ir.type.shape).astype(np.float32) for each in program.inputs]
-    wanted = [kernels["auto"](*inputs)]
-    for name, kernel in kernels.items():
-        difference = worst(compare([kernel(*inputs)], wanted, TOLERANCES["f32"], inputs=inputs))
-        if not difference.matches:
-            raise tt.MismatchError(f"{path.stem}, {name}: {difference}")
-    calls = {name: partial(kernel, *map(kernel.to_device, inputs)) for name, kernel in kernels.items()}
-    least = {name: timing.least for name, timing in race(calls, 1, _ROUNDS).items()}
+    least = least_seconds(program, schedules, [f"--iree-llvmcpu-target-cpu={cpu}"])
     auto = least["auto"]
     return auto, least.get("direct", auto) / least["first"], auto / least["example"]
 

@@ -19,7 +19,7 @@ from torch.utils._pytree import tree_leaves
 import tt_transforms as tt
 from benchmarks.models.catalog import MODELS, Setup
 from tt_transforms.targets.cpu import runtime
-from tt_transforms.tuning.timing import race
+from tt_transforms.targets.cpu.timing import race
 
 OURS, ONNX_RUNTIME, PYTORCH = "tt_transforms", "ONNX Runtime", "PyTorch"
 _SAMPLING_SECONDS = 0.1

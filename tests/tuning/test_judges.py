@@ -1,8 +1,8 @@
 import pytest
 
+from tt_transforms.targets.cpu.racing import Lap
+from tt_transforms.targets.cpu.timing import Timing
 from tt_transforms.tuning.judges import Verdict, verdict
-from tt_transforms.tuning.timing import Timing
-from tt_transforms.tuning.workers import Lap
 
 
 def laps(*times):

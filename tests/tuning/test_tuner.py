@@ -79,6 +79,25 @@ def test_a_lucky_score_that_the_final_does_not_confirm_leaves_auto(product, data
     assert (tuned.changes, tuned.speedup) == ({}, 1)
 
 
+def test_each_group_of_a_long_program_is_compiled_alone(database, monkeypatch):
+    weights = [np.full(shape, 0.01, np.float32) for shape in [(32, 256), (256, 48), (48, 16)]]
+    program = tt.trace(
+        lambda x: np.tanh(x @ weights[0]) @ weights[1] @ weights[2], np.ones((24, 32), np.float32)
+    )
+    built, build = [], workers.build
+    monkeypatch.setattr(
+        workers, "build", lambda *job: built.append(job[0].job(job[1]).program) or build(*job)
+    )
+    monkeypatch.setattr(judges.Stopwatch, "score", lambda *_: 0.5)
+    monkeypatch.setattr(
+        judges.Stopwatch, "confirm", lambda self, scripts: [judges.Verdict(2, 1)] * len(scripts)
+    )
+    tuned = tt.tune(program, trials=1, budget=600, threads=1, database=database)
+    whole, heaviest = "tensor<24x32xf32>", "tensor<24x256xf32>"
+    assert [str(each.inputs[0].ir.type) for each in built] == [whole, heaviest, heaviest, whole]
+    assert [name.partition(".")[0] for name in tuned.changes] == ["group1"]
+
+
 def test_a_crash_in_a_workers_child_comes_back_as_an_error():
     crash = partial(call_in_child, os.abort, what="the module")
     with (

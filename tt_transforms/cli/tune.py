@@ -21,6 +21,9 @@ def tune(
             "--try", metavar="KNOB=LIST", help="The values to try, as in 'rows=[2,4,6]'. Repeatable."
         ),
     ] = None,
+    steps: Annotated[
+        bool | None, typer.Option(help="Search every size in the steps; or with --no-steps, only the knobs.")
+    ] = None,
     target: Annotated[
         str, typer.Option("--target", metavar="T", help="cpu, n150, n300, p100 or p150.")
     ] = "cpu",
@@ -37,7 +40,7 @@ def tune(
     time_limit: options.TimeLimit = None,
     as_json: options.Json = False,
 ) -> None:
-    """Search a schedule's knobs, or auto's choices, and write the best as a Python schedule."""
+    """Search a schedule's sizes and structure, or auto's choices, and write the best in Python."""
     from .. import tuning
 
     options.check_output(output, payload, schedule, database)
@@ -48,6 +51,7 @@ def tune(
             budget=budget,
             trials=trials,
             values=options.knobs(values),
+            steps=steps,
             threads=threads,
             database=database,
             target=target,

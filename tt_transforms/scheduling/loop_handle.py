@@ -37,9 +37,13 @@ class LoopHandle:
             raise self._recorder.error(f"none of these loops is over {key!r} alone", choices=axes)
         return LoopHandle(self._recorder, (self.ids[axes.index(key)],), (self, key))
 
+    @property
+    def axes(self) -> list[str]:
+        """The axes that these loops run over, outermost first."""
+        return [axis for number in self.ids for axis in self._recorder.draft.loops[number].axes]
+
     def __str__(self) -> str:
-        each = [self._recorder.draft.loops[number] for number in self.ids]
-        return f"loop {', '.join(axis for loop in each for axis in loop.axes)}" if each else "no loops"
+        return f"loop {', '.join(self.axes)}" if self.ids else "no loops"
 
     def __repr__(self) -> str:
         return f"<{self}>"

@@ -33,11 +33,7 @@ class Printer:
         self._taken = {"s", "tt"}
 
     def lines(self, calls: Sequence[Call]) -> list[str]:
-        used = {
-            id(_whole(each))
-            for call in calls
-            for each in _handles([call.subject, *call.arguments, call.keywords])
-        }
+        used = {id(each) for call in calls for each in handles_used(call)}
         lines: list[str] = []
         for call in calls:
             arguments = [self._text(each, lines) for each in call.arguments]
@@ -45,7 +41,7 @@ class Printer:
             subject = (
                 self._text(call.subject, lines) if isinstance(call.subject, OpHandle | LoopHandle) else "s"
             )
-            made = [each for each in _handles([call.result]) if each is not call.subject]
+            made = [each for each in handles_in([call.result]) if each is not call.subject]
             names = [
                 self._name(each, f"{stem}{_number(subject)}")
                 for each, stem in zip(made, _stems(call) * len(made))
@@ -106,13 +102,18 @@ def _number(name: str) -> str:
     return name.lstrip("abcdefghijklmnopqrstuvwxyz")
 
 
+def handles_used(call: Call) -> list[object]:
+    """A loop that was picked from several counts as all of them."""
+    return [_whole(each) for each in handles_in([call.subject, *call.arguments, call.keywords])]
+
+
 def _whole(handle: OpHandle | LoopHandle) -> object:
     return _whole(handle.part_of[0]) if isinstance(handle, LoopHandle) and handle.part_of else handle
 
 
-def _handles(values: Sequence[object]) -> Iterator[OpHandle | LoopHandle]:
+def handles_in(values: Sequence[object]) -> Iterator[OpHandle | LoopHandle]:
     for value in values:
         if isinstance(value, OpHandle | LoopHandle):
             yield value
         elif isinstance(value, Mapping | list | tuple):
-            yield from _handles(list(value.values() if isinstance(value, Mapping) else value))
+            yield from handles_in(list(value.values() if isinstance(value, Mapping) else value))

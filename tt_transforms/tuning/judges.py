@@ -8,14 +8,17 @@ from typing import Any, Protocol
 from ..driver import Prepared
 from ..driver.checking import reference_for
 from ..errors import MismatchError, ScheduleError
+from ..targets.cpu.racing import Lap, Track, race_in_child
 from ..targets.signature import Signature
 from ..toolchain import Limits
 from . import workers
-from .workers import Lap, Payload, Track
+from .workers import Payload
 
 FINALISTS = 3
 
 _TRIAL_ROUNDS = 4
+_NEW_RIVAL = 1.5
+"""A candidate that is this much faster than the rival takes its place."""
 _FINAL_ROUNDS = (16, 24)
 """Two races. Their lengths differ so that an executor that remembers results, as Dask does, runs both."""
 _LEAST_GAIN = 1.02
@@ -48,7 +51,7 @@ class Judge(Protocol):
 
 
 class Stopwatch:
-    """Each candidate races the starting schedule in one process, so a busy machine slows both."""
+    """Each candidate races an earlier one in one process, so a busy machine slows both."""
 
     method = "measured"
 
@@ -63,6 +66,9 @@ class Stopwatch:
         )
         [self._start] = first.result()
         self._check(self._start)
+        self._rival = self._start.binary
+        self._rivals = {self._rival: 1.0}
+        """The score of each module that has been the rival. Racing a slow start would waste the time."""
 
     def restrict(self, limits: Limits) -> None:
         self._payload, self._track = (
@@ -71,15 +77,16 @@ class Stopwatch:
         )
 
     def submit(self, script: str) -> Future[list[Lap]]:
-        rivals = [self._start.binary]
         return self._executor.submit(
-            workers.build_and_race, self._payload, script, self._track, rivals, _TRIAL_ROUNDS
+            workers.build_and_race, self._payload, script, self._track, [self._rival], _TRIAL_ROUNDS
         )
 
     def score(self, script: str, answer: list[Lap]) -> float:
-        lap, start = answer
+        lap, rival = answer
         self._check(lap)
-        score = lap.timing.least / start.timing.least
+        score = lap.timing.least / rival.timing.least * self._rivals[rival.binary]
+        if score * _NEW_RIVAL < self._rivals[self._rival]:
+            self._rival, self._rivals[lap.binary] = lap.binary, score
         # A module may hold a model's weights, so only those of likely finalists are kept.
         ranked = sorted({**self._fastest, script: (score, lap.binary)}.items(), key=lambda item: item[1][0])
         self._fastest = dict(ranked[:FINALISTS])
@@ -88,7 +95,7 @@ class Stopwatch:
     def confirm(self, scripts: Sequence[str]) -> list[Verdict | None]:
         binaries = [self._start.binary, *map(self._binary, scripts)]
         races = [
-            self._executor.submit(workers.race_in_child, self._track, binaries, rounds).result()
+            self._executor.submit(race_in_child, self._track, binaries, rounds).result()
             for rounds in _FINAL_ROUNDS
         ]
         starts, *finalists = zip(*races)

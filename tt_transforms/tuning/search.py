@@ -34,8 +34,8 @@ class Search:
             trials.record(Trial(space.start, Fate.SCORED, 1.0, digest(prepared.job.script)))
         self._digests = {each.digest for each in trials.done}
 
-    def explore(self, deadline: float, most_trials: float, parallel: int) -> None:
-        """Start candidates until the deadline, and wait for those that have started."""
+    def explore(self, deadline: float, most_trials: float, parallel: int) -> int:
+        """Start candidates until the deadline, and wait for them. Returns how many there were."""
         started = 0
         try:
             while True:
@@ -46,12 +46,17 @@ class Search:
                     elif self._running:
                         wait(self._running, return_when=FIRST_COMPLETED)
                     else:
-                        return
+                        return started
                     for future in [each for each in self._running if each.done()]:
                         self._finish(future)
         finally:
             for future in self._running:
                 future.cancel()
+
+    def attempt(self, setting: Setting) -> None:
+        """Try a setting that was found elsewhere."""
+        if self._start(setting):
+            self._finish(next(iter(self._running)))
 
     def winner(self) -> tuple[Setting, Verdict] | None:
         """The best score of a search is partly luck, so the finalists are judged afresh, and more fully."""

@@ -25,6 +25,8 @@ class Knob:
     """By `repr`. The first is the one that the schedule starts with."""
     group: int = 0
     """Knobs of different groups act on different kernels."""
+    is_structure: bool = False
+    """Whether it adds or removes a step."""
 
     @classmethod
     def of(cls, name: str, start: Any, others: Sequence[Any], group: int = 0) -> "Knob":
@@ -62,6 +64,8 @@ class PlanSpace(Space):
             shapes = tuple((op.name, *(str(value.type) for value in op.operands)) for op in ops)
             alike.setdefault((shapes, repr(choice.knobs), repr(choice.options)), []).append(choice)
         self._plan, self._program, self._target = plan, program, target
+        self.samples = [choices[0].ops for choices in alike.values()]
+        """For each set of alike groups, the ops of the first."""
         self._group = {
             choice.ops: group for group, choices in enumerate(alike.values()) for choice in choices
         }
@@ -102,10 +106,11 @@ class KnobSpace(Space):
                 raise UsageError(f"the values to try for {name} must be a list, not {values!r}")
         self._base, self._fixed = base, fixed
         self._source = Source(base, spec)
+        self.result_name = self._source.result
         knobs = [Knob.of(name, base.knobs[name], values) for name, values in given.items()]
         for name, value in base.knobs.items():
             if name not in given and name not in fixed:
-                knobs += _inferred(name, value)
+                knobs += inferred(name, value)
         super().__init__(knobs)
 
     def schedule(self, setting: Setting) -> Schedule:
@@ -128,7 +133,7 @@ class KnobSpace(Space):
         return arguments
 
 
-def _inferred(name: str, value: Any) -> Iterator[Knob]:
+def inferred(name: str, value: Any) -> Iterator[Knob]:
     """A flag is flipped and a size is scaled, also inside a tuple. Zero often means "all", and stays."""
     if isinstance(value, bool):
         yield Knob.of(name, value, [not value])
@@ -136,4 +141,4 @@ def _inferred(name: str, value: Any) -> Iterator[Knob]:
         yield Knob.of(name, value, [max(1, int(value * factor)) for factor in _FACTORS])
     elif isinstance(value, tuple | list) and all(isinstance(each, int) for each in value):
         for place, each in enumerate(value):
-            yield from _inferred(f"{name}[{place}]", each)
+            yield from inferred(f"{name}[{place}]", each)

@@ -121,8 +121,8 @@ class Trials:
     def _step(self, best: Setting) -> Setting | None:
         """One knob changed, in a group drawn by its weight.
 
-        A size goes first the way that last paid, and last past a value that was clearly worse. Among equals,
-        the value that has had the fewest trials goes first.
+        An untried change of structure goes first. A size goes first the way that last paid, and last past a
+        value that was clearly worse. Among equals, the value that has had the fewest trials goes first.
         """
         steps = [
             (knob, text)
@@ -138,7 +138,10 @@ class Trials:
         def explored(step: tuple[Knob, str]) -> tuple[int, int, int, float]:
             knob, text = step
             return (
-                -self._promise(knob, best[knob.name], text),
+                -(
+                    self._promise(knob, best[knob.name], text)
+                    or (knob.is_structure and not uses[knob.name, text])
+                ),
                 uses[knob.name, text],
                 sum(uses[knob.name, each] > 0 for each in knob.values),
                 self._random.random(),

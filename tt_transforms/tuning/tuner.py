@@ -1,34 +1,37 @@
 """`tune`: from a payload and a schedule to a faster schedule."""
 
-import hashlib
 import math
 import os
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor, Future
-from contextlib import closing
-from dataclasses import replace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Unpack
 
+from .. import recipes
 from ..driver import Options, Prepared, RawScript, prepare
+from ..driver.preparing import trace_script
 from ..errors import Error, UsageError, require_extra
 from ..recipes.auto import auto, plan
+from ..scheduling import Schedule
 from ..targets.cpu.flags import for_this_machine
 from ..targets.cpu.runtime import MOST_THREADS, choose_driver
 from ..targets.tensix.devices import DEVICES
-from ..toolchain import read_file, stage
-from .judges import CostModel, Judge, Stopwatch, Verdict
+from .excerpts import can_excerpt, excerpt
+from .judges import Verdict
+from .opening import Opened, Setup, open_search
 from .result import Tuned
-from .search import Search, digest
-from .space import KnobSpace, PlanSpace, Space
-from .trials import Trials, default_database
-from .workers import Payload, describe_machine
+from .search import digest
+from .space import KnobSpace, PlanSpace, Setting, Space
+from .steps import StepSpace
+from .trials import default_database
 
 _FINAL_COST = 3
 """The time kept for the last candidate and the final, in units of what the starting schedule took."""
-_PATIENCE, _LEAST_PATIENCE_SECONDS = 5, 20
-"""A candidate is given up after that many of those units, or that many seconds if more."""
+_MANY_GROUPS, _FEWEST_GROUP_TRIALS = 3, 8
+_GROUP_GAIN = 1.03
+"""A group's best setting is kept only if it gains more than noise does."""
 
 
 def tune(
@@ -38,17 +41,19 @@ def tune(
     budget: float = 60,
     trials: int | None = None,
     values: Mapping[str, Sequence[Any]] | None = None,
+    steps: bool | None = None,
     threads: int | None = None,
     executor: Executor | None = None,
     parallel: int = 1,
     database: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
 ) -> Tuned:
-    """Search a schedule's knobs, or `auto`'s choices for each group, for about `budget` seconds.
+    """Search a schedule's sizes and structure, or `auto`'s choices, for about `budget` seconds.
 
     `trials` also caps the candidates that are compiled. `values` lists what to try for a knob; without it,
-    flags are flipped and sizes scaled, and knobs set in `knobs` stay. An `executor` is given `parallel`
-    candidates at a time. The same call resumes from the trials in `database`, by default in the user's cache.
+    flags are flipped and sizes scaled, and knobs set in `knobs` stay. `steps=False` searches only the knobs,
+    and `steps=True` every size in the steps in their place. An `executor` is given `parallel` candidates at
+    a time. The same call resumes from the trials in `database`, by default in the user's cache.
     """
     began = time.monotonic()
     _check(budget, trials, parallel, threads, options)
@@ -56,37 +61,25 @@ def tune(
     prepared = prepare(payload, schedule, **options)
     if not isinstance(values, Mapping | None):
         raise UsageError(f"values must be a dictionary with a list for each knob, not {values!r}")
-    space = _space(prepared, schedule, values or {}, options.get("knobs") or {})
-    threads = threads or min(os.cpu_count() or 1, MOST_THREADS)
-    job, is_cpu = prepared.job, prepared.target_name == "cpu"
-    source = job.program.source if isinstance(job.program.source, bytes) else read_file(job.program.source)
-    machine = describe_machine(prepared.target_name)
-    shipped = Payload(source, job.program.name, prepared.target_name, job.flags, job.limits, machine)
-    # Neither locations nor the values of weights change which schedule is fastest.
-    outline = job.program.module.operation.get_asm(
-        binary=True, large_elements_limit=256, large_resource_limit=0
+    space = _space(prepared, schedule, values or {}, options.get("knobs") or {}, steps)
+    setup = Setup(
+        Path(database or default_database()),
+        executor or _InThisThread(),
+        threads or min(os.cpu_count() or 1, MOST_THREADS),
+        parallel,
     )
-    key = {
-        "program": hashlib.sha256(outline).hexdigest(),
-        "script": digest(job.script),
-        "machine": machine,
-        "options": repr([job.flags, threads if is_cpu else None]),
-    }
-    with closing(Trials(space, Path(database or default_database()), key)) as kept:
-        resumed, executor = len(kept.done), executor or _InThisThread()
-        with stage(f"judging {prepared.schedule.name}"):
-            first = time.monotonic()
-            judge: Judge = (
-                Stopwatch(prepared, shipped, executor, threads)
-                if is_cpu
-                else CostModel(prepared, shipped, executor)
-            )
-            unit = time.monotonic() - first
-        if not prepared.has_time_limit:
-            judge.restrict(replace(job.limits, seconds=max(_PATIENCE * unit, _LEAST_PATIENCE_SECONDS)))
-        search = Search(prepared, space, kept, judge)
-        search.explore(began + budget - min(_FINAL_COST * unit + 2, budget / 4), trials or math.inf, parallel)
-        setting, verdict = search.winner() or (space.start, Verdict(*[judge.start_seconds()] * 2))
+    with open_search(prepared, space, setup) as whole:
+        deadline = began + budget - min(_FINAL_COST * whole.unit + 2, budget / 4)
+        parts: list[Opened] = []
+        if isinstance(space, PlanSpace) and _goes_by_groups(prepared, space):
+            parts, found = _search_groups(prepared, space, setup, deadline, trials or math.inf)
+            if space.changes(found):
+                whole.search.attempt(found)
+        else:
+            whole.search.explore(deadline, trials or math.inf, parallel)
+        setting, verdict = whole.search.winner() or (space.start, Verdict(*[whole.judge.start_seconds()] * 2))
+    done = [(each.trials.done[: each.resumed], each.trials.done[each.resumed :]) for each in (whole, *parts)]
+    earlier, new = ([trial for trials in each for trial in trials] for each in zip(*done))
     return Tuned(
         schedule=space.schedule(setting),
         python=space.python(setting),
@@ -94,10 +87,41 @@ def tune(
         started_from=prepared.schedule.name,
         seconds_before=verdict.before,
         seconds_after=verdict.after,
-        method=judge.method,
-        trials=tuple(kept.done),
-        resumed=resumed,
+        method=whole.judge.method,
+        trials=(*earlier, *new),
+        resumed=len(earlier),
     )
+
+
+def _goes_by_groups(prepared: Prepared, space: PlanSpace) -> bool:
+    is_worth = prepared.target_name == "cpu" and len(space.samples) >= _MANY_GROUPS
+    return is_worth and all(can_excerpt(prepared.job.program, ops) for ops in space.samples)
+
+
+def _search_groups(
+    prepared: Prepared, space: PlanSpace, setup: Setup, deadline: float, most_trials: float
+) -> tuple[list[Opened], Setting]:
+    """Search each group as a program of its own, the heaviest first. Returns the best of each together."""
+    job, weights = prepared.job, dict(enumerate(space.weights))
+    parts, found = [], dict(space.start)
+    for group in sorted(weights, key=weights.__getitem__, reverse=True):
+        if (left := deadline - (now := time.monotonic())) <= 0 or most_trials < 1:
+            break
+        share = left * weights[group] / sum(weights.values())
+        del weights[group]
+        own = prepare(excerpt(job.program, space.samples[group]), auto, flags=job.flags)
+        own_space = PlanSpace(plan(own.job.program, job.target), own.job.program, job.target)
+        if len(own_space.samples) != 1:
+            continue
+        with open_search(own, own_space, setup) as part:
+            end = min(now + max(share, _FEWEST_GROUP_TRIALS * part.unit), deadline)
+            most_trials -= part.search.explore(end, most_trials, setup.parallel)
+            best = part.trials.ranked()[0]
+        parts.append(part)
+        if (best.score or 1) * _GROUP_GAIN < 1:
+            renamed = {name.replace("group0", f"group{group}"): text for name, text in best.setting.items()}
+            found |= {name: text for name, text in renamed.items() if name in found}
+    return parts, found
 
 
 def _check(budget: float, trials: int | None, parallel: int, threads: int | None, options: Options) -> None:
@@ -117,20 +141,45 @@ def _check(budget: float, trials: int | None, parallel: int, threads: int | None
 
 
 def _space(
-    prepared: Prepared, spec: Any, values: Mapping[str, Sequence[Any]], fixed: Mapping[str, Any]
+    prepared: Prepared,
+    spec: Any,
+    values: Mapping[str, Sequence[Any]],
+    fixed: Mapping[str, Any],
+    steps: bool | None,
 ) -> Space:
     schedule, job = prepared.schedule, prepared.job
     if isinstance(schedule, RawScript):
         raise UsageError(f"{schedule.name} is a transform script, so it has no knobs to tune")
-    if schedule.function is auto.function and not values:
-        space: Space = PlanSpace(plan(job.program, job.target), job.program, job.target)
+    if steps and values:
+        raise UsageError("values are for knobs, so they cannot be given for a search of the steps")
+    space: Space | None
+    if schedule.function is auto.function and not (values or steps):
+        space = PlanSpace(plan(job.program, job.target), job.program, job.target)
         lack = f"auto finds no group in {job.program.name}"
+    elif steps or (steps is None and not (schedule.knobs or values)):
+        if (space := _step_space(prepared, schedule, None)) is None:
+            raise UsageError(f"the steps of {schedule.name} cannot be searched, as some are raw or its own")
+        lack = f"{schedule.name} takes no step that has a size"
     else:
-        space = KnobSpace(schedule, spec, values, fixed)
+        space = knobs = KnobSpace(schedule, spec, values, fixed)
+        # The knobs of a built-in recipe have its structure among them.
+        is_recipe = getattr(schedule.function, "__module__", "").startswith(recipes.__name__)
+        if steps is None and prepared.target_name == "cpu" and not (values or fixed or is_recipe):
+            space = _step_space(prepared, schedule, knobs) or knobs
         lack = f"{schedule.name} has no knob that is a flag or a size and is not set; list the values to try"
     if not space.knobs:
         raise UsageError(f"there is nothing to tune: {lack}")
     return space
+
+
+def _step_space(prepared: Prepared, schedule: Schedule, knobs: KnobSpace | None) -> StepSpace | None:
+    """None if taking its public steps again does not give its script."""
+    job = prepared.job
+    with suppress(Error):
+        space = StepSpace(schedule, job.program, job.target, knobs)
+        if digest(trace_script(space.replayed(), "", job.program, job.target)[1]) == digest(job.script):
+            return space
+    return None
 
 
 class _InThisThread(Executor):

@@ -1,10 +1,8 @@
 """The work that an executor is given. It is plain data in and out, so any process or machine can do it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
-import numpy as np
 from iree.compiler import ir
 
 from .. import targets
@@ -13,11 +11,9 @@ from ..program import Program
 from ..program.contexts import new_context
 from ..program.work import flops
 from ..targets.cpu.machine import Machine
-from ..targets.cpu.runtime import Kernel
+from ..targets.cpu.racing import Lap, Track, race_in_child
 from ..targets.job import Job
-from ..targets.signature import Signature
-from ..toolchain import Limits, call_in_child, versions
-from .timing import Timing, race
+from ..toolchain import Limits, versions
 
 
 @dataclass(frozen=True)
@@ -36,23 +32,6 @@ class Payload:
             raise WrongWorkerError(f"the search is for {self.machine}, but a worker has {here}")
         program = Program(ir.Module.parse(self.source, new_context()), self.source, self.name)
         return Job(program, script, targets.resolve(self.target, self.flags), self.flags, limits=self.limits)
-
-
-@dataclass(frozen=True)
-class Track:
-    """What modules race on."""
-
-    signature: Signature
-    inputs: Sequence[np.ndarray]
-    threads: int
-    limits: Limits
-
-
-@dataclass(frozen=True)
-class Lap:
-    binary: bytes
-    results: list[np.ndarray]
-    timing: Timing
 
 
 class WrongWorkerError(ToolError):
@@ -80,26 +59,9 @@ def build_and_race(
     return race_in_child(track, [build(payload, script), *rivals], rounds)
 
 
-def race_in_child(track: Track, binaries: Sequence[bytes], rounds: int) -> list[Lap]:
-    """A module that crashes or hangs takes only the child with it."""
-    laps = call_in_child(_race, track, binaries, rounds, what="the module", limits=track.limits)
-    return [replace(lap, binary=binary) for lap, binary in zip(laps, binaries)]
-
-
 def estimate(payload: Payload, script: str) -> tuple[float, int]:
     """The cost model's seconds for a call on Tensix, and the arithmetic that is left to the host."""
     job = payload.job(script)
     generation = job.target.generate(job.scheduled())
     seconds = sum(generation.estimate().values()) / 1e6
     return seconds, sum(map(flops, generation.host_ops))
-
-
-def _race(track: Track, binaries: Sequence[bytes], rounds: int) -> list[Lap]:
-    kernels = [Kernel(binary, track.signature, threads=track.threads) for binary in binaries]
-    results = [[array.copy() for array in kernel.results(*track.inputs)] for kernel in kernels]
-    # Every kernel reads the same memory, so that its alignment favours none.
-    arguments = [kernels[0].to_device(array) for array in track.inputs]
-    timings = race(
-        {n: partial(kernel, *arguments) for n, kernel in enumerate(kernels)}, track.threads, rounds
-    )
-    return [Lap(b"", arrays, timings[n]) for n, arrays in enumerate(results)]

@@ -45,6 +45,7 @@ CASES = {
     "weights_packed_once": (lambda x: x @ constant(96, 64), [(48, 96)], re.escape(AT_LOAD)),
     "weights_streamed": (lambda x: x @ constant(512, 512), [(24, 512)], r"reduce k=512.*prefetching"),
     "few_rows": (jnp.matmul, [(1, 2048), (2048, 2048)], r"for k in"),
+    "short_side_packed": (lambda x, w: x @ w.T, [(16, 512), (768, 512)], r"lanes along mi"),
     "integer_dots": (byte_product, [(24, 64)], r"lanes along kki.*\n.*reduce k=32, ki=2"),
     "bf16_dots": (lambda a, b: a @ b, [(24, 64), (64, 32)], r"reduce k=32, ki=2"),
     "inlined_stencils": (lambda x: blur(x, 3), [(1, 540, 960, 1)], r"\A(for .*\n)* *#\d+ \(y=[^:]*\)\n\Z"),

@@ -175,12 +175,15 @@ def test_loops_scalars_and_empty_arrays():
     assert_like_jax(function, normal(6, 20), normal(20, 20), np.float32(3), normal(20, 0))
 
 
-@pytest.mark.parametrize(("rows", "depth", "columns"), [(1, 4100, 128), (3, 203, 1100), (13, 203, 1100)])
+@pytest.mark.parametrize(
+    ("rows", "depth", "columns"), [(1, 4100, 128), (3, 203, 1100), (9, 203, 1100), (31, 203, 1100)]
+)
 def test_a_few_rows_times_a_wide_matrix(rows, depth, columns):
-    def function(a, b, c):
-        return jax.nn.relu(a @ b + c), a @ jnp.pad(b[:, 3:], ((0, 0), (2, 0)))
+    def function(a, b, c, turned):
+        return jax.nn.relu(a @ b + c), a @ jnp.pad(b[:, 3:], ((0, 0), (2, 0))), a @ turned.T + c
 
-    assert_like_jax(function, normal(rows, depth), normal(depth, columns), normal(columns))
+    shapes = (rows, depth), (depth, columns), (columns,), (columns, depth)
+    assert_like_jax(function, *(normal(*shape) for shape in shapes))
 
 
 def test_a_product_deeper_than_the_cache_and_rows_longer_than_it():

@@ -19,6 +19,8 @@ from .tiling import Tiling, Unfit, tied
 _PACKED_BYTE, _STREAMED_BYTE = 2.0, 0.25
 # And starting on a row of the result, which the prefetcher has not seen coming.
 _ROW_START = 60
+# And, in elements, the parts of cache lines at the ends of each row that is packed.
+_PART_LINES = 32
 _MOST_BLOCKS_A_STEP = 32
 _MOST_REPEATS = 1.5
 
@@ -143,6 +145,7 @@ def _tiles(product: Product, batches: int, tasks: int, machine: Machine, knobs: 
         each = rows / row_tiles * depth * (taken * width / root.array.itemsize + row_byte)
         each += taken * product.panel_bytes * (_PACKED_BYTE if packing else _STREAMED_BYTE)
         each += rows / row_tiles * _ROW_START
+        each += packing * depth * _PART_LINES * _PACKED_BYTE
         count = batches * ceil_div(panels, taken) * row_tiles
         threads = min(tasks, machine.cores)
         # Both on one thread and on all, where a straggler costs part of a task.

@@ -9,7 +9,7 @@ from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.kernels.vectors import lanes_of
 from ...targets.cpu.machine import Machine
 from .panels import around_product
-from .products import Sides, as_product
+from .products import Sides, as_product, with_short_side_packed
 from .skinny import is_skinny, skinny
 from .streaming import stream
 from .tiling import Tiling, Unfit
@@ -59,6 +59,8 @@ def _kernel(
         if fused:
             raise Unfit(fused[-1].name)
         return [], skinny(root, machine, knobs)
+    if not fused:
+        root = with_short_side_packed(root, machine)
     product = as_product(root, bool(fused), machine, knobs)
     if product:
         return around_product(product, fused, apart, machine, knobs)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...formula.expr import Expr, Load, Reduce, byte_factors, factors, find, widened
-from ...formula.indices import Var
+from ...formula.indices import Var, ceil_div
 from ...program.types import DTYPES
 from ...targets.cpu.defaults.axes import in_memory_order, with_long_sum
 from ...targets.cpu.defaults.blocking import product_unroll, register_block
@@ -20,6 +20,8 @@ from ...targets.cpu.machine import Machine
 _FEW_ROWS, _MOST_COPIES = 8, 2
 # So many rows fill blocks well by themselves, with no need for the divisions that merging brings.
 _LONG_ROW = 200
+_TURNING = 16
+"""What transposing an element costs, in multiply-adds."""
 
 
 @dataclass(frozen=True)
@@ -94,15 +96,37 @@ def in_panels(
     return replace(stage.reordered([*outer, *middle, place]), blocks=blocks, along=place), rows, panel
 
 
+def with_short_side_packed(stage: Sketch, machine: Machine) -> Sketch:
+    """For a few rows times a large transposed matrix, vectors along the rows: only those need turning."""
+    sides = Sides.of(stage)
+    rows = sides.row_axes(stage) if sides else []
+    if sides is None or len(rows) != 1 or not all(var.extent.is_constant for var in stage.axes):
+        return stage
+    row, column, lanes = rows[0], stage.axes[-1], lanes_of(stage, machine)
+    filled = row.size / (ceil_div(row.size, lanes) * lanes)
+    # In multiply-adds for each element of the matrix: the lanes that idle, and turning the result.
+    swapped = (
+        row.size * (1 / filled - 1)
+        + _TURNING * row.size / sides.node.count
+        + _TURNING * row.size / column.size
+    )
+    is_worth = _is_turned(sides, column) and _is_plain(sides.columns) and row.size > _FEW_ROWS
+    return stage.reordered([column, row]) if is_worth and swapped < _TURNING / 2 else stage
+
+
+def _is_turned(sides: Sides, column: Var) -> bool:
+    """Whether the columns would have to be transposed on every call."""
+    sources = find(Load, sides.columns)
+    jumps = any(abs(each.address.stride(column) or 0) > 4 for each in sources)
+    return jumps and not all(each.array.is_constant for each in sources)
+
+
 def _is_better_as_dots(stage: Sketch, sides: Sides) -> bool:
     """With few rows or columns, turning the columns around would cost more than the sums themselves."""
     last, rows = stage.axes[-1], math.prod(var.size for var in sides.row_axes(stage))
     if last.size < 4:
         return True
-    sources = find(Load, sides.columns)
-    is_turned = any(abs(each.address.stride(last) or 0) > 4 for each in sources)
-    is_constant = all(each.array.is_constant for each in sources)
-    return rows <= _FEW_ROWS and is_turned and not is_constant
+    return rows <= _FEW_ROWS and _is_turned(sides, last)
 
 
 def _column_axes(stage: Sketch, sides: Sides, lanes: int, keeps_axes: bool) -> Sequence[Var]:

@@ -12,7 +12,7 @@ from ...targets.cpu.machine import Machine
 from .products import Sides, in_panels
 from .tiling import Tiling
 
-_MOST_ROWS = 16
+_MOST_ROWS = 10
 _SHORTEST_RUN = 1024
 _DEPTH = 8
 

@@ -1,5 +1,6 @@
 """From a finished group to a kernel: the box of each op at each loop, and the buffer that holds it."""
 
+import itertools
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -87,7 +88,8 @@ class Lowerer:
     ) -> Computation:
         box = {**box, **{var: box.get(var) or Span.whole(var.extent) for var in nest.definition.reduced}}
         outer, inner = _split_levels(nest, box)
-        if any(level.axis in nest.definition.reduced for level in outer) and not _accumulates_in_place(nest):
+        is_in_blocks = any(level.axis in nest.definition.reduced for level in outer)
+        if is_in_blocks and (not _accumulates_in_place(nest) or self._would_contend(nest, outer, box)):
             return self._computation(_with_accumulators(nest, outer), box, buffer, slides)
         if nest.definition.is_running:
             _require_one_loop_over_keys(nest, outer)
@@ -106,6 +108,16 @@ class Lowerer:
         )
         self.stages[made] = nest.stage
         return made
+
+    def _would_contend(self, nest: _Nest, outer: Sequence[_Level], box: Box) -> bool:
+        """Whether tasks would keep adding to small tiles side by side. Cores prefetch each other's lines."""
+        definition = nest.definition
+        around = list(itertools.takewhile(lambda level: level.axis not in definition.reduced, outer))
+        if not nest.is_result or definition.is_running or not any(level.is_parallel for level in around):
+            return False
+        sizes = {var: box[var].size for var in definition.axes}
+        sizes |= {level.axis: min(level.step, sizes[level.axis]) for level in around if level.axis}
+        return math.prod(sizes.values()) * definition.array.itemsize <= self._machine.l1
 
     def _loop(self, nest: _Nest, level: _Level, box: Box, grains: dict[Var, int]) -> Loop:
         axis, position, overlaps, trips = level.axis, None, False, 1

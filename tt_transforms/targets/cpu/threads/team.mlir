@@ -10,16 +10,17 @@
 // _setjmp, _longjmp, pthread_getspecific, pthread_setspecific, sigaction, raise, the key under which a thread in
 // a dispatch keeps its way out, and for each signal the action that it had before.
 !faults = !llvm.struct<(ptr, ptr, ptr, ptr, ptr, ptr, i32, array<32 x ptr>)>
-// A thread's state, the CPU that it keeps off (plus one), its handle, its team, its job, and its next and last
-// workgroup. Seat 0 is the caller's. The padding keeps each on cache lines of its own.
-!seat = !llvm.struct<(i32, i32, i64, ptr, ptr, i64, i64, array<80 x i8>)>
+// A thread's state, the CPU that it keeps off (plus one), its handle, its team, its job, and its range of workgroups:
+// the first in the low half, and the end in the high half. Seat 0 is the caller's. The padding keeps each on cache
+// lines of its own.
+!seat = !llvm.struct<(i32, i32, i64, ptr, ptr, i64, array<88 x i8>)>
 // A dispatch function, its team, the local memory and its bytes for each thread, and the most threads. Then what
 // was measured: nanoseconds for a workgroup, and the totals of nanoseconds, dispatches and threads. Last, the clock
 // for that total (0 if nobody is asking), and why it failed: a workgroup's status, or minus a signal. After those,
 // the bits of IREE's floating-point mode (MXCSR) that the function runs with.
 !export = !llvm.struct<(ptr, ptr, ptr, i64, i64, i64, i64, i64, i64, i32, i32, i32)>
-// The export, IREE's environment and dispatch state, and the number of seats in use.
-!job = !llvm.struct<(ptr, ptr, ptr, i64)>
+// The export, IREE's environment and dispatch state, the number of seats in use, and the workgroups in a claim.
+!job = !llvm.struct<(ptr, ptr, ptr, i64, i64)>
 // IREE's own: the workgroup size, the number of constants, and the workgroup count.
 !dispatch_state = !llvm.struct<(i32, i32, i16, i16, i32, i32, i16)>
 // IREE's own: the workgroup's x, y and z, a gap, the processor, and the local memory with its size.
@@ -108,7 +109,10 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %most_at = llvm.getelementptr %export[0, 4] : (!llvm.ptr) -> !llvm.ptr, !export
       %most = llvm.load %most_at : !llvm.ptr -> i64
       %possible = arith.minsi %most, %total : i64
-      %can_share = arith.cmpi sgt, %possible, %one : i64
+      %has_several = arith.cmpi sgt, %possible, %one : i64
+      %longest_range = arith.constant 0x40000000 : i64
+      %fits_a_seat = arith.cmpi slt, %total, %longest_range : i64
+      %can_share = arith.andi %has_several, %fits_a_seat : i1
       scf.if %can_share {
         func.call @run_paced(%team, %job, %total, %most) : (!llvm.ptr, !llvm.ptr, i64, i64) -> ()
       } else {
@@ -175,6 +179,9 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %new_pace = scf.if %shares -> i64 {
         %seats_at = llvm.getelementptr %job[0, 3] : (!llvm.ptr) -> !llvm.ptr, !job
         llvm.store %seats, %seats_at : i64, !llvm.ptr
+        %batch_at = llvm.getelementptr %job[0, 4] : (!llvm.ptr) -> !llvm.ptr, !job
+        %batch = func.call @batch(%pace) : (i64) -> i64
+        llvm.store %batch, %batch_at : i64, !llvm.ptr
         %rouses = func.call @is_worth_waking(%team, %start, %work) : (!llvm.ptr, i64, i64) -> i1
         func.call @deal(%team, %seats, %from, %left) : (!llvm.ptr, i64, i64, i64) -> ()
         scf.for %number = %one to %seats step %one : i64 {
@@ -243,10 +250,11 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
         %rounded = arith.subi %padded, %one : i64
         %dealt = arith.divui %rounded, %seats : i64
         %end = arith.addi %from, %dealt : i64
-        %next_at = llvm.getelementptr %seat[0, 5] : (!llvm.ptr) -> !llvm.ptr, !seat
-        %end_at = llvm.getelementptr %seat[0, 6] : (!llvm.ptr) -> !llvm.ptr, !seat
-        llvm.store %first, %next_at : i64, !llvm.ptr
-        llvm.store %end, %end_at : i64, !llvm.ptr
+        %half = arith.constant 32 : i64
+        %high = arith.shli %end, %half : i64
+        %range = arith.ori %high, %first : i64
+        %range_at = llvm.getelementptr %seat[0, 5] : (!llvm.ptr) -> !llvm.ptr, !seat
+        llvm.store %range, %range_at : i64, !llvm.ptr
         scf.yield %end : i64
       }
       return
@@ -267,26 +275,61 @@ hal.executable public @team { hal.executable.variant public @x86_64 target(#x86_
       %export = llvm.load %job : !llvm.ptr -> !llvm.ptr
       %team_at = llvm.getelementptr %export[0, 1] : (!llvm.ptr) -> !llvm.ptr, !export
       %team = llvm.load %team_at : !llvm.ptr -> !llvm.ptr
+      %batch_at = llvm.getelementptr %job[0, 4] : (!llvm.ptr) -> !llvm.ptr, !job
+      %batch = llvm.load %batch_at : !llvm.ptr -> i64
       %done = scf.for %turn = %zero to %seats step %one iter_args(%before = %zero) -> i64 : i64 {
         %onward = arith.addi %own, %turn : i64
         %number = arith.remui %onward, %seats : i64
         %seat = func.call @seat(%team, %number) : (!llvm.ptr, i64) -> !llvm.ptr
-        %next_at = llvm.getelementptr %seat[0, 5] : (!llvm.ptr) -> !llvm.ptr, !seat
-        %end_at = llvm.getelementptr %seat[0, 6] : (!llvm.ptr) -> !llvm.ptr, !seat
-        %after:2 = scf.while (%count = %before) : (i64) -> (i64, i64) {
-          %claimed = llvm.atomicrmw add %next_at, %one monotonic : !llvm.ptr, i64
-          %end = llvm.load %end_at : !llvm.ptr -> i64
-          %exists = arith.cmpi slt, %claimed, %end : i64
-          scf.condition(%exists) %count, %claimed : i64, i64
+        %range_at = llvm.getelementptr %seat[0, 5] : (!llvm.ptr) -> !llvm.ptr, !seat
+        %is_own = arith.cmpi eq, %turn, %zero : i64
+        %after:3 = scf.while (%count = %before) : (i64) -> (i64, i64, i64) {
+          %claimed:2 = func.call @claim(%range_at, %batch, %is_own) : (!llvm.ptr, i64, i1) -> (i64, i64)
+          %exists = arith.cmpi slt, %claimed#0, %claimed#1 : i64
+          scf.condition(%exists) %count, %claimed#0, %claimed#1 : i64, i64, i64
         } do {
-        ^bb0(%count: i64, %workgroup: i64):
-          func.call @run(%job, %own, %workgroup) : (!llvm.ptr, i64, i64) -> ()
-          %more = arith.addi %count, %one : i64
+        ^bb0(%count: i64, %from: i64, %to: i64):
+          scf.for %workgroup = %from to %to step %one : i64 {
+            func.call @run(%job, %own, %workgroup) : (!llvm.ptr, i64, i64) -> ()
+          }
+          %ran = arith.subi %to, %from : i64
+          %more = arith.addi %count, %ran : i64
           scf.yield %more : i64
         }
         scf.yield %after#0 : i64
       }
       llvm.return %done : i64
+    }
+
+    // A seat's owner claims from the front of its range and others from the back, so that they write far apart.
+    func.func private @claim(%range_at: !llvm.ptr, %count: i64, %is_own: i1) -> (i64, i64) {
+      %zero = arith.constant 0 : i64
+      %half = arith.constant 32 : i64
+      %low_bits = arith.constant 0xFFFFFFFF : i64
+      %high_count = arith.shli %count, %half : i64
+      %from_back = arith.subi %zero, %high_count : i64
+      %change = arith.select %is_own, %count, %from_back : i64
+      %range = llvm.atomicrmw add %range_at, %change monotonic : !llvm.ptr, i64
+      %first = arith.andi %range, %low_bits : i64
+      %end = arith.shrsi %range, %half : i64
+      %after_front = arith.addi %first, %count : i64
+      %before_back = arith.subi %end, %count : i64
+      %front_end = arith.minsi %after_front, %end : i64
+      %back_first = arith.maxsi %before_back, %first : i64
+      %from = arith.select %is_own, %first, %back_first : i64
+      %to = arith.select %is_own, %front_end, %end : i64
+      return %from, %to : i64, i64
+    }
+
+    // How many workgroups to claim at once. A claim may wait some hundred nanoseconds for another core's cache.
+    func.func private @batch(%pace: i64) -> i64 {
+      %one = arith.constant 1 : i64
+      %nanoseconds = arith.constant 3000 : i64
+      %least_pace = arith.constant 30 : i64
+      %divisor = arith.maxsi %pace, %least_pace : i64
+      %fitting = arith.divui %nanoseconds, %divisor : i64
+      %batch = arith.maxsi %fitting, %one : i64
+      return %batch : i64
     }
 
     // One workgroup, in the local memory of a seat.

@@ -90,7 +90,7 @@ define(
     logaddexp2=lambda a, b: jnp.logaddexp2(a, b),
     ndtr=lambda a: special.ndtr(f32(a)),
     rfft=lambda a: abs(jnp.fft.rfft(f32(a))),
-    random_normal=lambda a: jax.random.normal(jax.random.key(3), a.shape, "f4") + a,
+    random_normal=lambda a: jax.random.normal(jax.random.key(3), a.shape, "f4") + f32(a),
     categorical=lambda a: jax.random.categorical(jax.random.key(3), f32(a)),
     exact_gelu=lambda a: nn.gelu(a, approximate=False),
     gammaln=lambda a: special.gammaln(abs(a) + 3),

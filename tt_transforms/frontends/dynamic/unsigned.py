@@ -73,7 +73,20 @@ def seen_through(x: ir.Value) -> ir.Value:
 def _pass_signless(op: ir.Operation, operands: slice) -> None:
     for number in range(len(op.operands))[operands]:
         if is_unsigned(x := op.operands[number]):
-            op.operands[number] = _convert(x, _signless(x))
+            op.operands[number] = (
+                _signless_at_source(x) if op.name == "stablehlo.scatter" else _convert(x, _signless(x))
+            )
+
+
+def _signless_at_source(x: ir.Value) -> ir.Value:
+    """Converted before it is reshaped. IREE would swap the two too late, if the reshape has other users."""
+    source = x.owner.operation if isinstance(x, ir.OpResult) else None
+    if not (source and source.name in ("stablehlo.reshape", "stablehlo.broadcast_in_dim")):
+        return _convert(x, _signless(x))
+    operand, clone = _signless_at_source(source.operands[0]), source.clone().operation
+    clone.operands[0] = operand
+    clone.result.set_type(_signless(x))
+    return clone.result
 
 
 def _make_signless(x: ir.Value) -> None:

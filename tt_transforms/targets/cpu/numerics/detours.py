@@ -38,6 +38,9 @@ def take_detours(script: Script, ops: Sequence[Op]) -> None:
             Substitution((detour.op,), detour).emit(script)
     if detours:
         dialect.create("apply_dce", [script.module])
+    for op in ops:  # IREE widens the booleans of this product, but not those in its body
+        if op.name == "linalg.vecmat" and op.results[0].type.element == "i1" and not _has_no_terms(op):
+            dialect.generalize(script.op(op))
 
 
 def detours_for(ops: Sequence[Op]) -> list[_Detour]:

@@ -198,3 +198,14 @@ def test_what_cannot_be_imported_is_named(function, message):
     with pytest.raises(PayloadError, match=message) as refusal:
         load(module(function), torch.eye(2))
     assert refusal.value.at.file == __file__
+
+
+def test_the_shift_operators():
+    class Nibbles(nn.Module):
+        def forward(self, x):
+            return x >> 4, x << (x & 3)
+
+    x = torch.tensor([1, 130, 255], dtype=torch.uint8)
+    np.testing.assert_equal(
+        list(tt.evaluate(load(Nibbles(), x), x.numpy())), [y.numpy() for y in Nibbles()(x)]
+    )

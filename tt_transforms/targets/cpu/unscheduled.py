@@ -8,7 +8,7 @@ from ...program import Program
 from ...scheduling import Trace
 from .numerics.accumulators import width_needed
 from .numerics.corrections import correcting_script
-from .numerics.detours import detours_for
+from .numerics.detours import needs_detours
 from .target import CpuTarget
 
 
@@ -19,7 +19,7 @@ def script_for_program(program: Program) -> str:
 def script_for_module(module: ir.Module, name: str) -> str | None:
     """Only sums and detours are found by position, so only they are worth normalising the module for."""
     program = Program(module)
-    if not any(map(width_needed, program.ops)) and not detours_for(program.ops):
+    if not any(map(width_needed, program.ops)) and not needs_detours(program.ops):
         return correcting_script(program)
     with scratch_folder() as folder:
         return script_for_program(Program(normalised(write_module(module, folder / "host.mlirbc"), name)))

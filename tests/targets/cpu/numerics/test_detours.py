@@ -4,6 +4,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+import torch
 from jax import lax
 
 import tt_transforms as tt
@@ -57,3 +58,20 @@ def test_a_mask_keeps_a_nan_in_bf16():
 def test_an_integer_meets_itself_at_a_symbolic_size():
     example = jax.ShapeDtypeStruct(jax.export.symbolic_shape("n"), np.uint8)
     check(lambda i: (i - i, i == i, i * 2 < i * 2), (np.uint8([1, 200]),), examples=(example,))
+
+
+@routes
+def test_an_array_is_scattered_into_itself(schedule):
+    def scattered(x, places):
+        return (
+            x.scatter_add(0, places, x),
+            x.index_copy(0, places[:, 0].argsort(stable=True), x),
+            x.addmm(x[:, :40], x[:40]),
+        )
+
+    arguments = torch.from_numpy(X), torch.randint(70, X.shape, generator=torch.Generator().manual_seed(0))
+    module = type("Scattered", (torch.nn.Module,), {"forward": staticmethod(scattered)})()
+    for got, expected in zip(
+        tt.compile(tt.load(module, *arguments), schedule)(*arguments), scattered(*arguments)
+    ):
+        np.testing.assert_allclose(got, expected, atol=1e-4)

@@ -25,6 +25,9 @@ def _promoted(op: Any, a: Any, b: Any) -> Any:
 for _name in ("eq", "ne", "lt", "le", "gt", "ge"):
     decomposes(f"aten.{_name}.Tensor aten.{_name}.Scalar")(partial(_promoted, getattr(torch, _name)))
 
+decomposes("aten.__lshift__.Tensor aten.__lshift__.Scalar")(torch.bitwise_left_shift)
+decomposes("aten.__rshift__.Tensor aten.__rshift__.Scalar")(torch.bitwise_right_shift)
+
 
 @decomposes("aten.div.Tensor_mode aten.div.Scalar_mode")
 def _truncated_quotient(a: Any, b: Any, rounding: str | None) -> Any:

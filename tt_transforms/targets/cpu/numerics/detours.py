@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from iree.compiler import ir
+from iree.compiler.dialects import arith, util
 
 from ....frontends.building import dialect
 from ....frontends.building.barriers import stored
@@ -11,9 +12,12 @@ from ....program import Op, Value
 from ....program.names import RESHAPES
 from ....scheduling.emission import Script
 from ....scheduling.substitution import Substitution
+from .accumulators import map_elements
+from .numbers import Number
 
 _SLICE, _INSERT = "tensor.extract_slice", "tensor.insert_slice"
 _VIEWS = (_SLICE, *RESHAPES, "tensor.cast")
+_WITHOUT_MEMORY = ("tensor.empty", "linalg.fill", "arith.constant")
 
 
 class _Detour:
@@ -32,19 +36,26 @@ class _Detour:
 
 
 def take_detours(script: Script, ops: Sequence[Op]) -> None:
-    for detour in (detours := detours_for(ops)):
+    for op in ops:
+        for number in _overwritten_inputs(op):
+            script.listing.comment(f"Op #{op.position} reads a copy of what it overwrites.")
+            _copy_input(script, op, number)
+    for detour in (detours := _detours(ops)):
         script.listing.comment(f"Op #{detour.op.position} {detour.purpose}.")
         with dialect.each(script.op(detour.op)):  # it is gone if nothing needs it any more
             Substitution((detour.op,), detour).emit(script)
     if detours:
         dialect.create("apply_dce", [script.module])
-    for op in ops:  # IREE widens the booleans of this product, but not those in its body
-        if op.name == "linalg.vecmat" and op.results[0].type.element == "i1" and not _has_no_terms(op):
-            dialect.generalize(script.op(op))
+    for op in filter(_is_boolean_product, ops):
+        dialect.generalize(script.op(op))
 
 
-def detours_for(ops: Sequence[Op]) -> list[_Detour]:
-    slices = {each for op in ops for each in (*_overwritten_slices(op), *_gathered_slices(op))}
+def needs_detours(ops: Sequence[Op]) -> bool:
+    return bool(_detours(ops)) or any(_overwritten_inputs(op) or _is_boolean_product(op) for op in ops)
+
+
+def _detours(ops: Sequence[Op]) -> list[_Detour]:
+    slices = {each for op in ops for each in _gathered_slices(op)}
     return [
         *(_Detour(op, _copied, "is copied before it is read") for op in ops if op in slices),
         *(_Detour(op, lambda _, operands: operands[-1], "has no terms") for op in ops if _has_no_terms(op)),
@@ -59,15 +70,44 @@ def _views(value: Value) -> list[Value]:
     return found
 
 
-def _overwritten_slices(op: Op) -> Iterator[Op]:
-    """IREE reads a slice where it lies, even while it inserts that into the same memory."""
-    if op.name != _INSERT:
-        return
-    source, homes = _views(op.operands[0]), _views(op.operands[1])
-    while (earlier := homes[-1].producer) and earlier.name == _INSERT:
-        homes += _views(earlier.operands[1])
-    if source[-1] in homes:
-        yield from [x.producer for x in source if x.producer and x.producer.name == _SLICE][:1]
+def _destination(op: Op) -> int | None:
+    """The number of the operand that the op updates out of step with its reads."""
+    if op.name == _INSERT:
+        return 1
+    accumulates = op.structured and op.structured.reductions and len(op.results) == 1
+    return len(op.operands) - 1 if accumulates or op.name == "iree_linalg_ext.scatter" else None
+
+
+def _overwritten_inputs(op: Op) -> list[int]:
+    """IREE reads a view where it lies, even while it writes the op's result into the same memory."""
+    if (destination := _destination(op)) is None:
+        return []
+    homes = _views(op.operands[destination])
+    while (earlier := homes[-1].producer) and not earlier.structured and (number := _destination(earlier)):
+        homes += _views(earlier.operands[number])
+    homes = [x for x in homes if not (x.producer and x.producer.name in _WITHOUT_MEMORY)]
+    return [number for number in range(destination) if _views(op.operands[number])[-1] in homes]
+
+
+def _copy_input(script: Script, op: Op, number: int) -> None:
+    """The copy op only gives that one use a value of its own. IREE would fold it away."""
+    name, type_ = script.symbol_name("tt.copy"), op.operands[number].ir.type
+    with script.function(name, [type_], [type_]) as (x,):
+        util.ReturnOp([_real_copy(x)])
+    with dialect.each(dialect.copy_operand(script.op(op), number)) as copy:
+        script.call(name, [dialect.operand(copy, 0)], [dialect.result(copy, 0)], before=copy)
+
+
+def _real_copy(x: ir.Value) -> ir.Value:
+    """IREE drops every copy that it recognises, so this one chooses by a condition that it cannot see."""
+    i1, element = ir.IntegerType.get_signless(1), x.type.element_type
+    always = util.OptimizationBarrierOp([i1], [arith.constant(i1, 1)]).results[0]
+    return stored(map_elements(x, element, lambda each: each.like(0).where(Number(always), each)))
+
+
+def _is_boolean_product(op: Op) -> bool:
+    """IREE widens the booleans of this one, but not those in its body."""
+    return op.name == "linalg.vecmat" and op.results[0].type.element == "i1" and not _has_no_terms(op)
 
 
 def _gathered_slices(op: Op) -> Iterator[Op]:

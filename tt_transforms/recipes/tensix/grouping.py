@@ -1,6 +1,5 @@
 """Which ops share a kernel: epilogues join their anchors, then groups merge while the cost model gains."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 
@@ -56,10 +55,8 @@ class Grouping:
 
     def settled(self, groups: Sequence[Sizing]) -> list[Sizing]:
         """The groups, each sized again if the storages that earlier ones leave do not suit it."""
-        residents: dict[Op | None, Residents] = defaultdict(Residents)
-        settled = []
+        here, settled = Residents(), []
         for group in groups:
-            here = residents[group.ops[-1].parent]
             placed = group.among(here)
             if placed.kernel.merit > (0, _WORTH_RESIZING * group.kernel.merit[1]):
                 resized = self._size(group.ops, here, placed.kernel.merit).among(here)

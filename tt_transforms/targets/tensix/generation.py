@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -30,6 +30,7 @@ from .placement.commands import Call, Command, Download, Launch, Rearrange, Tens
 from .placement.memory import allocate
 from .placement.partition import Partition
 from .placement.residence import Needs, Residence
+from .placement.slots import Slot
 from .runtime.card import Card
 from .ttlang.fitting import fit
 from .ttlang.kernel import REREAD, Kernel
@@ -153,6 +154,8 @@ class Generation:
                     parts["kernels"] += times * kernels[command.kernel].estimate.us
                 elif isinstance(command, Rearrange):
                     parts["layout"] += times * rearranging_us(self.device, command.passes)
+                elif isinstance(command.result if isinstance(command, Download) else command.slot, Slot):
+                    parts["layout"] += times * rearranging_us(self.device, [2 * command.tensor.bytes])
                 elif isinstance(command, Download) or not command.once:
                     parts["transfers"] += times * transfer_us(command.tensor.bytes)
                     parts["host"] += times * host_us(command.tensor.bytes)
@@ -217,8 +220,8 @@ def generate(scheduled: Program, device: Device, lines: Mapping[int, Location | 
     fitted = _fit_kernels(scheduled, device, lines)
     partition = Partition(scheduled, {loop: _sources(kernel) for loop, kernel in fitted.items()})
     needs = {
-        loop: Needs(f"kernel{n}", kernel.reads, list(kernel.results), kernel.data_format, kernel.leaks_nan)
-        for n, (loop, kernel) in enumerate(fitted.items())
+        loop: Needs(kernel.reads, list(kernel.results), kernel.data_format, kernel.leaks_nan)
+        for loop, kernel in fitted.items()
     }
     residence = Residence(partition, needs)
     launches = [each for call in residence.calls for each in call.commands if isinstance(each, Launch)]
@@ -251,16 +254,16 @@ def _fit_kernels(
 ) -> dict[Op, Kernel]:
     """In order, so that each kernel reads its tensors as the ones before it left them, where that pays."""
     kernels: dict[Op, Kernel] = {}
-    residents: dict[ir.Block, Residents] = defaultdict(Residents)
+    residents = Residents()
     for loop in _outermost_loops(scheduled.root):
         try:
             options = Options.of(loop)
             options.check(device)
-            kernels[loop] = fit(read(loop, options.formats), device, options, residents[loop.ir.block])
+            kernels[loop] = fit(read(loop, options.formats), device, options, residents)
         except Error as refusal:
             refusal.at = lines.get(loop.tags.get("tt.step", -1)) or loop.location
             raise
-        kernels[loop].leave(residents[loop.ir.block])
+        kernels[loop].leave(residents)
     return kernels
 
 

@@ -1,16 +1,19 @@
 """The host module: what is left of a scheduled program for IREE, with calls in place of the device's work."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from iree.compiler import ir
 from iree.compiler.dialects import arith
 from iree.compiler.passmanager import PassManager
 
+from ...frontends.building.barriers import stored
 from ...frontends.sources import bytecode
 from ...program import Op, Program
 from ...program.contexts import new_context
 from .placement.commands import Call
-from .placement.partition import Partition
+from .placement.partition import Partition, is_literal
+from .placement.slots import arguments_of
 
 MODULE = "tensix"
 """The runtime module from which the host module imports each call."""
@@ -23,7 +26,7 @@ def host_module(scheduled: Program, partition: Partition, calls: Sequence[Call])
     values = {
         value: twin.ir
         for op, other in twins.items()
-        for value, twin in zip((*op.results, *op.arguments), (*other.results, *other.arguments))
+        for value, twin in zip((*op.results, *arguments_of(op)), (*other.results, *arguments_of(other)))
     }
     with copy.module.context:
         places = _places(partition, calls)
@@ -37,6 +40,19 @@ def host_module(scheduled: Program, partition: Partition, calls: Sequence[Call])
                 stand_in = _nothing(twins[end].operands[min(numbers)].ir.type)
             for number in numbers:
                 twins[end].ir.operands[number] = stand_in
+        for writer, slots in partition.writes.items():
+            with twins[writer].ir.location, ir.InsertionPoint(twins[writer].ir):
+                for number in slots:
+                    blank = ir.Operation.create("tensor.empty", [twins[writer].operands[number].ir.type])
+                    twins[writer].ir.operands[number] = blank.result
+            if writer.name == "util.global.store":
+                twins[writer].ir.erase()
+        for loop in (twins[op] for op in partition.host_ops if op.name == "scf.while"):
+            # IREE's stream passes never settle on a loop that carries nothing but a counter from a constant.
+            with loop.ir.location, ir.InsertionPoint(loop.ir):
+                for number, init in enumerate(loop.operands):
+                    if init.type.is_tensor and not init.type.shape and is_literal(init):
+                        loop.ir.operands[number] = stored(init.ir)
         for op in copy.ops:  # IREE crashes on a sum of no terms, which leaves its init as it is
             if op.structured and 0 in op.structured.extents:
                 for result, init in zip(op.results, op.structured.inits):
@@ -47,18 +63,19 @@ def host_module(scheduled: Program, partition: Partition, calls: Sequence[Call])
 
 def _places(partition: Partition, calls: Sequence[Call]) -> dict[Call, Op]:
     """The op before which each call goes: as late as can be, so that the host's work comes first."""
-    at = {call.at: call for call in calls}
+    at: dict[Op, list[Call]] = defaultdict(list)
+    for call in calls:
+        at[call.at].append(call)
     places: dict[Call, Op] = {}
     waiting: list[Call] = []
     for op in partition.ops:
-        is_last = not op.results or bool(op.children)
-        if op in at and op.results:
-            waiting.append(at[op])
-        elif op in partition.host_ops or op in partition.returns or is_last:
-            waiting += [at[op]] if op in at else []
+        waiting += [call for call in at[op] if call.is_before]
+        if op in partition.host_ops or not op.results:
+            is_last = not op.results or bool(op.children)
             if is_last or any(op in value.users for call in waiting for value in call.results):
                 places |= dict.fromkeys(waiting, op)
                 waiting = []
+        waiting += [call for call in at[op] if not call.is_before]
     return places
 
 

@@ -1,6 +1,7 @@
 """model.py: a program's commands as straight-line calls of ttnn, with its weights in a file beside it."""
 
 import io
+from collections import defaultdict
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -49,7 +50,10 @@ class _Writer:
         self.call: list[str] = []
         self.weights: dict[str, np.ndarray] = {}
         self._names: dict[Value, str] = {}
-        function, calls = generation.scheduled.entry, {call.at: call for call in generation.calls}
+        function = generation.scheduled.entry
+        commands: dict[Op, list[Command]] = defaultdict(list)
+        for call in generation.calls:
+            commands[call.at] += call.commands
         if signature.has_state or any(call.at.parent is not function for call in generation.calls):
             raise NotExported("the program keeps state, or has kernels in loops, branches or other functions")
         self.weights |= {each.tensor.name: each.matrix() for each in generation.constants}
@@ -65,9 +69,8 @@ class _Writer:
             self.call.append(f"{name} = argument({name}, {type_.shape}, {dtype_of(type_.element)})")
         self._results: dict[int, str] = {}
         for op in function.children:
-            if op in calls:
-                self.call += [line for command in calls[op].commands for line in self._command(command)]
-            elif op in partition.host_ops and not (op.results and is_literal(op.results[0])):
+            self.call += [line for command in commands[op] for line in self._command(command)]
+            if op in partition.host_ops and not (op.results and is_literal(op.results[0])):
                 self.call += self._host(op)
         self.call += self._ending(function.children[-1])
 
@@ -111,7 +114,7 @@ class _Writer:
         name = self._name(command.value)
         lines = [f"{name} = {_on_host(command.view, f'download({_tensor(command.tensor)})')}"]
         lines += [f"require(not np.isnan({name}).any(), {_LEAKED!r})"] * command.leaks_nan
-        if command.result is not None:
+        if isinstance(command.result, int):
             self._results[command.result] = name
         element = command.value.type.element
         return (

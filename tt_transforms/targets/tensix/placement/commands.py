@@ -11,6 +11,7 @@ from ....program import Op, Value
 from ..devices import TILE, TILE_BYTES
 from ..lowering.layout import Layout, Table
 from .movement import shape_of
+from .slots import Slot
 from .storage import Storage
 from .views import View, leaf
 
@@ -48,6 +49,8 @@ class Upload:
     order: Storage | Layout
     once: bool
     """Whether the source is the same on every call."""
+    slot: Slot | None = None
+    """Where the source already is, on the device."""
 
     @property
     def packing(self) -> View:
@@ -99,8 +102,8 @@ class Download:
     value: Value
     view: View
     leaks_nan: bool
-    result: int | None = None
-    """The function's result that it is. Otherwise the host module needs it."""
+    result: int | Slot | None = None
+    """The function's result that it is, or the slot that keeps it. Otherwise the host module needs it."""
 
     @property
     def tensor(self) -> Tensor:
@@ -116,6 +119,8 @@ class Call:
 
     name: str
     at: Op
+    is_before: bool = False
+    """Whether the op stays, and the call precedes it."""
     commands: list[Command] = field(default_factory=list)
     operands: list[Value] = field(default_factory=list)
     """What the host module has computed for them: tensors, and offsets."""

@@ -34,7 +34,8 @@ def allocate(
     uploads = [*constants, *(each for each in commands if isinstance(each, Upload))]
     fixed = {each.tensor for each in uploads if not isinstance(each.source, Table)}
     fixed |= {each.tensor for each in commands if isinstance(each, Download)}
-    _share(calls, fixed | {each.tensor for each in uploads} | {each for each in moved if each.has_margin})
+    kept = {each.tensor for each in uploads} | {each for each in moved if each.has_margin}
+    _share(calls, fixed | kept | _in_several_blocks(calls))
 
     saved: Counter[Tensor] = Counter()
     for tensor, size in moved.items():
@@ -55,6 +56,12 @@ def allocate(
     return list(dict.fromkeys(tensor.owner for tensor in every))
 
 
+def _in_several_blocks(calls: Sequence[Call]) -> set[Tensor]:
+    """A loop may read these again after what looks like their last use."""
+    uses = {(t, call.at.ir.block) for call in calls for command in call.commands for t in tensors_of(command)}
+    return {tensor for tensor, count in Counter(tensor for tensor, _ in uses).items() if count > 1}
+
+
 def _share(calls: Sequence[Call], kept: Collection[Tensor]) -> None:
     """Each tensor that is not `kept` takes over the memory of a dead one of its shape and format."""
     steps = [(call.at.function, command) for call in calls for command in call.commands]
@@ -73,10 +80,14 @@ def _share(calls: Sequence[Call], kept: Collection[Tensor]) -> None:
 
 
 def _stage(calls: Sequence[Call], tensor: Tensor) -> None:
-    """Copy a tensor into L1 before the first kernel that reads it."""
+    """Copy a tensor into L1 as soon as it is made, for the kernels that read it."""
     copy, is_made = replace(tensor, name=f"{tensor.name}_in_l1", memory="L1"), False
     for call in calls:
-        for launch in [each for each in call.commands if isinstance(each, Launch) and tensor in each.inputs]:
-            if not is_made:
-                call.commands.insert(call.commands.index(launch), Rearrange(copy, leaf(tensor, tensor.shape)))
-            launch.inputs, is_made = [copy if each is tensor else each for each in launch.inputs], True
+        for command in list(call.commands):
+            if not is_made and tensor in tensors_of(command):
+                call.commands.insert(
+                    call.commands.index(command) + 1, Rearrange(copy, leaf(tensor, tensor.shape))
+                )
+                is_made = True
+            elif isinstance(command, Launch):
+                command.inputs = [copy if each is tensor else each for each in command.inputs]

@@ -19,12 +19,17 @@ def shape_of(value: Value) -> Shape:
     return tuple(size or 0 for size in value.type.shape)
 
 
+def is_storable(value: Value) -> bool:
+    type_ = value.type
+    return type_.is_tensor and type_.is_static and type_.size > 0 and type_.element in ELEMENTS
+
+
 def moved_by(op: Op) -> Sequence[Value] | None:
     """The tensors whose elements an op's result consists of, or None if it is not such an op."""
     tensors = [each for each in (*op.operands, *op.results) if each.type.is_tensor]
     if len(op.results) != 1 or not op.results[0].type.is_tensor:
         return None
-    if not all(each.type.is_static and each.type.size and each.type.element in ELEMENTS for each in tensors):
+    if not all(map(is_storable, tensors)):
         return None
     if op.name in (*RESHAPES, "tensor.cast", "tensor.concat", "tensor.empty"):
         return tensors[:-1]

@@ -1,13 +1,11 @@
 """Which values of a scheduled program the host needs, and which the device does."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
-
-from iree.compiler import ir
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ....program import Op, Program, Value
 from .movement import moved_by, offsets_of
+from .slots import Slot, arguments_of, slots_of
 
 _PURE = (
     "arith.",
@@ -22,7 +20,7 @@ _PURE = (
 
 
 class Partition:
-    """A tensor stays on the device between the kernels of one block. Into a loop it goes by the host.
+    """A tensor stays on the device between the kernels of one function, also through loops and branches.
 
     `reads` has, for each kernel, the tensors that it reads on the device and those that the host stacks.
     """
@@ -36,19 +34,26 @@ class Partition:
         """What the host module needs from the device."""
         self.returns: dict[Op, dict[int, Value]] = defaultdict(dict)
         """For a public function's last op, the results that come straight from the device."""
+        self.slots: dict[Value, Slot] = {}
+        """The slots that stay on the device, by their readers."""
+        self.writes: dict[Op, dict[int, Slot]] = defaultdict(dict)
+        """And by the op and the operand that write them."""
+        self._around_kernels = {op for loop in reads for op in ancestors_of(loop)}
         self._moved: set[Op] = set()
         self._needed: list[Value] = []
         self._sources: dict[Value, frozenset[str]] = {}
         self._uses: dict[Op, list[Value]] = defaultdict(list)
-        for value in (value for op in self.ops for value in (*op.results, *op.arguments)):
+        for value in (value for op in self.ops for value in (*op.results, *arguments_of(op))):
             for user in value.users:
                 self._uses[user].append(value)
         self._varying = self._find_varying()
-        self.is_moved = cache(self._is_moved)
+        self._keep_slots()
 
-        for loop, (stored, laid_out) in reads.items():
-            self._need_on_device(stored, loop.ir.block)
-            self._needed += [each for each in laid_out if argument_number(each) is None]
+        for stored, laid_out in reads.values():
+            self._need_on_device(stored)
+            self._needed += [each for each in laid_out if not self.is_given(each)]
+        for op, slots in self.writes.items():
+            self._need_on_device(op.operands[number] for number in slots)
         for op in self.ops:
             if op.parent in program.public_functions and op.name.endswith(".return"):
                 self._return(op)
@@ -58,7 +63,7 @@ class Partition:
             value = self._needed.pop()
             if "kernel" in self._made_from(value):
                 self.downloads.add(value)
-                self._need_on_device([value], value.ir.owner.operation.block)
+                self._need_on_device([value])
             elif value.producer:
                 self._run_on_host(value.producer)
 
@@ -66,43 +71,60 @@ class Partition:
         """Whether a value is the same on every call."""
         return value not in self._varying
 
-    def _is_moved(self, op: Op | None, block: ir.Block) -> bool:
-        """Whether, for a kernel in that block, ttnn's layout ops make the op's result."""
-        if op is None or op.ir.block != block or (inputs := moved_by(op)) is None:
+    def is_given(self, value: Value) -> bool:
+        """Whether the runtime has a value without asking the host module."""
+        return value in self.slots or argument_number(value) is not None
+
+    def is_moved(self, op: Op | None) -> bool:
+        """Whether ttnn's layout ops make the op's result, if a kernel needs it."""
+        if op is None or (inputs := moved_by(op)) is None:
             return False
         return not inputs or bool(self._made_from(op.results[0]))
+
+    def _keep_slots(self) -> None:
+        """Those that a kernel writes, directly or through another slot."""
+        left = slots_of(self.ops)
+        while fed := [s for s in left if any("kernel" in self._made_from(each) for each in s.written)]:
+            for slot in fed:
+                self.slots |= dict.fromkeys(slot.readers, slot)
+                for op, number in slot.writers:
+                    self.writes[op][number] = slot
+            left = [slot for slot in left if slot not in fed]
+            self._sources.clear()
 
     def _made_from(self, value: Value) -> frozenset[str]:
         """Whether a value is only rearranged from some "kernel"'s results, and from some "argument"."""
         if value not in self._sources:
             op = value.producer
-            if op is None or op in self.kernels or argument_number(value) is not None:
-                found = frozenset(["kernel" if op in self.kernels else "argument"] if op else [])
+            if op in self.kernels or value in self.slots:
+                found = frozenset(["kernel"])
+            elif argument_number(value) is not None:
+                found = frozenset(["argument"])
+            elif op and op.parent in self._around_kernels:  # a loop of the host's gets its tensors whole
+                found = frozenset().union(*map(self._made_from, moved_by(op) or ()))
             else:
-                near = [
-                    each
-                    for each in moved_by(op) or ()
-                    if each.producer and each.producer.ir.block == op.ir.block
-                ]
-                found = frozenset().union(*map(self._made_from, near))
+                found = frozenset()
             self._sources[value] = found
         return self._sources[value]
 
-    def _need_on_device(self, values: Iterable[Value], block: ir.Block) -> None:
+    def _need_on_device(self, values: Iterable[Value]) -> None:
         for value in values:
             op = value.producer
-            if op and self.is_moved(op, block):
+            if op and self.is_moved(op):
                 if op not in self._moved:
                     self._moved.add(op)
                     self._needed += offsets_of(op)
-                    self._need_on_device(moved_by(op) or (), block)
-            elif not (op and op in self.kernels and op.ir.block == block) and argument_number(value) is None:
-                self._needed += [] if is_literal(value) else [value]
+                    self._need_on_device(moved_by(op) or ())
+            elif op not in self.kernels and not self.is_given(value) and not is_literal(value):
+                self._needed.append(value)
 
     def _run_on_host(self, op: Op) -> None:
         if op not in self.host_ops:
             self.host_ops.add(op)
-            self._needed += self._uses[op]
+            if slots := self.writes.get(op):
+                self._needed += [each for n, each in enumerate(op.operands) if n not in slots]
+            else:
+                self._needed += self._uses[op]
 
     def _return(self, op: Op) -> None:
         for number, operand in enumerate(op.operands):
@@ -110,7 +132,7 @@ class Partition:
             value = export.operands[0] if export and export.name == "hal.tensor.export" else operand
             if value is not operand and ("kernel" in self._made_from(value) or value.producer in self._moved):
                 self.returns[op][number] = value
-                self._need_on_device([value], op.ir.block)
+                self._need_on_device([value])
             else:
                 self._needed.append(operand)
 
@@ -118,11 +140,16 @@ class Partition:
         varying: set[Value] = set()
         mutable = {op.symbol for op in self.ops if op.name == "util.global" and "is_mutable" in op.attributes}
         for op in self.ops:
-            varying.update(op.arguments)
+            varying.update(arguments_of(op))
             is_state = op.name == "util.global.load" and op.attributes["global"].value in mutable
             if is_state or not op.name.startswith(_PURE) or not varying.isdisjoint(self._uses[op]):
                 varying.update(op.results)
         return varying
+
+
+def ancestors_of(op: Op) -> Iterator[Op]:
+    while op.parent is not None:
+        yield (op := op.parent)
 
 
 def argument_number(value: Value) -> int | None:

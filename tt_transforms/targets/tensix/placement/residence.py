@@ -1,8 +1,9 @@
 """The commands that bring each kernel's tensors into the storages that it reads, and results back."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 
 from iree.compiler import ir
 
@@ -13,7 +14,8 @@ from ..options import DATA_FORMATS
 from .addressing import Access, Operand
 from .commands import Call, Command, Download, Launch, Rearrange, Tensor, Upload
 from .movement import moved_by, shape_of, view_of
-from .partition import Partition, argument_number, is_literal
+from .partition import Partition, ancestors_of, is_literal
+from .slots import Slot
 from .storage import MOST_PADDING, Storage, tightest
 from .views import View, leaf
 
@@ -22,19 +24,10 @@ from .views import View, leaf
 class Needs:
     """What placing a kernel's tensors takes to know of it."""
 
-    name: str
     reads: Sequence[Access]
     writes: Sequence[Access]
     data_format: str
     leaks_nan: bool
-
-
-@dataclass
-class _Block:
-    """What is on the device at some point of one block of the program."""
-
-    held: dict[Value, list[tuple[Storage, Tensor]]] = field(default_factory=lambda: defaultdict(list))
-    leaky: set[Tensor] = field(default_factory=set)
 
 
 class Residence:
@@ -43,33 +36,70 @@ class Residence:
         self.constants: list[Upload] = []
         """What is uploaded when the program loads."""
         self.calls: list[Call] = []
-        self._blocks: dict[ir.Block, _Block] = defaultdict(_Block)
+        self._held: dict[Value, list[tuple[Storage, Tensor]]] = defaultdict(list)
+        self._leaky: set[Tensor] = set()
+        self._entries: dict[Op, Call] = {}
         self._stacked: dict[tuple[Layout, str], Tensor] = {}
         self._names: Counter[str] = Counter()
-        for op in partition.ops:
+        previous: dict[ir.Block, Op] = {}
+        for op in partition.ops[1:]:
+            self._download_before(op, previous.get(op.ir.block))
+            previous[op.ir.block] = op
             if op in kernels:
                 self._launch(op, kernels[op])
+            elif op.children or not op.results:
+                self._entries[op] = self._begin("exit" if op in partition.returns else "pass", op, True)
+                self._leave(op)
+                continue
             if wanted := [each for each in op.results if each in partition.downloads]:
-                self.calls += [] if op in kernels else [Call(self._name("download"), op)]
+                if op not in kernels:
+                    self._begin("download", op)
                 for value in wanted:
                     self._download(value)
-            if op in partition.returns:
-                self.calls.append(Call(self._name("results"), op))
-                for number, value in partition.returns[op].items():
-                    self._download(value, number)
+        self.calls = [call for call in self.calls if call.commands]
         for command in (command for call in self.calls for command in call.commands):
             _finish(command)
 
-    @property
-    def _here(self) -> _Block:
-        return self._blocks[self.calls[-1].at.ir.block]
+    def _begin(self, stem: str, at: Op, is_before: bool = False) -> Call:
+        self._call = Call(self._name(stem), at, is_before)
+        self.calls.append(self._call)
+        return self._call
+
+    def _download_before(self, op: Op, previous: Op | None) -> None:
+        """What the host needs of a block's arguments, or of the results of a loop or a branch."""
+        if previous is None:
+            arrived = [op.program.value(each) for each in op.ir.block.arguments]
+        else:
+            arrived = list(previous.results) if previous in self._entries else []
+        for value in (each for each in arrived if each in self.partition.downloads):
+            self._begin("download", op, True)
+            self._download(value)
+
+    def _leave(self, op: Op) -> None:
+        """What an op returns or passes on. State is written last, when all that was read of it is used."""
+        for number, value in self.partition.returns.get(op, {}).items():
+            self._download(value, number)
+        is_end = op.name.endswith(".return") and op.parent is op.function
+        for writer in op.function.children if is_end else [op]:
+            for number, slot in self.partition.writes.get(writer, {}).items():
+                if (slot.initial is not None) == is_end:
+                    self._download(writer.operands[number], slot)
+
+    @contextmanager
+    def _beside(self, value: Value) -> Iterator[None]:
+        """Commands go into the value's own block: not again on each trip of a loop, nor into one branch."""
+        inner, block = self._call, value.producer.ir.block if value.producer else value.ir.owner
+        if inner.at.ir.block != block:
+            self._call = next(self._entries[op] for op in ancestors_of(inner.at) if op.ir.block == block)
+        yield
+        self._call = inner
 
     def _name(self, stem: str) -> str:
         self._names[stem] += 1
         return f"{stem}{self._names[stem] - 1}"
 
     def _launch(self, loop: Op, kernel: Needs) -> None:
-        self.calls.append(Call(kernel.name, loop))
+        self._begin("kernel", loop)
         inputs: dict[Operand, Tensor] = {}
         for access in kernel.reads:
             operand, data_format = access.tensor, access.tensor.data_format or kernel.data_format
@@ -85,10 +115,10 @@ class Residence:
         outputs = [Tensor(self._name("t"), access.reach, kernel.data_format) for access in kernel.writes]
         for access, tensor in zip(kernel.writes, outputs):
             assert not isinstance(access.tensor, Layout)
-            self._here.held[access.tensor.source].append((access.tensor.storage, tensor))
-        if kernel.leaks_nan or not self._here.leaky.isdisjoint(inputs.values()):
-            self._here.leaky.update(outputs)
-        self.calls[-1].commands.append(Launch(kernel.name, list(inputs.values()), outputs))
+            self._held[access.tensor.source].append((access.tensor.storage, tensor))
+        if kernel.leaks_nan or not self._leaky.isdisjoint(inputs.values()):
+            self._leaky.update(outputs)
+        self._call.commands.append(Launch(self._call.name, list(inputs.values()), outputs))
 
     def _stack(self, layout: Layout, data_format: str) -> Tensor:
         if not layout.is_constant:
@@ -106,31 +136,25 @@ class Residence:
         if isinstance(source, Table) or is_known:
             self.constants.append(Upload(tensor, source, order, once=True))
         else:
-            self.calls[-1].commands.append(Upload(tensor, source, order, self.partition.is_constant(source)))
-            self._pass([source] if argument_number(source) is None else [])
+            is_constant, slot = self.partition.is_constant(source), self.partition.slots.get(source)
+            with self._beside(source):
+                self._call.commands.append(Upload(tensor, source, order, is_constant, slot))
+                self._pass([] if self.partition.is_given(source) else [source])
         return tensor
 
     def _pass(self, values: Sequence[Value]) -> None:
-        self.calls[-1].operands += [
-            each for each in dict.fromkeys(values) if each not in self.calls[-1].operands
-        ]
+        self._call.operands += [each for each in dict.fromkeys(values) if each not in self._call.operands]
 
     def _is_from_host(self, value: Value) -> bool:
-        op, block = value.producer, self.calls[-1].at.ir.block
-        return not (
-            op
-            and op.ir.block == block
-            and (op in self.partition.kernels or self.partition.is_moved(op, block))
-        )
+        """Or from a slot, which is read like an argument that is on the device."""
+        return not (value.producer in self.partition.kernels or self.partition.is_moved(value.producer))
 
     def _copies(self, value: Value, data_format: str) -> list[tuple[Storage, Tensor]]:
         """The copies on the device that are as precise as the format, or as any copy can be."""
-        held = self._here.held[value]
+        held = self._held[value]
         data_format = "bf16" if (data_format, value.type.element) == ("f32", "bf16") else data_format
         enough = [each for each in held if TILE_BYTES[each[1].data_format] >= TILE_BYTES[data_format]]
-        return enough or (
-            held[:1] if value.producer in self.partition.kernels and not self._is_from_host(value) else []
-        )
+        return enough or (held[:1] if value.producer in self.partition.kernels else [])
 
     def _obtain(self, value: Value, storage: Storage, data_format: str) -> Tensor:
         copies = self._copies(value, data_format)
@@ -147,10 +171,11 @@ class Residence:
             view = leaf(alike[0], storage.matrix) if alike else storage.pack(self._view(value, data_format))
             view = view.rebuilt(lambda each: self._filled(each, data_format))
             tensor = Tensor(self._name("t"), storage.matrix, data_format)
-            self.calls[-1].commands.append(Rearrange(tensor, view))
-            self._pass(view.offsets)
-            self._here.leaky.update([] if self._here.leaky.isdisjoint(view.leaves) else [tensor])
-        self._here.held[value].append((storage, tensor))
+            with self._beside(value):
+                self._call.commands.append(Rearrange(tensor, view))
+                self._pass(view.offsets)
+            self._leaky.update([] if self._leaky.isdisjoint(view.leaves) else [tensor])
+        self._held[value].append((storage, tensor))
         return tensor
 
     def _view(self, value: Value, data_format: str) -> View:
@@ -172,7 +197,7 @@ class Residence:
         table = Table(view.shape, view.arguments)
         return storage.unpack(leaf(self._upload(table, storage, data_format), storage.matrix), view.shape)
 
-    def _download(self, value: Value, result: int | None = None) -> None:
+    def _download(self, value: Value, result: int | Slot | None = None) -> None:
         """The host puts a tensor in order if it gets little more than its elements; else the device does."""
         data_format, storage = "bf16" if value.type.element == "bf16" else "f32", tightest(shape_of(value))
         held = [each for each in self._copies(value, data_format) if each[0].is_tight]
@@ -184,7 +209,7 @@ class Residence:
                 data_format = "bf16"
             storage = held[0][0] if held else storage
             view = storage.unpack(leaf(self._obtain(value, storage, data_format), storage.matrix), view.shape)
-        self.calls[-1].commands.append(Download(value, view, view.leaves[0] in self._here.leaky, result))
+        self._call.commands.append(Download(value, view, view.leaves[0] in self._leaky, result))
 
 
 def _finish(command: Command) -> None:

@@ -13,12 +13,14 @@ import numpy as np
 
 from ....program import Value
 from ...cpu.runtime import to_device, to_host
+from ..devices import TILE_BYTES
 from ..generation import Generation
 from ..host import MODULE
 from ..lowering.layout import Layout
 from ..placement.commands import Call, Download, Launch, Rearrange, Tensor, Upload
 from ..placement.movement import shape_of
 from ..placement.partition import argument_number
+from ..placement.slots import Slot
 from ..placement.views import View, leaf
 from .arrays import Contents, TensixArray, converted
 from .card import Card
@@ -49,6 +51,7 @@ class Frame:
     arguments: Sequence[Any]
     kept: int
     """How many of the results stay on the device: none, or all but those of the program's own checks."""
+    slots: dict[Slot, TensixArray] = field(default_factory=dict)
     results: dict[int, Any] = field(default_factory=dict)
     bound: dict[Tensor, Tensor] = field(default_factory=dict)
     """The tensors of `to_device` arrays, which stand in for the program's own."""
@@ -84,8 +87,6 @@ class Executor:
             for upload in self.generation.constants:
                 self._upload_once(upload)
             self._is_loaded = True
-        while self._released:
-            self.device.free(self._released.pop())
         self.tally, self.frame = Tally(), frame
         if isinstance(self.device, Simulator):
             self.device.dram_bytes = self.tally.dram_bytes
@@ -115,9 +116,13 @@ class Executor:
 
     def _run(self, call: Call, given: Mapping[Value, Any]) -> list[np.ndarray]:
         self.tally.calls[call.name] += 1
-        for_host = []
+        while self._released:
+            self.device.free(self._released.pop())
+        for_host, written = [], {}
         for command in call.commands:
             match command:
+                case Upload(slot=Slot() as slot):
+                    self._upload(command, self.frame.slots[slot])
                 case Upload(source=Value() as source):
                     number = argument_number(source)
                     self._upload(command, given[source] if number is None else self.frame.arguments[number])
@@ -133,6 +138,9 @@ class Executor:
                 case Download(result=int() as number):
                     fetch = self._keep if number < self.frame.kept else self._download
                     self.frame.results[number] = fetch(command)
+                case Download(result=Slot() as slot):
+                    written[slot] = self._keep(command)
+        self.frame.slots |= written  # all at once, since a loop may swap two
         return for_host
 
     def _at(self, tensor: Tensor) -> Tensor:
@@ -146,6 +154,7 @@ class Executor:
     def _upload(self, upload: Upload, array: Any) -> None:
         tensor, order = upload.tensor, upload.order
         contents = array.contents if isinstance(array, TensixArray) else None
+        self.frame.bound.pop(tensor, None)
         if upload.once:
             self._upload_once(upload, array)
         elif contents and contents.host is not None:
@@ -200,8 +209,10 @@ class Executor:
     def _keep(self, download: Download) -> TensixArray:
         """A copy on the device, since the next call writes the program's own tensor again."""
         tensor = self._at(download.tensor)
-        if download.leaks_nan and not self.device.is_finite(tensor):
-            self._download(download)
+        if download.leaks_nan:
+            self.tally.downloaded += TILE_BYTES[tensor.data_format]  # the verdict
+            if not self.device.is_finite(tensor):
+                self._download(download)
         contents = Contents(owner=self, read=self._read)
         self.device.clone(copy := self._like(tensor), tensor)
         contents.hold(copy, self._released.append)

@@ -42,6 +42,12 @@ class Function(Kernel):
         )
         self.signature = signature
         self._executor, self._for_cpu, self._options = executor, for_cpu, options
+        self._state = {
+            slot: TensixArray.of(slot.initial)
+            for slots in partition.writes.values()
+            for slot in slots.values()
+            if slot.initial is not None
+        }
         self._host_reads = [
             not type_.is_tensor
             or any(
@@ -58,11 +64,12 @@ class Function(Kernel):
 
     def execute(self, arguments: Sequence[Any]) -> list[Any]:
         is_resident, executor = any(isinstance(each, DeviceArray) for each in arguments), self._executor
-        frame = Frame(arguments, len(self.signature.outputs) if is_resident else 0)
+        frame = Frame(arguments, len(self.signature.outputs) if is_resident else 0, dict(self._state))
         with executor.lock:
             executor.begin(frame)
             try:
                 results = self._on_device(frame)
+                self._state = {slot: frame.slots[slot] for slot in self._state}
             except LeakedNaN:
                 executor.tally.was_redone = True
                 results = self._on_cpu(arguments)

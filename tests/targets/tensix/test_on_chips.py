@@ -148,6 +148,18 @@ def test_a_warm_call_moves_what_the_chip_counts(chip, counters):
     assert tt.run(lambda x: x @ w, inputs=[x], target="p150").fields()["dram_bytes"] == read + written
 
 
+def test_an_embedding_at_a_lower_fidelity_moves_what_the_chip_counts(chip, counters):
+    (table, w), ids = uniform((50, 32), (32, 32)), np.arange(49, 17, -1, dtype=np.int32)
+    compiled = tt.compile(
+        lambda ids: jnp.asarray(table)[ids] @ w, tensix(fidelity="HiFi2"), examples=[ids], **chip
+    )
+    compiled(ids[::-1])
+    before = np.fromfile(counters, np.int64)
+    np.testing.assert_allclose(compiled(ids), table[ids] @ w, atol=5e-2)
+    moved = (np.fromfile(counters, np.int64) - before)[:2].sum()
+    assert compiled.build.report()["host_device_bytes"] == moved == 3 * 32 * 4 + 4096
+
+
 def test_a_local_copy_and_a_resident_result(chip):
     def schedule(s):
         whole = first(s).tile({"m": 32}, parallel=True)

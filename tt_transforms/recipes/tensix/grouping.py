@@ -8,10 +8,11 @@ from ...program import Kind, Op, Program
 from ...program.names import RESHAPES
 from ...program.work import flops
 from ...scheduling import Builder, Target
+from ...targets.tensix.devices import Device
 from ...targets.tensix.lowering.tensors import is_uniform
 from ...targets.tensix.options import Options
-from ...targets.tensix.placement.addressing import Residents
-from ...targets.tensix.ttlang.kernel import expense
+from ...targets.tensix.placement.addressing import Residents, Stored
+from ...targets.tensix.ttlang.kernel import crosses, expense
 from .kernels import device_of, fused_kernel
 from .sizing import Sizing, size
 
@@ -51,14 +52,39 @@ class Grouping:
         for root in list(groups) if fuse else ():
             if root in groups:
                 self._grow(root, groups)
-        return self.settled(list(reversed(groups.values())))
+        return self._leaving_room(self.settled(list(reversed(groups.values()))))
 
-    def settled(self, groups: Sequence[Sizing]) -> list[Sizing]:
-        """The groups, each sized again if the storages that earlier ones leave do not suit it."""
+    def _leaving_room(self, groups: list[Sizing]) -> list[Sizing]:
+        """Tensors get the L1 that the largest kernel leaves, so it may pay to hold every kernel to half."""
+        device, kernels = device_of(self.target), [group.kernel for group in groups]
+        results = ((kernel, each) for kernel in kernels for each in kernel.outputs)
+        between = sum(
+            k.size_of(each) for k, each in results if isinstance(each, Stored) and not crosses(each)
+        )
+        whole, largest = device.architecture.usable_l1_bytes, max((k.l1_bytes for k in kernels), default=0)
+        if largest <= whole // 2 or between <= (whole - largest) * device.cores // 2:
+            return groups
+        halved = replace(device, architecture=replace(device.architecture, usable_l1_bytes=whole // 2))
+        lean = self.settled(groups, halved)
+        gained = (largest - max(group.kernel.l1_bytes for group in lean)) * device.cores
+        saved_us = 2 * between / (device.dram_gb_per_s * 1e3) if gained > 0 else 0
+        return lean if expense([group.kernel for group in lean]) < expense(kernels) + saved_us else groups
+
+    def settled(self, groups: Sequence[Sizing], smaller: Device | None = None) -> list[Sizing]:
+        """The groups, each sized again if the storages that earlier ones leave do not suit it.
+
+        Also if it does not fit the L1 of a `smaller` device, and other sizes do.
+        """
         here, settled = Residents(), []
         for group in groups:
             placed = group.among(here)
-            if placed.kernel.merit > (0, _WORTH_RESIZING * group.kernel.merit[1]):
+            if smaller and placed.kernel.l1_bytes > smaller.architecture.usable_l1_bytes:
+                lean = self._size(group.ops, here, (placed.kernel.merit, "lean"), smaller)
+                if not lean.kernel.overflow:
+                    placed = replace(lean, kernel=replace(lean.kernel, device=group.kernel.device)).among(
+                        here
+                    )
+            elif placed.kernel.merit > (0, _WORTH_RESIZING * group.kernel.merit[1]):
                 resized = self._size(group.ops, here, placed.kernel.merit).among(here)
                 placed = min(placed, resized, key=lambda each: each.kernel.merit)
             settled.append(replace(placed, stage=bool(placed.kernel.worth_staging(here.storages))))
@@ -105,7 +131,11 @@ class Grouping:
         return None
 
     def _size(
-        self, ops: Collection[Op], residents: Residents | None = None, situation: object = None
+        self,
+        ops: Collection[Op],
+        residents: Residents | None = None,
+        situation: object = None,
+        device: Device | None = None,
     ) -> Sizing:
         """A model repeats its layers, so the sizes found for one are the first to try for the next."""
         ordered = sorted(ops, key=lambda op: op.position or 0)
@@ -115,7 +145,7 @@ class Grouping:
             again = replace(known, ops=tuple(ordered)).among(residents or Residents())
             if again.kernel.merit <= known.kernel.merit:
                 return again
-        self._sized[key] = size(ordered, device_of(self.target), self.options, residents)
+        self._sized[key] = size(ordered, device or device_of(self.target), self.options, residents)
         return self._sized[key]
 
     def merge(self, producers: Sequence[Sizing], consumer: Sizing) -> Sizing | None:

@@ -35,7 +35,7 @@ def _named(given: Mapping[str, Any]) -> Options:
 
 def place(s: Builder, blocks: LoopHandle, **options: Any) -> LoopHandle:
     """Say how a kernel's blocks use the chip: `grid`, `buffers`, `multicast`, `stage`, `data_format`,
-    `formats` and `dst`.
+    `formats`, `fidelity` and `dst`.
 
     Other targets skip it.
 

@@ -23,13 +23,20 @@ def tensix(
     buffers: int = 2,
     grid: Sequence[int] | None = None,
     weights: str | None = None,
+    fidelity: str = "HiFi4",
 ) -> None:
     """`auto` for a Tensix target, with knobs. With `fuse` off, each op is a kernel of its own.
 
     `weights` is the format in memory of the second input of each contraction and convolution, such as bfp8_b.
     """
-    options = {"data_format": data_format, "multicast": multicast, "buffers": buffers, "grid": grid}
-    plan(s.program, s.target, s.taken, fuse=fuse, formats=weights and {1: weights}, **options).apply(s)
+    options: dict[str, Any] = {
+        "data_format": data_format,
+        "multicast": multicast,
+        "buffers": buffers,
+        "grid": grid,
+    }
+    options |= {"formats": weights and {1: weights}, "fidelity": fidelity}
+    plan(s.program, s.target, s.taken, fuse=fuse, **options).apply(s)
 
 
 def plan(

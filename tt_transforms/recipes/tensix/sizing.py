@@ -69,7 +69,7 @@ class _Search:
     def run(self) -> Sizing:
         x, y = self.options.grid or self.device.grid
         starts = []
-        for split in splits(self.shape):
+        for split in (*splits(self.shape), *self._vectors()):
             ladders = self._ladder(split[0], y, x * y), self._ladder(split[1], x, x * y)
             only_products = all(op.kind not in (Kind.REDUCTION, Kind.POOLING) for op in self.ops)
             shallow = [n for n, depth in enumerate(self.depths) if depth == _FIRST_DEPTH and only_products]
@@ -80,6 +80,13 @@ class _Search:
         fitting = min(starts, key=lambda start: self._try(*start).kernel.merit)
         fastest = min(starts, key=lambda start: self._try(*start).kernel.merit[1])
         return min((self._climb(*start) for start in (fitting, fastest)), key=lambda each: each.kernel.merit)
+
+    def _vectors(self) -> list[Split]:
+        """A stack of matrices that each reduce to a vector, as a decoder's heads do, may go one at a time."""
+        read = (each for op in self.ops if op.structured and op.structured.reductions for each in op.operands)
+        wide = [d for d, size in enumerate(self.shape) if size > 1]
+        is_stack = any(sum(size != 1 for size in each.type.shape) > 2 for each in read)
+        return [((), wide[1:]), (wide[1:], ())] if len(wide) == 2 and is_stack else []
 
     def _climb(self, split: Split, ladders: Sequence[list[tuple[int, ...]]], point: _Point) -> Sizing:
         while True:

@@ -23,6 +23,7 @@ from .runtime.simulator import Simulator
 _BF16_TOLERANCE = 2e-2
 _CHIP_TOLERANCES = {"f32": 1e-2, "bf16": 5e-2}
 _BFP8_TOLERANCE = 5e-2
+_LOFI_TOLERANCE = 1e-1
 _OPS_SHOWN = 8
 
 
@@ -73,6 +74,9 @@ class _Report:
     @property
     def tolerance(self) -> float | None:
         formats = {tensor.data_format for tensor in self.generation.tensors}
+        fidelities = {each.kernel.options.fidelity for each in self.generation.kernels}
+        if self.card and fidelities != {"HiFi4"}:
+            return _LOFI_TOLERANCE if "LoFi" in fidelities else _CHIP_TOLERANCES["bf16"]
         if "bfp8_b" in formats:
             return _BFP8_TOLERANCE
         if self.card:

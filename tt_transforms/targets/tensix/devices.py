@@ -15,7 +15,7 @@ TILE_BYTES = {"f32": 4096, "bf16": 2048, "bfp8_b": 1088, "bfp4_b": 576}
 """The block formats add one shared exponent byte for every 16 elements."""
 
 PRODUCT_CYCLES = {"LoFi": 16, "HiFi2": 32, "HiFi3": 48, "HiFi4": 64}
-"""Matrix-unit cycles for one 32x32x32 tile product. TT-Lang uses HiFi4."""
+"""Matrix-unit cycles for one 32x32x32 tile product."""
 
 DST_BYTES = 32 * 1024
 """The registers that a core computes into."""

@@ -18,7 +18,7 @@ from ...program.work import flops, moved_bytes
 from ..signature import Signature
 from .accounting import describe_op
 from .cost import host_us, rearranging_us, transfer_us
-from .devices import Device
+from .devices import TILE_BYTES, Device
 from .export.host_ops import NotExported
 from .export.model import model_files
 from .host import host_module
@@ -60,6 +60,7 @@ class Generated:
             "ops": [op.name for op in self.loop.walk() if flops(op)],
             "results": [str(result.type) for result in self.loop.results],
             "data_format": kernel.data_format,
+            "fidelity": kernel.options.fidelity,
             "grid": list(kernel.distribution.grid),
             "block": list(kernel.block),
             "blocks_per_core": kernel.blocks_per_core,
@@ -154,8 +155,12 @@ class Generation:
                     parts["kernels"] += times * kernels[command.kernel].estimate.us
                 elif isinstance(command, Rearrange):
                     parts["layout"] += times * rearranging_us(self.device, command.passes)
+                    parts["transfers"] += times * sum(map(transfer_us, command.uploads))
                 elif isinstance(command.result if isinstance(command, Download) else command.slot, Slot):
                     parts["layout"] += times * rearranging_us(self.device, [2 * command.tensor.bytes])
+                    if isinstance(command, Download) and command.leaks_nan:  # summed, to look for a NaN
+                        parts["layout"] += times * rearranging_us(self.device, [command.tensor.bytes])
+                        parts["transfers"] += times * transfer_us(TILE_BYTES[command.tensor.data_format])
                 elif isinstance(command, Download) or not command.once:
                     parts["transfers"] += times * transfer_us(command.tensor.bytes)
                     parts["host"] += times * host_us(command.tensor.bytes)

@@ -11,6 +11,7 @@ from ...frontends.building.barriers import stored
 from ...frontends.sources import bytecode
 from ...program import Op, Program
 from ...program.contexts import new_context
+from .ordering import chain, new_token
 from .placement.commands import Call
 from .placement.partition import Partition, is_literal
 from .placement.slots import arguments_of
@@ -29,10 +30,10 @@ def host_module(scheduled: Program, partition: Partition, calls: Sequence[Call])
         for value, twin in zip((*op.results, *arguments_of(op)), (*other.results, *arguments_of(other)))
     }
     with copy.module.context:
-        places = _places(partition, calls)
+        places, made = _places(partition, calls), set()
         for call in calls:
-            results = _call(call, twins[places[call]], [values[each] for each in call.operands])
-            for value, result in zip(call.results, results):
+            made.add(new := _call(call, twins[places[call]], [values[each] for each in call.operands]))
+            for value, result in zip(call.results, new.results):
                 values[value].replace_all_uses_with(result)
                 values[value] = result
         for end, numbers in partition.returns.items():
@@ -57,6 +58,7 @@ def host_module(scheduled: Program, partition: Partition, calls: Sequence[Call])
             if op.structured and 0 in op.structured.extents:
                 for result, init in zip(op.results, op.structured.inits):
                     result.ir.replace_all_uses_with(op.ir.operands[op.operands.index(init)])
+        chain(copy.module.body, made)
         PassManager.parse("builtin.module(canonicalize)").run(copy.module.operation)
     return copy.module
 
@@ -79,7 +81,7 @@ def _places(partition: Partition, calls: Sequence[Call]) -> dict[Call, Op]:
     return places
 
 
-def _call(call: Call, before: Op, operands: list[ir.Value]) -> Sequence[ir.Value]:
+def _call(call: Call, before: Op, operands: list[ir.Value]) -> ir.Operation:
     function, symbol = before.function, f"{MODULE}.{call.name}"
     results, (dialect, _) = (
         [ir.Type.parse(str(each.ir.type)) for each in call.results],
@@ -90,6 +92,7 @@ def _call(call: Call, before: Op, operands: list[ir.Value]) -> Sequence[ir.Value
         operands = [
             arith.index_cast(integer, each) if each.type == ir.IndexType.get() else each for each in operands
         ]
+        operands, results = [*operands, new_token()], [*results, integer]
         attributes = {
             "sym_name": ir.StringAttr.get(symbol),
             "function_type": ir.TypeAttr.get(ir.FunctionType.get([each.type for each in operands], results)),
@@ -99,7 +102,7 @@ def _call(call: Call, before: Op, operands: list[ir.Value]) -> Sequence[ir.Value
             function.name, attributes=attributes, regions=1, ip=ir.InsertionPoint(function.ir)
         )
         callee = {"callee": ir.FlatSymbolRefAttr.get(symbol)}
-        return list(ir.Operation.create(f"{dialect}.call", results, operands, callee).results)
+        return ir.Operation.create(f"{dialect}.call", results, operands, callee).operation
 
 
 def _nothing(buffer_view: ir.Type) -> ir.Value:

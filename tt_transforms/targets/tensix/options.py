@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from ...errors import ScheduleError
 from ...program import Op
-from .devices import DST_BYTES, TILE_BYTES, Device, dst_tiles
+from .devices import DST_BYTES, PRODUCT_CYCLES, TILE_BYTES, Device, dst_tiles
 
 DATA_FORMATS = ("f32", "bf16")
 STORED_FORMATS = (*DATA_FORMATS, "bfp8_b")
@@ -28,6 +28,8 @@ class Options:
     """By default the payload's own."""
     formats: Mapping[int, str] | None = None
     """For an input's number, the format in memory of that input of each contraction and convolution."""
+    fidelity: str = "HiFi4"
+    """The matrix unit makes 1 pass at LoFi and 4 at HiFi4. With fewer, it drops operands' low bits."""
     stage: bool = False
     """Whether an input in DRAM gets a copy in L1, if the program reads it more than once."""
     dst: int = dst_tiles("f32")
@@ -52,6 +54,8 @@ class Options:
                 raise ScheduleError(f"{name} is True or False, not {switch!r}")
         if self.data_format is not None and self.data_format not in DATA_FORMATS:
             raise ScheduleError(f"there is no data format {self.data_format!r}", choices=DATA_FORMATS)
+        if self.fidelity not in list(PRODUCT_CYCLES):
+            raise ScheduleError(f"there is no fidelity {self.fidelity!r}", choices=list(PRODUCT_CYCLES))
         if self.formats is not None and not isinstance(self.formats, Mapping):
             raise ScheduleError(f'formats is like {{1: "bfp8_b"}}, not {self.formats!r}')
         for number, name in (self.formats or {}).items():

@@ -70,6 +70,12 @@ def test_a_convolutional_network_needs_no_windows_from_the_host(layout):
     run_in_kernels(network, normal(shape(layout[0], N=2, H=18, W=21, C=3), *filters))
 
 
+def test_the_weights_of_a_stem_are_not_spread_into_bands():
+    image, w = normal((1, 3, 224, 224), (64, 3, 7, 7))
+    stem = tt.kernels(lambda x: conv(x, w, stride=2, layout=("NCHW", "OIHW", "NCHW")), examples=[image])
+    assert sum(each.tensor.bytes for each in stem.constants) < 4 * image.nbytes
+
+
 @pytest.mark.parametrize("dtype", [np.float32, ml_dtypes.bfloat16])
 def test_a_key_value_cache_never_leaves(dtype):
     def step(cache, x, w, position):
@@ -89,6 +95,23 @@ def test_a_key_value_cache_never_leaves(dtype):
         assert compiled.build.report()["host_device_bytes"] == (2 if number else 2 + 16 + 4) * tile
         for array, expected in (got, wanted), (resident, cache), (earlier, before):
             np.testing.assert_allclose(np.float32(array.to_host()), np.float32(expected), atol=tolerance)
+
+
+def test_a_decoder_step_with_a_position_and_a_mask_has_a_core_for_each_head():
+    def step(q, keys, values, position):
+        keys, values = (lax.dynamic_update_slice(each, q * 2, (0, position, 0)) for each in (keys, values))
+        return softmax(jnp.where(jnp.arange(96) <= position, q @ keys.mT, -1e30)) @ values, keys, values
+
+    fields = run(step, [*normal((4, 1, 32), (4, 96, 32), (4, 96, 32)), np.int32(7)])
+    assert np.prod(fields["kernels"][-1]["grid"]) >= 4 and not fields["host_ops_between_kernels"]
+
+
+def test_a_kernel_that_waits_for_the_host_keeps_its_turn():
+    def function(x, ids):
+        y = lax.dynamic_slice(x * 2, (ids.sum(), 0), (8, 32)) * (jnp.arange(32) < ids[0])
+        return lax.fori_loop(0, ids[1], lambda _, z: jnp.tanh(z), y) + 1
+
+    run(function, [*normal((40, 32)), np.int32([9, 2])])
 
 
 def test_a_resident_result_with_a_leaked_nan_is_redone():

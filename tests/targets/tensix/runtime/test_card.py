@@ -14,6 +14,7 @@ from tt_transforms.targets.tensix.runtime.card import Card
 from tt_transforms.toolchain import Limits
 
 FAKE_TTNN = """
+import numpy
 from types import SimpleNamespace as Fake
 float32 = bfloat16 = TILE_LAYOUT = DRAM_MEMORY_CONFIG = None
 def open_device(device_id):
@@ -21,7 +22,8 @@ def open_device(device_id):
         raise RuntimeError("no such chip\\nbacktrace:\\n --- frame")
     return Fake(arch=lambda: Fake(name="WORMHOLE_B0"), compute_with_storage_grid_size=lambda: Fake(x=8, y=7))
 def close_device(device): pass
-def from_torch(tensor, **options): return tensor
+class Tensor(numpy.ndarray): layout = None
+def from_torch(tensor, dtype, **options): return tensor.view(Tensor)
 def copy_host_to_device_tensor(source, tensor): tensor[:] = source
 def to_torch(tensor): return Fake(float=lambda: Fake(numpy=lambda: tensor))
 """

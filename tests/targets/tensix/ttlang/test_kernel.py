@@ -24,6 +24,18 @@ def placed(m=32, n=64, k=64, **options):
     return schedule
 
 
+def test_a_lower_fidelity_is_set_in_the_kernels_file_and_estimated():
+    inputs = [each.astype(jax.numpy.bfloat16) for each in MATRICES]
+    exact, quick = (
+        only_kernel(jax.numpy.matmul, inputs, placed(fidelity=name)) for name in ("HiFi4", "HiFi2")
+    )
+    assert "MathFidelity" not in exact.source and "MathFidelity.HiFi2" in quick.source
+    assert quick.kernel.estimate.compute_us < exact.kernel.estimate.compute_us
+    run_in_kernels(matmul, MATRICES, placed(fidelity="LoFi"))
+    with pytest.raises(tt.ScheduleError, match="no fidelity 'hifi'"):
+        only_kernel(matmul, MATRICES, placed(fidelity="hifi"))
+
+
 def test_multicast_reads_each_operand_once():
     shared, alone = (run_in_kernels(matmul, MATRICES, placed(multicast=on)) for on in (True, False))
     assert shared["dram_bytes"] == shared["compulsory_dram_bytes"] == (32 + 48 + 24) * TILE

@@ -13,7 +13,7 @@ from ...signature import Signature
 from ..lowering.layout import Layout
 from ..placement.commands import Command, Download, Launch, Rearrange, Tensor, Upload
 from ..placement.partition import argument_number, is_literal
-from ..placement.views import View
+from ..placement.views import MOVING, View
 from ..runtime.card_worker import DTYPES
 from .host_ops import HostOps, NotExported, dtype_of, literal
 
@@ -36,7 +36,12 @@ def model_files(generation: "Generation", signature: Signature) -> dict[str, str
         parameters=["self", *(f"input{n}" for n in range(len(signature.inputs)))],
         setup=writer.setup,
         call=writer.call,
-        has_offsets=any(each.view.offsets for each in generation.commands if isinstance(each, Rearrange)),
+        ops={
+            view.op
+            for each in generation.commands
+            if isinstance(each, Rearrange)
+            for view in each.view.walk()
+        },
     )
     weights = io.BytesIO()
     np.savez(weights, allow_pickle=False, **writer.weights)
@@ -62,7 +67,8 @@ class _Writer:
                 f'weights["{tensor.name}"]' if tensor.name in self.weights else f"np.zeros({tensor.shape})"
             )
             place = f"ttnn.{DTYPES[tensor.data_format]}, device=device, memory_config={tensor.memory}"
-            self.setup.append(f"{_tensor(tensor)} = tiled({array}, {place})")
+            place += "" if tensor.is_tiled else ", layout=ttnn.ROW_MAJOR_LAYOUT"
+            self.setup.append(f"{_tensor(tensor)} = as_tensor({array}, {place})")
         self.setup.append("self.is_warm = False")
         for number, (value, type_) in enumerate(zip(function.arguments, signature.inputs)):
             self._names[value] = name = f"input{number}"
@@ -128,6 +134,11 @@ class _Writer:
         if view.op in ("window", "insert"):
             starts = ", ".join(self._name(at) if isinstance(at, Value) else str(at) for at in view.arguments)
             text = f"{view.op}({', '.join(inputs)}, [{starts}]{f', {view.shape}' * (view.op == 'window')})"
+        elif view.op in MOVING:
+            given = [self._name(each) if isinstance(each, Value) else str(each) for each in view.arguments]
+            text = (
+                f"{view.op}({', '.join([*inputs, *given, *[str(view.shape[:2])] * (view.op == 'lookup')])})"
+            )
         else:
             op, arguments = view.op, list(map(str, view.arguments))
             if op in ("pad", "extend"):

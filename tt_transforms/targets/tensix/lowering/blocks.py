@@ -6,7 +6,7 @@ where the runtime sees it: no other value is ever wrong.
 """
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -176,6 +176,10 @@ class Graph:
         """Exact unless the value not chosen is NaN: `min` with minus infinity drops even an infinity."""
         if condition.number is not None:
             return chosen if condition.number else otherwise
+        for kept, other, sign in (chosen, otherwise, 1), (otherwise, chosen, -1):
+            if other.number is not None and math.isnan(other.number):  # as the root of -1, where it is chosen
+                flag = self.apply("sub", condition, 1) if sign > 0 else self.apply("neg", condition)
+                return self.apply("sub", kept, self.apply("sqrt", flag))
         if all(arm.number is not None and math.isfinite(arm.number) for arm in (chosen, otherwise)):
             opposite = (
                 self.apply("mul", self.apply("sub", 1, condition), otherwise) if otherwise.number else 0
@@ -214,14 +218,25 @@ class Graph:
         if layout and (layout.fill == fill or not (layout.guards or layout.closed)):
             guards, closed = layout.guards + guards, layout.closed | closed
             return self.load(replace(layout, frame=frame, guards=guards, fill=fill, closed=closed))
-        # A mask for each side is one tile thick, where a mask for both would be as large as the data.
-        for sides in sorted({*map(sides_of, guards), *(frozenset([side]) for side in closed)}, key=sorted):
-            own = tuple(guard for guard in guards if sides_of(guard) == sides)
-            mask = Layout(Table.of(1), (), frame, own, closed=closed & sides, role="mask")
-            if fill == 0:  # the lanes masked repeat real ones, so a product rarely makes a NaN
+        for mask in _masks(1, 0.0, frame, guards, closed):
+            if fill == 0:  # the lanes masked are finite, unless real ones are not
                 node = self.apply("mul", node, self.load(mask), leaks_nan=True)
             else:
                 node = self.select(self.load(mask), node, self.constant(fill))
+        return node
+
+    def tamed(self, node: Node, frame: Frame, domain: Iterable[Guard], bound: str = "max") -> Node:
+        """`node` with at least 1, or by "min" at most 1, in its spare lanes and those outside `domain`.
+
+        Such lanes may hold any number. An infinity or a NaN made of it would get through a mask or a shift.
+        """
+        if node.number is not None or (node.kind == "load" and node.detail.is_constant):
+            return node
+        sides = frozenset(side for side in SIDES if node.extent[side])
+        guards = tuple(guard for guard in domain if not guard.always and sides_of(guard) <= sides)
+        closed = frozenset(side for side in sides if frame.length(side) % TILE)
+        for mask in _masks(NEUTRAL[bound], 1.0, frame, guards, closed):
+            node = self.apply(bound, node, self.load(mask))
         return node
 
     def _node(
@@ -243,6 +258,31 @@ class Graph:
             leaks_nan = leaks_nan or any(arg.leaks_nan for arg in args)
             self._nodes[key] = Node(kind, tuple(args), detail, extent, changes, leaks_nan, depth)
         return self._nodes[key]
+
+
+def _masks(
+    inside: float, outside: float, frame: Frame, guards: Sequence[Guard], closed: frozenset[int]
+) -> Iterator[Layout]:
+    """A mask for each side is one tile thick, where a mask for both would be as large as the data."""
+    for sides in sorted({*map(sides_of, guards), *(frozenset([side]) for side in closed)}, key=sorted):
+        own = tuple(guard for guard in guards if sides_of(guard) == sides)
+        yield Layout(Table.of(inside), (), frame, own, outside, closed & sides, "mask")
+
+
+def looks_positive(node: Node, or_zero: bool) -> bool:
+    """Whether a block is so whatever it is made from, such as a sum of exponentials or one with an epsilon.
+
+    It is only a guess, to save taming: a wrong one at worst leaks a NaN.
+    """
+    if node.kind in ("add", "max", "fold"):
+        return any(looks_positive(arg, or_zero and arg.number is None) for arg in node.args)
+    if node.kind in ("mul", "div", "recip", "sqrt", "rsqrt", "broadcast", "reduce_sum"):
+        return all(looks_positive(arg, or_zero) for arg in node.args)
+    if node.kind in ("square", "abs", "relu"):
+        return or_zero
+    return (
+        node.kind == "exp" or (node.number or 0) > 0 or (node.kind == "load" and node.detail.role == "mask")
+    )
 
 
 def _is_worth_inverting(dividend: Node, divisor: Node) -> bool:

@@ -1,5 +1,6 @@
 """Reductions on a block: as a matmul, as banded matmuls, along a side, or else step by step."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -82,24 +83,40 @@ class _Reduction:
         wide = [d for d, each in self.ranges.items() if each.size > 1]
         if wide and (banded := adds and self.banded(so_far)):
             return banded
-        if taps := {
-            d: Loop(self.ranges[d].name, self.ranges[d].size) for d in wide if d in window_loops(self.op)
-        }:
+        windows = [d for d in wide if d in window_loops(self.op)]
+        if taps := {d: Loop(self.ranges[d].name, self.ranges[d].size) for d in self._one_by_one(windows)}:
             # One tap at a time, which is a shifted block of the image. All at once they would be its im2col.
             tap = {
                 d: self.ranges[d]._replace(start=self.ranges[d].start + taps[d].index, size=1) for d in taps
             }
             inner = replace(self, ranges={**self.ranges, **tap})
             return graph.fold(list(taps.values()), so_far, self.frame.extent, inner.total)
-        if wide and (whole := (adds and self.matmul()) or (self.combine != "mul" and self.along_side())):
+        if wide and (whole := self.matmul() or (self.combine != "mul" and self.along_side())):
             return graph.apply(self.combine, so_far, whole)
         return self.stepwise(so_far)
 
+    def _one_by_one(self, windows: Sequence[int]) -> Sequence[int]:
+        """Of the taps' loops. One that moves no lane may share a tile with an image's few channels."""
+        sizes = {d: each.size for d, each in self.ranges.items()}
+        channels = math.prod(size for d, size in sizes.items() if d not in window_loops(self.op))
+        for loop in windows if self._is_product else ():
+            moved = {
+                d for indices in self.op.maps for index in indices if loop in index.dims for d in index.dims
+            }
+            if channels * sizes[loop] <= TILE and not sides_of(self.point[d] for d in moved):
+                return [d for d in windows if d != loop]
+        return windows
+
+    @property
+    def _is_product(self) -> bool:
+        sides = set(map(self._sides, _factors(self.term))) - {frozenset()}
+        return self.combine == "add" and sides == {frozenset([ROWS]), frozenset([COLUMNS])}
+
     def matmul(self) -> Node | None:
         """A sum of products whose factors change either with the rows or with the columns."""
-        factors = {factor: self._sides(factor) for factor in _factors(self.term)}
-        if set(factors.values()) - {frozenset()} != {frozenset([ROWS]), frozenset([COLUMNS])}:
+        if not self._is_product:
             return None
+        factors = {factor: self._sides(factor) for factor in _factors(self.term)}
         graph, blocks, masked = self.lowering.graph, [], []
         for summed in (COLUMNS, ROWS):
             frame, point, guards = self._along(summed)
@@ -267,9 +284,10 @@ class _Reduction:
         return point, [Guard(point[d], each.limit) for d, each in self.ranges.items()]
 
     def _along(self, side: int) -> tuple[Frame, list[Affine], list[Guard]]:
-        """The reduction's loops, flattened along one side."""
-        frame, lanes = self.frame.lay(side, [each.size for each in self.ranges.values()])
-        return frame, *self._at(dict(zip(self.ranges, lanes)))
+        """The reduction's loops along one side. With taps outermost, a window is one run of lanes."""
+        loops = sorted(self.ranges, key=lambda d: d not in window_loops(self.op))
+        frame, lanes = self.frame.lay(side, [self.ranges[d].size for d in loops])
+        return frame, *self._at(dict(zip(loops, lanes)))
 
     def _product(self, factors: Iterable[Scalar], point: Sequence[Affine], frame: Frame) -> Node:
         graph, body = self.lowering.graph, self.lowering.body(self.op, point, frame)

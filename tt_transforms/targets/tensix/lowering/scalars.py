@@ -3,15 +3,15 @@
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING, Any
 
 from iree.compiler.dialects.arith import CmpFPredicate, CmpIPredicate
 
 from ....formula.indices import Affine, affine, maximum, minimum
-from ....program import Index, Scalar
-from .blocks import FUNCTIONS, Graph, Node, Unsupported
-from .coordinates import Frame, Guard
+from ....program import Index, Scalar, Structured, Value
+from .blocks import FUNCTIONS, Graph, Node, Unsupported, looks_positive
+from .coordinates import SIDES, Frame, Guard, sides_of
 
 if TYPE_CHECKING:
     from .tensors import Lowering
@@ -28,6 +28,11 @@ _DIRECT = {
     **{"arith.subf": "sub", "arith.divf": "div", "arith.negf": "neg", "math.absf": "abs"},
     **{f"math.{name}": name for name in FUNCTIONS},
 }
+_SINGULAR = {
+    "arith.divf": 1,
+    **{f"math.{name}": 0 for name in ("log", "log2", "log10", "log1p", "sqrt", "rsqrt", "powf", "fpowi")},
+}
+"""The number of the argument that can make each an infinity or a NaN."""
 CASTS = ("arith.extf", "arith.truncf", "arith.uitofp")
 
 
@@ -61,12 +66,10 @@ def integer(name: str, attributes: Mapping[str, Any], operands: Sequence[Affine]
 
 
 class Body:
-    """One op's body at a `point` of its loops. `operand(n)` gives the block of its operand number n."""
+    """One op's body at a `point` of its loops."""
 
-    def __init__(
-        self, lowering: "Lowering", point: Sequence[Affine], frame: Frame, operand: Callable[[int], Node]
-    ) -> None:
-        self.lowering, self.point, self.frame, self.operand = lowering, point, frame, operand
+    def __init__(self, lowering: "Lowering", op: Structured, point: Sequence[Affine], frame: Frame) -> None:
+        self.lowering, self.op, self.point, self.frame = lowering, op, point, frame
         self.graph = lowering.graph
         self._blocks: dict[Scalar, Node] = {}
 
@@ -81,13 +84,13 @@ class Body:
         graph, args = self.graph, scalar.args
         match scalar.op:
             case "operand":
-                return self.operand(scalar.value)
+                return self.lowering.operand(self.op, scalar.value, self.point, self.frame)
             case "constant":
                 return graph.constant(bool(scalar.value) if scalar.element == "i1" else scalar.value)
             case "outer":
                 return self.lowering.scalar(scalar.value)
             case "tensor.extract":
-                return self.lowering.block(args[0].value, tuple(map(self._index, args[1:])), self.frame)
+                return self._extract(args[0].value, args[1:])
             case "arith.cmpi":
                 return self._compare_indices(scalar)
             case "arith.cmpf":
@@ -100,12 +103,48 @@ class Body:
             case name if name in CASTS:
                 return self.block(args[0])
             case name if name in _DIRECT:
-                return graph.apply(_DIRECT[name], *map(self.block, args))
+                return graph.apply(_DIRECT[name], *self._arguments(scalar))
             case "math.fpowi" if args[1].op == "constant":
-                return _power(graph, self.block(args[0]), graph.constant(args[1].value))
+                return _power(graph, *self._arguments(scalar))
             case name if name in _COMPOSED:
-                return _COMPOSED[name](graph, *map(self.block, args))
+                return _COMPOSED[name](graph, *self._arguments(scalar))
         raise Unsupported(f"TT-Lang has no {scalar.op}")
+
+    def _arguments(self, scalar: Scalar) -> list[Node]:
+        """A function that is not finite everywhere gets harmless numbers in the lanes that are not real."""
+        blocks = [
+            self.graph.constant(arg.value) if scalar.op == "math.fpowi" and n else self.block(arg)
+            for n, arg in enumerate(scalar.args)
+        ]
+        domain = partial(self.lowering.domain, self.op, self.point, range(len(self.point)))
+        if scalar.op == "math.exp" and scalar.args[0].op == "arith.subf":  # less the largest real lane
+            whole = [side for side in SIDES if not self.block(scalar.args[0].args[1]).extent[side]]
+            guards = [guard for guard in domain() if sides_of(guard) and sides_of(guard) <= {*whole}]
+            return [self.graph.tamed(blocks[0], self.frame.only(whole), guards, "min")]
+        is_product = scalar.op in ("math.powf", "math.fpowi") and blocks[1].number in range(_MOST_POWER + 1)
+        number = _SINGULAR.get(scalar.op)
+        if (
+            number is not None
+            and not is_product
+            and not looks_positive(blocks[number], scalar.op == "math.sqrt")
+        ):
+            blocks[number] = self.graph.tamed(blocks[number], self.frame, domain())
+        return blocks
+
+    def _extract(self, table: Value, indices: Sequence[Scalar]) -> Node:
+        """One index may be an element of a tensor."""
+        for axis, index in enumerate(indices):
+            if (read := _unclamped(index, table.type.shape[axis] or 0)).op == "operand":
+                ids = self.op.operands[read.value]
+                at = tuple(affine(each(self.point)) for each in self.op.maps[read.value])
+            elif read.op == "tensor.extract":
+                ids, at = read.args[0].value, tuple(map(self._index, read.args[1:]))
+            else:
+                continue
+            if ids.type.is_tensor:
+                rest = tuple(self._index(each) for d, each in enumerate(indices) if d != axis)
+                return self.lowering.looked_up(table, axis, ids, at, rest, self.frame)
+        return self.lowering.block(table, tuple(map(self._index, indices)), self.frame)
 
     def _index(self, scalar: Scalar) -> Affine:
         match scalar.op:
@@ -142,6 +181,16 @@ class Body:
             return None
         larger = order.startswith("G") == (compared == chosen)
         return self.graph.apply("max" if larger else "min", *chosen, leaks_nan=True)
+
+
+def _unclamped(index: Scalar, size: int) -> Scalar:
+    """Without what a lookup does anyway: widening, and clamping into an axis of that size."""
+    if index.op in ("arith.index_cast", "arith.extsi") and index.element in ("index", "i64"):
+        return _unclamped(index.args[0], size)
+    bound = {"arith.maxsi": 0, "arith.minsi": size - 1}.get(index.op)
+    if bound is not None and (index.args[1].op, index.args[1].value) == ("constant", bound):
+        return _unclamped(index.args[0], size)
+    return index
 
 
 def _compare(graph: Graph, predicate: str, left: Node, right: Node) -> Node:

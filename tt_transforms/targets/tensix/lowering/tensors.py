@@ -2,8 +2,9 @@
 
 import contextlib
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -17,8 +18,9 @@ from ..accounting import describe_op
 from .blocks import Graph, Node, Unsupported
 from .coordinates import ZERO, Frame, Guard, Loop, sides_of, variables_of
 from .layout import Layout, Table
-from .reductions import Range, reduction
-from .scalars import ELEMENTS, Body, integer, times
+from .lookups import Lookup
+from .reductions import Range, reduction, window_loops
+from .scalars import COMBINERS, ELEMENTS, Body, integer, times
 
 Place = tuple[Affine, ...]
 
@@ -163,7 +165,19 @@ class Lowering:
         return self.graph.load(replace(block.detail, **changes)) if block.kind == "load" else block
 
     def body(self, op: Structured, point: Sequence[Affine], frame: Frame) -> Body:
-        return Body(self, point, frame, lambda number: self.operand(op, number, point, frame))
+        return Body(self, op, point, frame)
+
+    def looked_up(self, table: Value, axis: int, ids: Value, at: Place, rest: Place, frame: Frame) -> Node:
+        """The block of `table` that has `ids[at]` along one axis, and `rest` along the others."""
+        while (op := ids.producer) and self.inside(op):
+            if op.name not in (*RESHAPES, "tensor.extract_slice"):
+                raise Unsupported("Tensix kernels have no integer arithmetic")
+            ids, at = op.operands[0], (self._reshaped if op.name in RESHAPES else self._sliced)(op, at)
+        if table.producer and self.inside(table.producer):
+            raise Unsupported("a table must be whole before a kernel looks up its rows")
+        lookup = Lookup(table, ids, axis)
+        parts = [self.block(lookup, (affine(n), *at, *rest), frame) for n in range(lookup.parts)]
+        return reduce(lambda a, b: self.graph.apply("add", a, b), parts)
 
     def _lower(self, value: Value, place: Place, frame: Frame) -> Node:
         op = value.producer
@@ -249,9 +263,17 @@ class Lowering:
             counters.append(Loop(op.axes[d], -(-most // size)))
             ranges[d] = Range(op.axes[d], counters[-1].index * size, size, limit)
         first = self.block(facts.inits[0], place, frame)
-        return self.graph.fold(
+        total = self.graph.fold(
             counters, first, frame.extent, lambda so_far: reduction(self, facts, point, ranges, frame, so_far)
         )
+        bound = COMBINERS.get(facts.accumulation[0]) if facts.accumulation else None
+        if bound in ("max", "min") and window_loops(facts):  # a window outside holds only infinite padding
+            return self.graph.tamed(total, frame, self.domain(facts, point, facts.parallel), bound)
+        return total
+
+    def domain(self, op: Structured, point: Sequence[Affine], loops: Iterable[int]) -> list[Guard]:
+        """Whether a point lies inside these loops of an op."""
+        return [Guard(point[d], self._extent(op, d)) for d in loops]
 
     def _extent(self, op: Structured, loop: int) -> Affine:
         if (static := op.extents[loop]) is not None:
@@ -279,11 +301,13 @@ class Lowering:
                 source[d] = inner % sizes[n] if n else inner
         return tuple(source)
 
-    def _extract(self, op: Op, place: Place, frame: Frame) -> Node:
+    def _sliced(self, op: Op, place: Place) -> Place:
         offsets, _, kept = self.window(op)
         local, strides = dict(zip(kept, place)), self.mixed(op, "static_strides", 3)
-        whole = tuple(offset + times(local.get(d, ZERO), strides[d]) for d, offset in enumerate(offsets))
-        return self.block(op.operands[0], whole, frame)
+        return tuple(offset + times(local.get(d, ZERO), strides[d]) for d, offset in enumerate(offsets))
+
+    def _extract(self, op: Op, place: Place, frame: Frame) -> Node:
+        return self.block(op.operands[0], self._sliced(op, place), frame)
 
     def _insert(self, op: Op, place: Place, frame: Frame) -> Node:
         offsets, sizes, kept = self.window(op)

@@ -15,7 +15,7 @@ import numpy as np
 from ....formula.indices import Affine, Var, affine, flatten, maximum, minimum
 from ....program import Value
 from ..devices import TILE, TILE_BYTES
-from ..lowering.blocks import Extent, Graph, Node
+from ..lowering.blocks import Extent, Graph, Node, Unsupported
 from ..lowering.coordinates import (
     COLUMNS,
     ROWS,
@@ -30,6 +30,7 @@ from ..lowering.coordinates import (
     variables_of,
 )
 from ..lowering.layout import Layout, Table
+from ..lowering.lookups import Lookup
 from .movement import moved_by
 from .storage import Storage, is_aligned, run_of, suited_to, written_by
 
@@ -187,6 +188,8 @@ class Addressing:
 
     def _laid_out(self, layout: Layout) -> Node:
         """The host stacks the blocks. A condition on the loops alone adds one blank block, and no more."""
+        if isinstance(layout.source, Lookup):
+            raise Unsupported("no storage holds the rows that it looks up as its blocks need them")
         whole, values = layout, {}
         if isinstance(layout.source, Table) and (plain := [g for g in layout.guards if not sides_of(g)]):
             margins = (margin for at, limit in plain for margin in (at + 1, limit - at))

@@ -10,6 +10,7 @@ from ....errors import PayloadError
 from ....program import Op, Value
 from ..devices import TILE, TILE_BYTES
 from ..lowering.layout import Layout, Table
+from ..lowering.lookups import Rows
 from .movement import shape_of
 from .slots import Slot
 from .storage import Storage
@@ -26,6 +27,8 @@ class Tensor:
     memory: str = "DRAM"
     has_margin: bool = False
     """Whether kernels read past what is written. Nothing but zeros may ever get there."""
+    is_tiled: bool = True
+    """Only an embedding's table is not."""
     shares: "Tensor | None" = None
     """An earlier tensor, no longer needed, whose memory this one takes over."""
 
@@ -46,7 +49,7 @@ class Tensor:
 class Upload:
     tensor: Tensor
     source: Value | Table
-    order: Storage | Layout
+    order: Storage | Layout | Rows
     once: bool
     """Whether the source is the same on every call."""
     slot: Slot | None = None
@@ -65,11 +68,9 @@ class Upload:
         if array is None:
             raise PayloadError(f"the file leaves out the values of a constant, {self.source}")
         floats = np.asarray(array, np.float32)
-        return (
-            self.order.gather(floats)
-            if isinstance(self.order, Layout)
-            else self.packing.evaluate(lambda _: floats)
-        )
+        if isinstance(self.order, Storage):
+            return self.packing.evaluate(lambda _: floats)
+        return self.order.gather(floats)
 
 
 @dataclass(eq=False)
@@ -82,10 +83,16 @@ class Rearrange:
     @property
     def passes(self) -> list[int]:
         """The bytes of DRAM that each op moves. Its result goes there, and the last copies to `tensor`."""
-        view = self.view.resolve(dict.fromkeys(self.view.offsets, 1))
+        view = self.view.resolve(None)
         passes = view.passes(self.tensor.data_format)
         source = "DRAM" if passes else view.leaves[0].owner.memory
         return [*passes, self.tensor.bytes * [source, self.tensor.owner.memory].count("DRAM")]
+
+    @property
+    def uploads(self) -> list[int]:
+        """The bytes of each embedding's indices, which the host sends as 32-bit integers."""
+        lookups = (each for each in dict.fromkeys(self.view.walk()) if each.op == "lookup")
+        return [4 * math.prod(each.shape[:-1]) for each in lookups]
 
 
 @dataclass(eq=False)

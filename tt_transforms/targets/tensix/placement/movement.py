@@ -1,5 +1,6 @@
 """The ops that ttnn's layout ops can carry out, so that their tensors need not leave the device."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,11 +8,13 @@ from iree.compiler import ir
 
 from ....program import Op, Value
 from ....program.names import RESHAPES
+from ..lowering.lookups import MOST_SLICES
 from ..lowering.scalars import ELEMENTS
 from ..lowering.tensors import packing
 from .views import Shape, View, concat, fill
 
 _DYNAMIC = ir.ShapedType.get_dynamic_size()
+_SCATTER = "iree_linalg_ext.scatter"
 _SLICES = ("tensor.extract_slice", "tensor.insert_slice")
 
 
@@ -26,6 +29,8 @@ def is_storable(value: Value) -> bool:
 
 def moved_by(op: Op) -> Sequence[Value] | None:
     """The tensors whose elements an op's result consists of, or None if it is not such an op."""
+    if op.name == _SCATTER:
+        return [op.operands[-1], op.operands[0]] if _replaces_rows(op) else None
     tensors = [each for each in (*op.operands, *op.results) if each.type.is_tensor]
     if len(op.results) != 1 or not op.results[0].type.is_tensor:
         return None
@@ -47,6 +52,8 @@ def moved_by(op: Op) -> Sequence[Value] | None:
 
 def offsets_of(op: Op) -> list[Value]:
     """Those that are only known at run time."""
+    if op.name == _SCATTER:
+        return list(op.operands[1:-1])
     return [each for each in op.operands if not each.type.is_tensor] if op.name in _SLICES else []
 
 
@@ -56,6 +63,10 @@ def view_of(op: Op, view: Callable[[Value], View]) -> View:
     if not inputs:
         number = op.operands[0].constant if op.operands else None
         return fill(0.0 if number is None else float(number), shape)
+    if op.name == _SCATTER:
+        (places, *mask), rest = offsets_of(op), shape[len(op.attributes["dimension_map"]) :]
+        rows = inputs[1].reshape([math.prod(inputs[1].shape) // math.prod(rest), *rest])
+        return inputs[0].put(rows, places, mask[0] if mask else None)
     if op.name == "tensor.concat":
         return concat(inputs, op.attributes["dim"].value)
     if op.name == "linalg.unpack":
@@ -76,6 +87,24 @@ def view_of(op: Op, view: Callable[[Value], View]) -> View:
         return inputs[0].window(starts, sizes).reshape(shape)
     order = _permutation(op)
     return (inputs[0] if order is None else inputs[0].permute(order)).reshape(shape)
+
+
+def _replaces_rows(op: Op) -> bool:
+    """Whether a scatter overwrites whole rows: a few, or those of a tensor that is kept, such as a cache."""
+    updates, places, *_, whole = op.operands
+    indexed, body = list(op.attributes["dimension_map"]), op.ir.regions[0].blocks[0]
+    if not (is_storable(updates) and is_storable(whole) and places.type.is_static):
+        return False
+    count, rest = places.type.size // len(indexed), shape_of(whole)[len(indexed) :]
+    is_kept = any(not user.results or user.name == "hal.tensor.export" for user in op.consumers)
+    return (
+        indexed == list(range(len(indexed)))
+        and bool(rest)
+        and updates.type.size == count * math.prod(rest)
+        and body.operations[0].name.endswith(".yield")
+        and body.operations[0].operands[0] == body.arguments[0]
+        and (count <= MOST_SLICES or is_kept)
+    )
 
 
 def _permutation(op: Op) -> list[int] | None:

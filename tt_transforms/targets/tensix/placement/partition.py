@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from ....program import Op, Program, Value
+from ..lowering.lookups import Lookup
 from .movement import moved_by, offsets_of
 from .slots import Slot, arguments_of, slots_of
 
@@ -110,7 +111,10 @@ class Partition:
     def _need_on_device(self, values: Iterable[Value]) -> None:
         for value in values:
             op = value.producer
-            if op and self.is_moved(op):
+            if isinstance(value, Lookup):
+                self._needed.append(value.ids)
+                self._need_on_device([value.table])
+            elif op and self.is_moved(op):
                 if op not in self._moved:
                     self._moved.add(op)
                     self._needed += offsets_of(op)

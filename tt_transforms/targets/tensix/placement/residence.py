@@ -10,6 +10,7 @@ from iree.compiler import ir
 from ....program import Op, Value
 from ..devices import TILE_BYTES
 from ..lowering.layout import Layout, Table
+from ..lowering.lookups import Lookup, Rows
 from ..options import DATA_FORMATS
 from .addressing import Access, Operand
 from .commands import Call, Command, Download, Launch, Rearrange, Tensor, Upload
@@ -17,7 +18,7 @@ from .movement import moved_by, shape_of, view_of
 from .partition import Partition, ancestors_of, is_literal
 from .slots import Slot
 from .storage import MOST_PADDING, Storage, tightest
-from .views import View, leaf
+from .views import MOVING, View, leaf
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Residence:
         self._held: dict[Value, list[tuple[Storage, Tensor]]] = defaultdict(list)
         self._leaky: set[Tensor] = set()
         self._entries: dict[Op, Call] = {}
-        self._stacked: dict[tuple[Layout, str], Tensor] = {}
+        self._stacked: dict[tuple[Layout | Rows, str], Tensor] = {}
         self._names: Counter[str] = Counter()
         previous: dict[ir.Block, Op] = {}
         for op in partition.ops[1:]:
@@ -88,9 +89,10 @@ class Residence:
     @contextmanager
     def _beside(self, value: Value) -> Iterator[None]:
         """Commands go into the value's own block: not again on each trip of a loop, nor into one branch."""
-        inner, block = self._call, value.producer.ir.block if value.producer else value.ir.owner
-        if inner.at.ir.block != block:
-            self._call = next(self._entries[op] for op in ancestors_of(inner.at) if op.ir.block == block)
+        inner, values = self._call, [value.table, value.ids] if isinstance(value, Lookup) else [value]
+        blocks = [each.producer.ir.block if each.producer else each.ir.owner for each in values]
+        if inner.at.ir.block not in blocks:
+            self._call = next(self._entries[op] for op in ancestors_of(inner.at) if op.ir.block in blocks)
         yield
         self._call = inner
 
@@ -123,16 +125,18 @@ class Residence:
     def _stack(self, layout: Layout, data_format: str) -> Tensor:
         if not layout.is_constant:
             return self._upload(layout.source, layout, data_format)
-        if (layout, data_format) not in self._stacked:
-            self._stacked[layout, data_format] = self._upload(layout.source, layout, data_format)
-        return self._stacked[layout, data_format]
+        return self._constant(layout.source, layout, data_format)
 
-    def _upload(self, source: Value | Table, order: Storage | Layout, data_format: str) -> Tensor:
+    def _constant(self, source: Value | Table, order: Layout | Rows, data_format: str) -> Tensor:
+        if (order, data_format) not in self._stacked:
+            self._stacked[order, data_format] = self._upload(source, order, data_format)
+        return self._stacked[order, data_format]
+
+    def _upload(self, source: Value | Table, order: Storage | Layout | Rows, data_format: str) -> Tensor:
         is_known = isinstance(source, Table) or is_literal(source)
         stem = "table" if isinstance(source, Table) else "weight" if is_known else "x"
-        tensor = Tensor(
-            self._name(stem), order.shape if isinstance(order, Layout) else order.matrix, data_format
-        )
+        shape = order.matrix if isinstance(order, Storage) else order.shape
+        tensor = Tensor(self._name(stem), shape, data_format, is_tiled=not isinstance(order, Rows))
         if isinstance(source, Table) or is_known:
             self.constants.append(Upload(tensor, source, order, once=True))
         else:
@@ -143,11 +147,14 @@ class Residence:
         return tensor
 
     def _pass(self, values: Sequence[Value]) -> None:
-        self._call.operands += [each for each in dict.fromkeys(values) if each not in self._call.operands]
+        """Tensors come first: IREE's Python modules misread one that follows a 32-bit integer, and crash."""
+        operands = dict.fromkeys([*self._call.operands, *values])
+        self._call.operands = sorted(operands, key=lambda each: not each.type.is_tensor)
 
     def _is_from_host(self, value: Value) -> bool:
         """Or from a slot, which is read like an argument that is on the device."""
-        return not (value.producer in self.partition.kernels or self.partition.is_moved(value.producer))
+        op = value.producer
+        return not (isinstance(value, Lookup) or op in self.partition.kernels or self.partition.is_moved(op))
 
     def _copies(self, value: Value, data_format: str) -> list[tuple[Storage, Tensor]]:
         """The copies on the device that are as precise as the format, or as any copy can be."""
@@ -182,12 +189,25 @@ class Residence:
         shape, data_format = shape_of(value), data_format if data_format in DATA_FORMATS else "bf16"
         if copies := self._copies(value, data_format):
             storage, tensor = copies[0]
+        elif isinstance(value, Lookup):
+            return self._looked_up(value, data_format).reshape(shape)
         elif self._is_from_host(value):
             storage, tensor = tightest(shape), self._obtain(value, tightest(shape), data_format)
         else:
             assert value.producer and moved_by(value.producer) is not None
             return view_of(value.producer, lambda each: self._view(each, data_format))
         return storage.unpack(leaf(tensor, storage.matrix), shape)
+
+    def _looked_up(self, lookup: Lookup, data_format: str) -> View:
+        count, rows = lookup.ids.type.size, lookup.rows
+        if rows:
+            table = leaf(self._constant(lookup.table, rows, "bf16"), rows.shape)
+            return table.lookup(lookup.ids, count, rows.parts, rows.count).crop(
+                [rows.parts, count, rows.length]
+            )
+        table = self._view(lookup.table, data_format)
+        order = sorted(range(len(table.shape)), key=lambda d: d != lookup.axis)
+        return table.permute(order).take(lookup.ids, count)
 
     def _filled(self, view: View, data_format: str) -> View | None:
         """What is left of a fill, as a constant."""
@@ -203,7 +223,7 @@ class Residence:
         held = [each for each in self._copies(value, data_format) if each[0].is_tight]
         view = held[0][0].unpack(leaf(held[0][1], held[0][0].matrix), shape_of(value)) if held else None
         view = view or self._view(value, data_format)
-        is_chain = all(len(each.inputs) < 2 and each.op not in ("window", "fill") for each in view.walk())
+        is_chain = all(len(each.inputs) < 2 and each.op not in (*MOVING, "fill") for each in view.walk())
         if not is_chain or view.leaves[0].bytes > MOST_PADDING * storage.tiles * TILE_BYTES[data_format]:
             if all(each.data_format != "f32" for each in view.leaves):
                 data_format = "bf16"

@@ -6,13 +6,16 @@ The same tree runs on the host through NumPy, and on the device through the ttnn
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from ..devices import TILE_BYTES, tiles
+from ..devices import TILE, TILE_BYTES, tiles
 
 Shape = tuple[int, ...]
+
+MOVING = ("window", "insert", "take", "put", "lookup")
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,8 @@ class View:
     """`op(*inputs, *arguments)`.
 
     A "leaf" stands for its one argument, and a "fill" for a tensor full of it. "extend" is a pad whose value
-    does not matter: the host repeats the edge, which makes no NaN of its own. "window" and "insert" have
-    offsets that are only known at run time; `resolve` turns them into slices and concatenations.
+    does not matter: the host repeats the edge, which makes no NaN of its own. The ops in MOVING have offsets
+    or indices that are only known at run time; `resolve` turns them into ops of ttnn.
     """
 
     op: str
@@ -101,25 +104,26 @@ class View:
         pieces[1] = pieces[1].insert(part, _put(starts, axis, 0))
         return concat(list(pieces.values()), axis)
 
+    def take(self, ids: Any, count: int) -> "View":
+        """So many rows, along the first axis."""
+        return View("take", (self,), (ids,), (count, *self.shape[1:]))
+
+    def put(self, rows: "View", places: Any, is_written: Any) -> "View":
+        """This tensor with `rows[n]` at the leading indices `places[n]`, for each n that `is_written`."""
+        return View("put", (self, rows), (places, is_written), self.shape)
+
+    def lookup(self, ids: Any, count: int, parts: int, pitch: int) -> "View":
+        """From an untiled table, so many rows of each of its parts, which start `pitch` rows apart."""
+        return View("lookup", (self,), (ids, pitch), (parts, tiles(count) * TILE, self.shape[1]))
+
     def rebuilt(self, change: Callable[["View"], "View | None"]) -> "View":
         """The tree with each node, from the leaves up, replaced by what `change` gives, if anything."""
         view = View(self.op, tuple(each.rebuilt(change) for each in self.inputs), self.arguments, self.shape)
         return change(view) or view
 
-    def resolve(self, numbers: Mapping[Any, int]) -> "View":
-        """The tree for these values of the offsets, which are clamped so that each part lies inside."""
-
-        def fix(view: View) -> View | None:
-            if view.op not in ("window", "insert"):
-                return None
-            whole, sizes = view.inputs[0], (view if view.op == "window" else view.inputs[1]).shape
-            starts = [
-                min(max(numbers.get(start, start), 0), most - size)
-                for start, most, size in zip(view.arguments, whole.shape, sizes)
-            ]
-            return whole.slice(starts, sizes) if view.op == "window" else whole.insert(view.inputs[1], starts)
-
-        return self.rebuilt(fix)
+    def resolve(self, given: Mapping[Any, Any] | None) -> "View":
+        """The tree for these values of the offsets, or likely ones. Each part is clamped to lie inside."""
+        return self.rebuilt(lambda view: _resolved(view, given) if view.op in MOVING else None)
 
     def undo(self, result: "View") -> "View":
         """Given a value of this chain of reshapes, permutes and pads, the value of its leaf."""
@@ -142,8 +146,8 @@ class View:
     @property
     def offsets(self) -> list[Any]:
         """Those that are only known at run time."""
-        moving = (each.arguments for each in self.walk() if each.op in ("window", "insert"))
-        return [start for starts in moving for start in starts if not isinstance(start, int)]
+        moving = (each.arguments for each in self.walk() if each.op in MOVING)
+        return [start for starts in moving for start in starts if not isinstance(start, int | None)]
 
     def evaluate(self, array_of: Callable[[Any], np.ndarray]) -> np.ndarray:
         """With NumPy. Formats are the caller's to round to."""
@@ -161,6 +165,8 @@ class View:
                 return np.pad(arrays[0], self.arguments[0], "constant" if self.op == "pad" else "edge")
             case "concat":
                 return np.concatenate(arrays, *self.arguments)
+            case "embedding":
+                return arrays[0][np.array(self.arguments[0])]
             case "fill":
                 return np.full(self.shape, self.arguments[0], np.float32)
         return arrays[0]
@@ -168,10 +174,9 @@ class View:
     def passes(self, data_format: str) -> list[int]:
         """For each ttnn op that moves data, the bytes that it reads and writes, in whole tiles."""
         return [
-            sum(map(_tile_count, (*(() if each.op == "slice" else each.inputs), each)))
+            sum(map(_tile_count, ((each,) if each.op in ("slice", "embedding") else each.inputs) + (each,)))
             * TILE_BYTES[data_format]
-            * (2 if each.op == "slice" else 1)
-            for each in self.walk()
+            for each in dict.fromkeys(self.walk())
             if each.inputs and not (each.op == "reshape" and _shares_tiles(each.inputs[0].shape, each.shape))
         ]
 
@@ -192,6 +197,56 @@ def concat(pieces: Sequence[View], axis: int) -> View:
     ]
     shape = _put(flat[0].shape, axis, sum(piece.shape[axis] for piece in flat))
     return flat[0] if len(flat) == 1 else View("concat", tuple(flat), (axis,), shape)
+
+
+def _resolved(view: View, given: Mapping[Any, Any] | None) -> View:
+    whole, first = view.inputs[0], view.arguments[0]
+    if view.op == "take":
+        ids = np.arange(view.shape[0])[::-1] if given is None else given[first].ravel()
+        return _runs([(whole, row) for row in np.clip(ids, 0, whole.shape[0] - 1).tolist()])
+    if view.op == "lookup":
+        (parts, count, _), pitch = view.shape, view.arguments[1]
+        ids = np.zeros(1) if given is None else given[first].ravel()
+        ids = np.pad(np.clip(ids.astype(np.int64), 0, pitch - 1), (0, count - len(ids)), "edge")
+        each = tuple(tuple((ids + part * pitch).tolist()) for part in range(parts))
+        return View("embedding", (whole,), (each,), view.shape)
+    if view.op == "put":
+        rows, leading = view.inputs[1], whole.shape[: len(whole.shape) + 1 - len(view.inputs[1].shape)]
+        if given is None:
+            places = np.transpose(np.unravel_index(np.arange(rows.shape[0]) % math.prod(leading), leading))
+            return _written(whole, rows, places, np.ones(len(places), bool))
+        places = given[first].reshape(rows.shape[0], -1).astype(np.int64)
+        is_inside = ((places >= 0) & (places < leading)).all(1)
+        return _written(whole, rows, places, is_inside & np.ravel(given.get(view.arguments[1], True)))
+    sizes = (view if view.op == "window" else view.inputs[1]).shape
+    starts = [
+        min(max(start if isinstance(start, int) else 1 if given is None else given[start], 0), most - size)
+        for start, most, size in zip(view.arguments, whole.shape, sizes)
+    ]
+    return whole.slice(starts, sizes) if view.op == "window" else whole.insert(view.inputs[1], starts)
+
+
+def _written(whole: View, rows: View, places: np.ndarray, is_written: np.ndarray) -> View:
+    """Of two rows for one place, the later counts. The places of a cache's new tokens make one box."""
+    rest, corner, box = rows.shape[1:], places.min(0), (np.ptp(places, axis=0) + 1).tolist()
+    is_box = is_written.all() and math.prod(box) == len(places)
+    if is_box and np.array_equal(places - corner, np.argwhere(np.ones(box))):
+        return whole.insert(rows.reshape([*box, *rest]), [*corner.tolist(), *[0] * len(rest)])
+    flat = whole.reshape([math.prod(whole.shape[: len(box)]), *rest])
+    sources = [(flat, row) for row in range(flat.shape[0])]
+    for n in np.flatnonzero(is_written).tolist():
+        sources[np.ravel_multi_index(places[n], whole.shape[: len(box)])] = rows, n
+    return _runs(sources).reshape(whole.shape)
+
+
+def _runs(rows: Sequence[tuple[View, int]]) -> View:
+    """Rows of some tensors, one below another. Neighbours are cut out together."""
+    pieces = []
+    for _, run in groupby(enumerate(rows), lambda each: (id(each[1][0]), each[1][1] - each[0])):
+        (_, (source, start)), *others = run
+        origin = (0,) * len(source.shape)
+        pieces.append(source.slice(_put(origin, 0, start), _put(source.shape, 0, 1 + len(others))))
+    return concat(pieces, 0)
 
 
 def _put(numbers: Sequence[int], axis: int, number: int) -> Shape:

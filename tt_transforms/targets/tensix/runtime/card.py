@@ -88,7 +88,7 @@ class Card:
 
     def allocate(self, tensor: Tensor) -> None:
         """Full of zeros."""
-        arguments = tensor.name, tensor.shape, tensor.data_format, tensor.memory
+        arguments = tensor.name, tensor.shape, tensor.data_format, tensor.memory, tensor.is_tiled
         self._request(f"allocate {tensor.name}", "allocate", *arguments)
 
     def write(self, tensor: Tensor, array: np.ndarray) -> None:
@@ -196,7 +196,7 @@ def _plain(view: View) -> Any:
     """A tensor's name, or an op with its inputs and arguments, in built-in types."""
     if view.op == "leaf":
         return view.arguments[0].name
-    return view.op, [_plain(each) for each in view.inputs], view.arguments
+    return view.op, tuple(map(_plain, view.inputs)), view.arguments
 
 
 def _shut_down(processes: Sequence[psutil.Process], connection: Connection, folder: Path) -> None:

@@ -40,13 +40,16 @@ class Worker:
             "simulated": "TT_METAL_SIMULATOR" in os.environ,
         }
 
-    def allocate(self, name: str, shape: tuple[int, int], data_format: str, memory: str) -> None:
+    def allocate(
+        self, name: str, shape: tuple[int, int], data_format: str, memory: str, is_tiled: bool
+    ) -> None:
         import torch
         import ttnn
 
         place = getattr(ttnn, f"{memory}_MEMORY_CONFIG")
-        self.tensors[name] = _tiled(
-            torch.zeros(shape), _dtype(data_format), device=self.device, memory_config=place
+        layout = ttnn.TILE_LAYOUT if is_tiled else ttnn.ROW_MAJOR_LAYOUT
+        self.tensors[name] = ttnn.from_torch(
+            torch.zeros(shape), _dtype(data_format), layout=layout, device=self.device, memory_config=place
         )
 
     def write(self, name: str, data: bytearray) -> None:
@@ -55,7 +58,7 @@ class Worker:
 
         tensor = self.tensors[name]
         array = torch.frombuffer(data, dtype=torch.float32).view(tuple(tensor.shape))
-        ttnn.copy_host_to_device_tensor(_tiled(array, tensor.dtype), tensor)
+        ttnn.copy_host_to_device_tensor(ttnn.from_torch(array, tensor.dtype, layout=tensor.layout), tensor)
 
     def read(self, name: str) -> bytes:
         import ttnn
@@ -65,7 +68,7 @@ class Worker:
     def rearrange(self, name: str, view: Any) -> None:
         import ttnn
 
-        ttnn.copy(self._evaluate(view), self.tensors[name])
+        ttnn.copy(self._evaluate(view, {}), self.tensors[name])
 
     def clone(self, name: str, original: str) -> None:
         import ttnn
@@ -91,20 +94,28 @@ class Worker:
 
         self._kernel(file, name)(
             *(
-                _tiled(torch.zeros(shape), _dtype(data_format))
+                ttnn.from_torch(torch.zeros(shape), _dtype(data_format), layout=ttnn.TILE_LAYOUT)
                 if self.device is None
                 else ttnn.empty(shape, _dtype(data_format), ttnn.TILE_LAYOUT, self.device)
                 for shape, data_format in types
             )
         )
 
-    def _evaluate(self, view: Any) -> Any:
-        import ttnn
-
+    def _evaluate(self, view: Any, known: dict[Any, Any]) -> Any:
         if isinstance(view, str):
             return self.tensors[view]
-        op, inputs, arguments = view
-        tensors = [self._evaluate(each) for each in inputs]
+        if view not in known:
+            op, inputs, arguments = view
+            known[view] = self._apply(op, [self._evaluate(each, known) for each in inputs], arguments)
+        return known[view]
+
+    def _apply(self, op: str, tensors: list[Any], arguments: tuple[Any, ...]) -> Any:
+        import torch
+        import ttnn
+
+        if op == "embedding":
+            ids = ttnn.from_torch(torch.tensor(*arguments), ttnn.uint32, device=self.device)
+            return ttnn.embedding(ids, *tensors, layout=ttnn.TILE_LAYOUT)
         if op in ("pad", "extend"):
             op, arguments = "pad", (list(arguments[0]), 0.0)
         elif op == "typecast":
@@ -133,12 +144,6 @@ def _dtype(data_format: str) -> Any:
     import ttnn
 
     return getattr(ttnn, DTYPES[data_format])
-
-
-def _tiled(array: Any, dtype: Any, **placement: Any) -> Any:
-    import ttnn
-
-    return ttnn.from_torch(array, dtype=dtype, layout=ttnn.TILE_LAYOUT, **placement)
 
 
 def serve(descriptor: int) -> None:

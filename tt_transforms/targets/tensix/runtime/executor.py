@@ -21,6 +21,7 @@ from ..placement.commands import Call, Download, Launch, Rearrange, Tensor, Uplo
 from ..placement.movement import shape_of
 from ..placement.partition import argument_number
 from ..placement.slots import Slot
+from ..placement.storage import Storage
 from ..placement.views import View, leaf
 from .arrays import Contents, TensixArray, converted
 from .card import Card
@@ -94,10 +95,9 @@ class Executor:
     def module(self, host: rt.HalDevice) -> rt.VmModule:
         interface = rt.PyModuleInterface(MODULE, lambda _: None)
         for call in self.generation.calls:
-            arguments = "".join("r" if each.type.is_tensor else "i" for each in call.operands) or "v"
-            interface.export(
-                call.name, f"0{arguments}_{'r' * len(call.results) or 'v'}", partial(self._serve, call, host)
-            )
+            arguments = "".join("r" if each.type.is_tensor else "i" for each in call.operands)
+            signature = f"0{arguments}i_{'r' * len(call.results)}i"  # the last of each is a token
+            interface.export(call.name, signature, partial(self._serve, call, host))
         return interface.create()
 
     def _serve(self, call: Call, host: rt.HalDevice, _state: None, *operands: Any) -> Any:
@@ -112,7 +112,7 @@ class Executor:
         except BaseException as failure:
             self.frame.failure = failure  # the VM would keep only its text
             raise
-        return None if not views else views[0] if len(views) == 1 else tuple(views)
+        return (*views, 0) if views else 0
 
     def _run(self, call: Call, given: Mapping[Value, Any]) -> list[np.ndarray]:
         self.tally.calls[call.name] += 1
@@ -127,6 +127,7 @@ class Executor:
                     number = argument_number(source)
                     self._upload(command, given[source] if number is None else self.frame.arguments[number])
                 case Rearrange():
+                    self.tally.uploaded += sum(command.uploads)
                     self.device.rearrange(self._at(command.tensor), self._placed(command.view.resolve(given)))
                 case Launch():
                     inputs, outputs = (
@@ -163,7 +164,7 @@ class Executor:
                 self._write(upload, copy, contents.host)
                 contents.copies[upload] = copy
             self.frame.bound[tensor] = contents.copies[upload]
-        elif contents and contents.view and contents.owner is self and not isinstance(order, Layout):
+        elif contents and contents.view and contents.owner is self and isinstance(order, Storage):
             (held,) = contents.view.leaves
             is_alike = (held.shape, held.data_format) == (
                 tensor.shape,

@@ -17,6 +17,12 @@ from .executor import IDLE, Executor, Frame, LeakedNaN
 _STAND_IN = Type((1,), "f32")
 
 
+def _on_host(argument: Any) -> np.ndarray:
+    """With no copy, since a table of which the host reads a few rows may be large."""
+    held = argument.contents.host if isinstance(argument, TensixArray) else None
+    return np.asarray(argument if held is None else held)
+
+
 class Function(Kernel):
     """The host module gets stand-ins for the arguments that only the device reads, and for such results."""
 
@@ -85,7 +91,7 @@ class Function(Kernel):
 
     def _on_device(self, frame: Frame) -> list[Any]:
         given = [
-            np.array(argument) if is_read else np.zeros(1, argument.dtype)
+            _on_host(argument) if is_read else np.zeros(1, argument.dtype)
             for argument, is_read in zip(frame.arguments, self._host_reads)
         ]
         try:

@@ -130,6 +130,8 @@ def _load(kernel: str, source: str, path: Path) -> Any:
     path.write_text(source, encoding="utf-8")
 
     def import_(name: str, *arguments: Any) -> Any:
+        if name == "ttnn":  # which a kernel needs only to set its fidelity, and the simulator has none
+            return mock.Mock()
         return _compiler_spelling() if name == "ttl" else builtins.__import__(name, *arguments)
 
     module = {"__name__": kernel, "__builtins__": vars(builtins) | {"__import__": import_}}

@@ -248,6 +248,7 @@ class Kernel:
             dram_read_bytes=counts["read"],
             dram_write_bytes=counts["written"],
             data_format=self.data_format,
+            fidelity=self.options.fidelity,
             double_buffered=counts["overlapped"] > 0,
         )
 

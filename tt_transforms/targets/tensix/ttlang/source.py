@@ -10,6 +10,7 @@ from ....program import Value
 from ..devices import dst_tiles
 from ..lowering.blocks import Node
 from ..lowering.coordinates import Loop
+from ..options import Options
 from ..placement.addressing import Access, Operand, Stored
 from ..placement.distribution import Cyclic
 from .kernel import Kernel
@@ -119,13 +120,33 @@ class _Source:
             body += ["", f"@ttl.{decorator}()", f"def {function}():", *_indent(lines or ["pass"])]
         full_sync = ", dst_full_sync_en=True" if kernel.options.dst > dst_tiles("f32") else ""
         constants = [f'{_NOT_FINITE[text]} = float("{text}")' for text in sorted(self._constants)]
+        imports, ending = ["import torch", "import ttl"], []
+        if kernel.options.fidelity != Options.fidelity:
+            imports = [
+                "from functools import partial",
+                "from unittest import mock",
+                "",
+                *imports,
+                "import ttnn",
+            ]
+            fidelity = f"math_fidelity=ttnn.MathFidelity.{kernel.options.fidelity}"
+            ending = [
+                *(
+                    "",
+                    "",
+                    "# TT-Lang has no option for the fidelity, and takes the default of ttnn's descriptor.",
+                ),
+                f"descriptor = partial(ttnn.ComputeConfigDescriptor, {fidelity})",
+                f'{name} = mock.patch.object(ttnn, "ComputeConfigDescriptor", descriptor)({name})',
+            ]
         return [
             *self._docstring(),
-            *("", "import torch", "import ttl", "", *constants, *[""] * bool(constants), ""),
+            *("", *imports, "", *constants, *[""] * bool(constants), ""),
             "# Adding and multiplying on the vector unit keeps every bit of f32.",
             f'@ttl.operation(grid=({x}, {y}), options="--no-ttl-fpu-binary-ops"{full_sync})',
             f"def {name}({', '.join(self._names[each] for each in self.tensors)}):",
             *_indent(body),
+            *ending,
         ]
 
     def _docstring(self) -> Lines:

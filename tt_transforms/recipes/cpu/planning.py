@@ -55,7 +55,7 @@ def _kernel(
 ) -> tuple[list[Sketch], Tiling]:
     if not (root.picked or (root.is_shared and Sides.of(root))):
         root = without_divisions(root, lanes_of(root, machine))
-    if is_skinny(root):
+    if is_skinny(root, machine):
         if fused:
             raise Unfit(fused[-1].name)
         return [], skinny(root, machine, knobs)

@@ -12,12 +12,13 @@ from ...targets.cpu.machine import Machine
 from .products import Sides, in_panels
 from .tiling import Tiling
 
-_MOST_ROWS = 10
+_MOST_ROWS, _MOST_WITH_AVX512 = 16, 10
+"""Beyond that many rows, packing the other side pays."""
 _SHORTEST_RUN = 1024
 _DEPTH = 8
 
 
-def is_skinny(stage: Sketch) -> bool:
+def is_skinny(stage: Sketch, machine: Machine) -> bool:
     sides = Sides.of(stage)
     if (
         sides is None
@@ -35,7 +36,8 @@ def is_skinny(stage: Sketch) -> bool:
         and last.size >= 128
         and sides.node.count > 4 * _DEPTH
     )
-    return is_streamed and is_long and math.prod(var.size for var in sides.row_axes(stage)) <= _MOST_ROWS
+    most = _MOST_ROWS if machine.lanes() < 16 else _MOST_WITH_AVX512
+    return is_streamed and is_long and math.prod(var.size for var in sides.row_axes(stage)) <= most
 
 
 def skinny(stage: Sketch, machine: Machine, knobs: Knobs) -> Tiling:

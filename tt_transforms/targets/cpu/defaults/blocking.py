@@ -63,7 +63,9 @@ def register_block(rows: int, columns: int, lanes: int, machine: Machine, knobs:
     heights = [min(knobs.rows, rows)] if knobs.rows else range(1, min(rows, 12) + 1)
     widths = [min(knobs.vectors, needed)] if knobs.vectors else range(1, min(needed, 8) + 1)
     shapes = list(itertools.product(heights, widths))
-    fitting = [(t, v) for t, v in shapes if t * v + (v if t > 1 else 1) + 1 <= machine.registers]
+    # For NEON, LLVM loads further ahead, and spills in the inner loop unless it has more registers to spare.
+    spare = 4 if "neon" in machine.features else 1
+    fitting = [(t, v) for t, v in shapes if t * v + (v if t > 1 else 1) + spare <= machine.registers]
     tall, vectors = min(fitting or shapes[:1], key=lambda shape: cycles(*shape))
     return tall, min(vectors * lanes, columns)
 

@@ -25,8 +25,8 @@ class Setup:
     inputs: Sequence[Any]
     tolerance: float = 1e-3
     """As a share of the largest value."""
-    for_peers: "Setup | None" = None
-    """The same work in the form that suits the peers, if that is another."""
+    for_peers: "Callable[[], Setup] | None" = None
+    """Loads the same work in the form that suits the peers, if that is another."""
 
 
 class FirstResult(torch.nn.Module):  # type: ignore[misc]
@@ -88,7 +88,10 @@ def _decode() -> Setup:
     cache, last = empty_cache(model, CONTEXT), torch.tensor([0])
     Step(model)(prompt[:, :-1], torch.tensor(0), last, *cache)
     token, past = prompt[:, -1:].clone(), [each[:, :, :PROMPT].float().contiguous() for each in cache]
-    peers = Setup(GrowingStep(_smollm(torch.float32)), [token, *past])
+
+    def peers() -> Setup:
+        return Setup(GrowingStep(_smollm(torch.float32)), [token, *past])
+
     return Setup(Step(model), [token, torch.tensor(PROMPT), last, *cache], 0.05, peers)
 
 

@@ -29,7 +29,7 @@ class Outcome(TypedDict):
     compile_seconds: float
     """Import and compile, with no cache."""
     peak_bytes: int
-    """During those: the memory of this process, with PyTorch and the model, and of its children."""
+    """Until after a first call: of this process, with PyTorch and the model, and of its children."""
     error: float
     """Our largest, as a share of the largest value."""
     seconds: dict[str, dict[str, float]]
@@ -47,7 +47,9 @@ def measure(name: str, thread_counts: Sequence[int], rounds: int, statistic: str
             setup.source, examples=() if isinstance(setup.source, Path) else setup.inputs, cache=False
         )
         outcome = Outcome(compile_seconds=time.perf_counter() - start, peak_bytes=0, error=0, seconds={})
-    outcome["peak_bytes"], signature, theirs = max(peak), compiled.kernel.signature, setup.for_peers or setup
+        signature = compiled.kernel.signature
+        compiled(*setup.inputs)
+    outcome["peak_bytes"], theirs = max(peak), setup.for_peers() if setup.for_peers else setup
     with TemporaryDirectory() as folder:
         file = (
             theirs.source if isinstance(theirs.source, Path) else _to_onnx(theirs, Path(folder, "model.onnx"))

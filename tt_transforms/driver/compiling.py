@@ -24,7 +24,7 @@ from .preparing import Options, Prepared, check_list, prepare
 from .profiling import Profile, profile_kernel
 from .recalling import request_for
 from .unchecked import build_unchecked
-from .workloads import left_to_iree, workloads
+from .workloads import is_only_lowered, left_to_iree, workloads
 
 
 class Compiled:
@@ -184,7 +184,9 @@ def build_job(prepared: Prepared) -> Build:
         if prepared.trace and prepared.target_name == "cpu":
             groups = list(map(asdict, workloads(prepared.trace)))
             prepared = prepared.with_job(
-                notes={"workloads": groups, "left_to_iree": left_to_iree(prepared.trace)}
+                notes={"workloads": groups, "left_to_iree": left_to_iree(prepared.trace)},
+                # That takes a quarter of the time, and it is in scheduling ops that IREE's passes go wrong.
+                verifies_passes=not is_only_lowered(prepared.trace),
             )
         return targets.build(prepared.target_name, prepared.job)
 

@@ -16,6 +16,7 @@ from ..scheduling.substitution import Substitution
 
 _NOTABLE_SHARE, _NOTABLE_WORK = 0.1, 10**7
 _OPEN_SIZE = 32
+_MANY_KERNELS = 16
 
 
 Polynomial = list[tuple[int, list[tuple[int, int]]]]
@@ -68,10 +69,8 @@ def left_to_iree(trace: Trace) -> str | None:
     """A note for the user, if a notable part of a large program is in no group."""
     if trace.program is None:
         return None
-    taken = {op.position for ops, _ in _generated(trace) for op in ops}
-    taken.update(position for group in trace.groups for position in group.positions)
     work = {op: _rough_work(op) for op in trace.program.ops}
-    left = {op: amount for op, amount in work.items() if op.position not in taken}
+    left = {op: work[op] for op in _in_no_group(trace)}
     if sum(left.values()) < max(_NOTABLE_SHARE * sum(work.values()), _NOTABLE_WORK):
         return None
     largest = max(left, key=left.__getitem__)
@@ -83,6 +82,21 @@ def left_to_iree(trace: Trace) -> str | None:
         f"which is often several times slower\n  the largest op: {largest}\n  "
         + (f"why: {reason}\n  {advice}" if reason else "end the schedule with tt.recipes.auto(s) to cover it")
     )
+
+
+def is_only_lowered(trace: Trace) -> bool:
+    """Whether the program is a large one of generated kernels, with no arithmetic for IREE to schedule."""
+    return (
+        len(trace.generated) >= _MANY_KERNELS
+        and not trace.groups
+        and not any(map(flops, _in_no_group(trace)))
+    )
+
+
+def _in_no_group(trace: Trace) -> list[Op]:
+    taken = {op.position for ops, _ in _generated(trace) for op in ops}
+    taken.update(position for group in trace.groups for position in group.positions)
+    return [op for op in (trace.program.ops if trace.program else ()) if op.position not in taken]
 
 
 def _rough_work(op: Op) -> int:

@@ -39,6 +39,8 @@ class Job:
     """Whether the entry should write its results straight into arrays that the caller gives."""
     notes: Mapping[str, Any] = field(default_factory=dict)
     """What else the module's manifest should hold."""
+    verifies_passes: bool = True
+    """Whether IREE verifies the IR after every pass, or only as it goes in and comes out."""
 
     def scheduled(self) -> Program:
         """The program as iree-compile has it right after the script, with its locations."""

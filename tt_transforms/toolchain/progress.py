@@ -1,5 +1,6 @@
 """Long work names its stages here; a terminal or a notebook shows them."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
@@ -8,6 +9,7 @@ from .files import naming_full_disk
 from .ticker import Ticker, is_watched
 
 _QUIET_SECONDS = 2
+_OBJECTS_A_COLLECTION = 200_000
 
 Listener = Callable[[tuple[str, ...]], None]
 
@@ -35,8 +37,22 @@ def stage(activity: str) -> Iterator[None]:
         stack.callback(_announce)
         stack.callback(_stages.reset, token)
         _announce()
-        with naming_full_disk():
+        with naming_full_disk(), _collecting_rarely():
             yield
+
+
+@contextmanager
+def _collecting_rarely() -> Iterator[None]:
+    """A compile makes millions of objects, and each full collection would walk all of PyTorch's too."""
+    usual = gc.get_threshold()
+    if not 0 < usual[0] < _OBJECTS_A_COLLECTION:
+        yield
+        return
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _announce() -> None:

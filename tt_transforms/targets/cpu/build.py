@@ -20,6 +20,7 @@ from .machine import Machine
 
 _MANY_WEIGHTS = 200 * 2**20
 _STATISTICS = "--iree-scheduling-dump-statistics"
+_DEBUG_SYMBOLS = "--iree-llvmcpu-debug-symbols"
 _ANY_ALIGNMENT = Path(__file__).with_name("any_alignment.mlir")
 _READ_ONLY = Path(__file__).with_name("read_only_arguments.mlir")
 _PATTERNS = "--iree-preprocessing-pdl-spec-filename"
@@ -45,6 +46,8 @@ def compile_module(source: bytes | Path, job: Job, script: str | None = None, **
     if isinstance(source, Path) and source.stat().st_size > _MANY_WEIGHTS:
         # The compiler would hold a packed copy of them. This way the module packs them as it loads.
         flags.insert(0, "--iree-opt-const-eval=false")
+    if not job.iree_compile and flag_value(flags, _DEBUG_SYMBOLS) is None:
+        flags.insert(0, f"{_DEBUG_SYMBOLS}=false")
     manifest = {**_manifest(job), **job.notes, **notes}
     key = None
     if job.cache and not job.iree_compile and only_shape_code(job.flags) and cache.size_limit():
@@ -71,6 +74,8 @@ def _compile(
         more = ["-o", str(output)]
         if flag_value(flags, f"{_STATISTICS}-format", f"{_STATISTICS}-file") is None:
             more += [f"{_STATISTICS}-format=json", f"{_STATISTICS}-file={statistics}"]
+        if not job.verifies_passes and flag_value(flags, "--verify") is None:
+            more.append("--verify=false")
         if manifest["borrows"]:
             more.append(_ON_EXECUTABLES % shutil.copy(_ANY_ALIGNMENT, folder))
             more.append(f"{_PATTERNS}={_READ_ONLY}")

@@ -83,6 +83,9 @@ def _pointwise(stage: Sketch, sizes: Mapping[Var, int], lanes: int, knobs: Knobs
         line = _CACHE_LINE // stage.array.itemsize
         tall = line if cost(stage.value) * line <= _HEAVY_BLOCK else 4
         blocks[turned] = min(tall, sizes[turned])
+        if stage.array.is_constant:
+            # Weights are packed once. Full blocks for them would be a third of a network's code.
+            return replace(stage, blocks={turned: min(4, sizes[turned]), last: lanes}, along=last)
     elif sharing := _most_sharing(stage.value, outer):
         blocks[sharing] = even_size(sizes[sharing], knobs.rows or _tallest(stage, sharing))
         is_bordered = any(sharing in index.vars for each in find(Guard, stage.value) for index in each.at)

@@ -199,3 +199,22 @@ def test_minilm_as_shipped(name):
                 onnx.load(hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")), inputs
             )
             assert np.abs(result - expected).mean() < np.abs(exact - expected).mean()
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8])
+def test_bytes_of_one_sign_are_multiplied_as_unsigned_by_signed(dtype):
+    name, limits, random = np.dtype(dtype).name, np.iinfo(dtype), np.random.default_rng(0)
+    model = parsed(f"""({name}[1,8,5,8] x, {name}[4,8,3,3] w, {name}[8,6] m, {name} a, {name} b)
+        => (int32[] y, int32[] z) {{
+        y = ConvInteger<pads=[1,1,1,1]>(x, w, a, b)
+        z = MatMulInteger(x, m, a, b) }}""")
+    shapes = [(1, 8, 5, 8), (4, 8, 3, 3), (8, 6), (), ()]
+    x, w, m, a, b = inputs = [random.integers(limits.min, limits.max + 1, each, dtype) for each in shapes]
+    x, w, m = (torch.from_numpy(each.astype(np.int64) - zero) for each, zero in ((x, a), (w, b), (m, b)))
+    program = imported(model)
+    products = [op for op in program.ops if [v.type.element for v in op.operands] == ["i8", "i8", "i32"]]
+    assert len(products) >= 2
+    for op in products:
+        assert {"arith.extsi", "arith.extui"} <= {each.name for each in every_op(op.ir)}
+    for result, expected in zip(tt.compile(model)(*inputs), (torch.conv2d(x, w, padding=1), x @ m)):
+        np.testing.assert_array_equal(result, expected)

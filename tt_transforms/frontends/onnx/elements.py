@@ -20,6 +20,7 @@ from ..building.scalars import DType, ScalarOp, kind
 from . import sizes
 
 BOOL, INT8, INT32, INT64, FLOAT32, FLOAT64 = map(np.dtype, ("?", "i1", "i4", "i8", "f4", "f8"))
+UINT8 = np.dtype(np.uint8)
 ufuncs: Any = np
 """NumPy, for its ufuncs on elements and on arrays. Its type stubs know nothing of `__array_ufunc__`."""
 PREDICATES = ("equal", "not_equal", "less", "less_equal", "greater", "greater_equal", "isnan", "isinf")

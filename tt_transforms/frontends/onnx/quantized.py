@@ -7,9 +7,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 from ..building import loops
+from ..building.scalars import DType
 from . import layout, sizes
 from .arrays import Array, constant, elementwise, lift
-from .elements import INT32
+from .elements import INT8, INT32, UINT8, ufuncs
 from .reducing import Operand, contract
 
 MOST_TERMS = 2**31 // 255**2
@@ -46,6 +47,22 @@ def _spread(x: Array, names: loops.Subscripts, result: loops.Subscripts) -> Arra
     return layout.reshape(x, [extents.get(name, 1) for name in result])
 
 
+def with_opposite_signs(
+    a: Array, a_zero: Array, b: Array, b_zero: Array
+) -> tuple[Array, Array, Array, Array]:
+    """The same numbers as unsigned bytes and signed ones, which CPUs multiply fastest."""
+    if a.dtype == b.dtype == INT8:
+        return _moved(a, UINT8), _moved(a_zero, UINT8), b, b_zero
+    if a.dtype == b.dtype == UINT8:
+        return a, a_zero, _moved(b, INT8), _moved(b_zero, INT8)
+    return a, a_zero, b, b_zero
+
+
+def _moved(x: Array, dtype: DType) -> Array:
+    """By 128, into the range of the other type of byte."""
+    return elementwise(lambda value: ufuncs.bitwise_xor(value.astype(UINT8), 128), x, dtype=dtype)
+
+
 def integer_product(a: Operand, a_zero: Array, b: Operand, b_zero: Array, result: loops.Subscripts) -> Array:
     """A matmul along the axis "k". Each zero point has its operand's rank, and size 1 along that axis."""
 
@@ -53,6 +70,8 @@ def integer_product(a: Operand, a_zero: Array, b: Operand, b_zero: Array, result
         x, names = operand
         return _spread(total(x, [list(names).index("k")]), [name for name in names if name != "k"], result)
 
+    x, a_zero, y, b_zero = with_opposite_signs(a[0], a_zero, b[0], b_zero)
+    a, b = (x, a[1]), (y, b[1])
     count = a[0].shape[list(a[1]).index("k")]
     zeros = _spread(a_zero, a[1], result), _spread(b_zero, b[1], result)
     return corrected(contract([a, b], result, INT32), sums(a), sums(b), *zeros, count)

@@ -68,6 +68,8 @@ def integer_convolution(
     x: Array, x_zero: Array, weights: Array, weights_zero: Array, window: Sequence[Slide], groups: int
 ) -> Array:
     """The image has one zero point. The weights have one, or one for each filter."""
+    if weights.shape[1] != 1:  # a depthwise one has no dot products
+        x, x_zero, weights, weights_zero = quantized.with_opposite_signs(x, x_zero, weights, weights_zero)
     image, (filters, *taps) = windows.padded(x, window, x_zero), weights.shape
     products = image_sums = _convolve(image, weights, window, groups, INT32)
     if not quantized.is_zero(weights_zero):

@@ -10,13 +10,11 @@ from ....errors import PayloadError
 from ...building.scalars import DType, kind
 from .. import layout, quantized, sizes
 from ..arrays import Array, constant, elementwise, full
-from ..elements import FLOAT32, INT8, INT32, Element, ufuncs, where
+from ..elements import FLOAT32, INT8, INT32, UINT8, Element, ufuncs, where
 from ..nodes import LOWERINGS, MICROSOFT, Node, dtype_of, lowers
 from ..quantized import Quantized
 from ..reducing import reduce
 from . import convolution, pooling, products
-
-UINT8 = np.dtype(np.uint8)
 
 
 def _spread(parameter: Array, x: Array, axis: int, block_size: int = 0) -> Array:

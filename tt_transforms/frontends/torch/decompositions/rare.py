@@ -107,10 +107,13 @@ def grouped_product(rows: Any, weights: Any, ends: Any, bias: Any = None, dtype:
 
 
 def _histogram(x: Any, bins: int, low: Any, high: Any) -> Any:
-    x = widened(x.flatten()) if x.is_floating_point() else x.flatten().double()
+    """PyTorch finds the bin in the type of `x`, however narrow."""
+    x = x.flatten() if x.is_floating_point() else x.flatten().double()
     if low == high:
         is_flat = x.amin() == x.amax()
         low, high = x.amin() - is_flat.to(x.dtype), x.amax() + is_flat.to(x.dtype)
+    else:
+        low, high = x.new_full((), low), x.new_full((), high)
     places = (
         ((x - low) * bins / (high - low)).long().clamp(max=bins - 1).where((x >= low) & (x <= high), bins)
     )
@@ -140,7 +143,7 @@ def _take(x: Any, index: Any) -> Any:
 
 
 def _fake_quantized(x: Any, scale: Any, zero: Any, low: int, high: int) -> Any:
-    return ((((widened(x) * (1 / scale)).round() + zero).clamp(low, high) - zero) * scale).to(x.dtype)
+    return ((((widened(x) * (1 / scale)).round() + zero).clamp(low, high) - zero).float() * scale).to(x.dtype)
 
 
 decomposes("aten.fake_quantize_per_tensor_affine.tensor_qparams")(_fake_quantized)

@@ -18,6 +18,7 @@ from .expr import (
     cost,
     factors,
     find,
+    gather,
     guard,
     identity,
     is_apply,
@@ -217,6 +218,8 @@ class Definition:
         def follow(node: Expr) -> Expr:
             if isinstance(node, Load) and node.array in moved:
                 return load(moved[node.array].array, moved[node.array].index(node.at))
+            if isinstance(node, Gather) and node.array in moved:
+                return moved[node.array].gathered(node)
             return node
 
         return replace(self, value=rewrite(self.value, follow))
@@ -236,6 +239,12 @@ class Layout:
 
     def index(self, at: Sequence[Affine]) -> list[Affine]:
         return [flatten([at[d] for d in each], [self._shape[d] for d in each]) for each in self._dimensions]
+
+    def gathered(self, site: Gather) -> Expr:
+        """Merging dimensions leaves every element at its address, so only a new order is followed."""
+        if any(len(each) > 1 for each in self._dimensions):
+            return site
+        return gather(self.array, [site.place[dimension] for (dimension,) in self._dimensions])
 
 
 def with_merged_storage(definition: Definition) -> Layout | None:

@@ -11,7 +11,19 @@ import numpy as np
 
 from ..program import combiners
 from ..program.types import DTYPES
-from .indices import TYPICAL_SIZE, Affine, Lane, Quotient, Size, Values, Var, affine, flatten, typical
+from .indices import (
+    TYPICAL_SIZE,
+    Affine,
+    Lane,
+    Quotient,
+    Size,
+    Values,
+    Var,
+    affine,
+    flatten,
+    strides,
+    typical,
+)
 
 WIDENINGS = ("arith.extf", "arith.extsi", "arith.extui", "arith.sitofp", "arith.uitofp")
 
@@ -109,12 +121,19 @@ class Load(Indexed):
 
 @dataclass(frozen=True, eq=False)
 class Gather(Indexed):
-    """A load from further along than its indices say, by as many elements as its argument, which is data."""
+    """A load from further along than its indices say, by as many elements as its first argument."""
 
     array: Array
+    dimensions: tuple[int, ...]
+    """Those whose indices are data. The other arguments are these indices."""
 
     def rebuild(self, args: Sequence[Expr], indices: Sequence[Affine]) -> Expr:
-        return gather(self.array, indices, args[0])
+        return _make(Gather, self.element, tuple(args), tuple(indices), self.array, self.dimensions)
+
+    @property
+    def place(self) -> list[Affine | Expr]:
+        data = dict(zip(self.dimensions, self.args[1:]))
+        return [data.get(dimension, index) for dimension, index in enumerate(self.at)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -200,8 +219,14 @@ def load(array: Array, index: Sequence[Affine]) -> Expr:
     return _make(Load, widened(array.element), (), at, array)
 
 
-def gather(array: Array, index: Sequence[Affine], offset: Expr) -> Expr:
-    return _make(Gather, widened(array.element), (offset,), tuple(index), array)
+def gather(array: Array, place: Sequence[Affine | Expr]) -> Expr:
+    data = {dimension: index for dimension, index in enumerate(place) if isinstance(index, Expr)}
+    offset: Expr = const(0, "index")
+    for dimension, index in data.items():
+        step = index_value(strides(array.shape)[dimension])
+        offset = apply("arith.addi", offset, apply("arith.muli", index, step))
+    at = tuple(affine(0) if isinstance(index, Expr) else index for index in place)
+    return _make(Gather, widened(array.element), (offset, *data.values()), at, array, tuple(data))
 
 
 def guard(conditions: Iterable[Affine], inside: Expr, outside: Expr) -> Expr:

@@ -1,12 +1,11 @@
 """Loads at indices that an op's body computes: flips, clamps and mirrors, and gathers at data."""
 
-import functools
 import itertools
 import math
 from collections.abc import Sequence
 
-from .expr import Apply, Array, Const, Expr, IndexValue, apply, const, gather, guard, index_value, load, walk
-from .indices import Affine, affine, strides
+from .expr import Apply, Array, Const, Expr, IndexValue, gather, guard, load, walk
+from .indices import Affine, affine
 from .sizes import arithmetic
 
 Piece = tuple[tuple[Affine, ...], Affine]
@@ -31,15 +30,7 @@ def extract(array: Array, indices: Sequence[Expr]) -> Expr:
         for conditions, loaded in branches:
             value = guard(conditions, loaded, value)
         return value
-    at = [each[0][1] if each and len(each) == 1 else None for each in found]
-    offsets = (
-        apply("arith.muli", index, index_value(stride))
-        for index, plain, stride in zip(indices, at, strides(array.shape))
-        if plain is None
-    )
-    zero: Expr = const(0, "index")
-    offset = functools.reduce(functools.partial(apply, "arith.addi"), offsets, zero)
-    return gather(array, [affine(0) if index is None else index for index in at], offset)
+    return gather(array, [each[0][1] if each and len(each) == 1 else i for each, i in zip(found, indices)])
 
 
 def condition_of(test: Expr) -> Affine | None:

@@ -5,6 +5,7 @@ from torch import nn
 
 import tt_transforms as tt
 from tt_transforms import targets
+from tt_transforms.driver.preparing import prepare
 from tt_transforms.errors import PayloadError, UsageError
 from tt_transforms.frontends import load
 from tt_transforms.program import Kind
@@ -209,3 +210,33 @@ def test_the_shift_operators():
     np.testing.assert_equal(
         list(tt.evaluate(load(Nibbles(), x), x.numpy())), [y.numpy() for y in Nibbles()(x)]
     )
+
+
+@pytest.mark.parametrize("is_open", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_feature_map_is_resized_with_its_channels_last(is_open):
+    class Decoder(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.first, self.last = nn.Conv2d(3, 40, 1), nn.Conv2d(80, 16, 1)
+
+        def forward(self, x):
+            y, resize = self.first(x), nn.functional.interpolate
+            return self.last(torch.cat([resize(y, (9, 13), mode="bilinear"), resize(y.flip(2), (9, 13))], 1))
+
+    torch.manual_seed(0)
+    model, x, size = Decoder(), torch.randn(2, 3, 5, 6), torch.export.Dim.AUTO
+    program = load(torch.export.export(model, (x,), dynamic_shapes=[{0: size, 3: size} if is_open else {}]))
+    resized = [op for op in program.ops if op.results and op.results[0].type.shape[1:] == (40, 9, 13)]
+    turned = [str(step) for step in prepare(program).trace.steps if str(step).startswith("store_as")]
+    assert any(f"#{op.position} " in step for op in resized for step in turned)
+    np.testing.assert_allclose(tt.compile(program)(x), model(x).detach(), atol=1e-5)
+
+
+def test_alike_gathers_may_come_before_and_after_what_one_of_them_reads():
+    class Twice(nn.Module):
+        def forward(self, table, ids):
+            first = table[ids]
+            return (first.cumsum(0) + 1)[ids], first
+
+    table, ids = torch.arange(24.0).view(6, 4), torch.tensor([5, 0, 3, 3, 1, 2])
+    np.testing.assert_array_equal(tt.compile(Twice(), examples=[table, ids])(table, ids), Twice()(table, ids))

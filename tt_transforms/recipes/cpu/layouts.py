@@ -1,7 +1,7 @@
 """The order in which each result lies in memory. Images go channels last from their first convolution on."""
 
 from ...formula.definition import Definition
-from ...formula.expr import Load, factors, find
+from ...formula.expr import Gather, Load, factors, find
 from ...formula.indices import Var
 from ...scheduling import OpHandle
 from ...targets.cpu.defaults.axes import in_memory_order
@@ -11,7 +11,11 @@ from ...targets.cpu.machine import Machine
 def choose_layout(handle: OpHandle, machine: Machine, *, is_private: bool) -> None:
     """`is_private` says that only its own group reads the op."""
     formula = handle.formula
-    axes = _weights_last(formula, machine) or _in_reading_order(formula, is_private)
+    axes = (
+        _weights_last(formula, machine)
+        or _gathered_rows_last(formula, machine)
+        or _in_reading_order(formula, is_private)
+    )
     if axes and axes != list(formula.axes):
         names = " ".join(var.name for var in axes)
         if not handle.has_fixed_order:
@@ -31,6 +35,15 @@ def _weights_last(formula: Definition, machine: Machine) -> list[Var] | None:
         is_constant = bool(sources) and all(each.array.is_constant for each in sources)
         if is_constant and len(own) == 1 and own[0].size >= machine.lanes() and len(formula.axes) > 2:
             return sorted(formula.axes, key=lambda var: var is own[0])
+    return None
+
+
+def _gathered_rows_last(formula: Definition, machine: Machine) -> list[Var] | None:
+    """Where whole rows are read at indices that are data, vectors lie along those rows."""
+    for each in () if formula.reductions else find(Gather, formula.value):
+        for row in (var for var in formula.axes if var in each.at[-1].vars - each.args[0].vars):
+            if each.array.is_reordered and row.size >= machine.lanes():
+                return sorted(formula.axes, key=lambda var: var is row)
     return None
 
 

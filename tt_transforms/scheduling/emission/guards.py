@@ -70,7 +70,7 @@ class Guards:
         handles = dict(zip(every, dialect.split(dialect.match(module, *sorted(names)), len(every), message)))
         ops = sorted(self._guarded, key=_position)
         forms = {op: Form(op) for op in ops}
-        reads = self._require_forms(forms, handles)
+        reads = self._require_forms(module, forms, handles)
         if any(form.captured for form in forms.values()):
             dialect.create("apply_dce", [module])  # the anchors and stand-ins
         values = self._require_wiring(reads, handles)
@@ -79,7 +79,7 @@ class Guards:
         return [handles[op] for op in ops if op in self._handles]
 
     def _require_forms(
-        self, forms: dict[Op, Form], handles: dict[Op, ir.Value]
+        self, module: ir.Value, forms: dict[Op, Form], handles: dict[Op, ir.Value]
     ) -> dict[Op, list[tuple[Value, ir.Value]]]:
         """For each op, the values that it read, with handles of those that it reads now."""
         alike: dict[Hashable, list[Form]] = defaultdict(list)
@@ -91,6 +91,9 @@ class Guards:
             every = dialect.gather(ops, partial(same[0].require, self._script), dialect.value_type())
             found = iter(dialect.split(every, len(same) * len(same[0].reads)))
             reads.update({form.op: list(zip(form.reads, found)) for form in same})
+            if any(value.producer in forms for form in same for value in form.captured):
+                # Or else that producer would find these anchors beside its own.
+                dialect.create("apply_dce", [module])
         return reads
 
     def _require_wiring(

@@ -90,7 +90,7 @@ def store_as(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> None:
         raise ScheduleError(f"this result must keep its order: {obstacle}", op=node)
     order = [d for d in range(len(definition.at)) if d not in moving] + moving
     layout, (result,) = Layout(definition.array, [[d] for d in order]), node.results
-    readers = {user: draft.formulas.adopt(user) for user in node.users}
+    readers = {user: draft.formulas.adopt(user) for user in [*node.users, *_indexers(draft, node)]}
     draft.formulas.bind(result, layout.array)
     layout.array.is_reordered, node.order = True, ()
     for each, formula in {node: definition.reordered([*given, *definition.reduced]), **readers}.items():
@@ -100,14 +100,18 @@ def store_as(draft: Draft, ref: OpRef, axes: str | Iterable[Axis]) -> None:
 def why_fixed_order(draft: Draft, ref: OpRef) -> str | None:
     """Why not every reader of the op's result can follow it to another layout."""
     node, formulas = draft.node(ref), draft.formulas
-    if node.escapes:
+    if len(indexers := _indexers(draft, node)) < len(node.escapes):
         return "the program returns it, or hands it to an op that no step can schedule"
-    for user in node.users:
+    for user in (*node.users, *indexers):
         if reason := formulas.why_stock(user):
             return f"{user} reads it, and {reason}"
-        if formulas.definition(node).array in formulas.definition(user).gathered:
-            return f"{user} reads it at indices that are data"
     return None
+
+
+def _indexers(draft: Draft, node: Node) -> list[Node]:
+    """The ops, still as they were written, that read its result from inside their bodies."""
+    found = (draft.nodes[op.position] for op in node.escapes if op.position is not None)
+    return [each for each in found if each.fact is each.original and not each.consumed]
 
 
 def name_axes(draft: Draft, ref: OpRef, names: str) -> None:

@@ -13,7 +13,7 @@ from ...targets.cpu.machine import Machine
 # What an element of a transformed array costs, in multiply-adds: computing, writing and reading it.
 _TRANSFORM_COST, _FILTER_COST = 11, 14
 # What reading a weight costs, from a cache and from memory, and how many weights a cache keeps.
-_CACHED_WEIGHT, _STREAMED_WEIGHT, _CACHED_WEIGHTS = 5, 28, 1 << 19
+_CACHED_WEIGHT, _STREAMED_WEIGHT, _CACHED_WEIGHTS = 5, 15, 1 << 19
 
 
 def try_winograd(handle: OpHandle, machine: Machine, knobs: Knobs) -> tuple[OpHandle, ...]:

@@ -23,6 +23,8 @@ _ROW_START = 60
 _PART_LINES = 32
 _MOST_BLOCKS_A_STEP = 32
 _MOST_REPEATS = 1.5
+_STREAMED_SHARE = 8
+"""A task's weights take this small a part of L2, so that it can fetch those of the next."""
 
 
 def around_product(
@@ -61,13 +63,19 @@ def around_product(
     tasks = task_count([*fused, root], machine, knobs)
     step = {var: root.block(var) for var in root.axes}
     batches = [var for var in root.axes if var not in root.blocks and var not in (product.row, product.panel)]
-    apart = [var for var in batches if any(var in pack.axes for pack in packs)]
+    # Winograd's filters are in panels already.
+    weights = [*(pack.array for pack in packs), *(root.sources if batches and not fused else ())]
+    is_streamed = any(each.is_constant and each.size * each.itemsize > machine.l2 // 2 for each in weights)
+    apart = [var for var in batches if (is_streamed and not packs) or any(var in pack.axes for pack in packs)]
     if fused:
         step[product.panel] = product.panel.size
         step |= _tall_step(product, inner, step, machine.l1 * 3 // 4 if fits else budget)
     else:
         others = math.prod(var.size for var in apart)
         step[product.panel], tasks = _tiles(product, others, tasks, machine, knobs)
+        if is_streamed and not packs and not knobs.columns:
+            fitting = max(machine.l2 // _STREAMED_SHARE // product.panel_bytes, 1)
+            step[product.panel] = min(fitting, step[product.panel])
         if product.row and product.packed_rows and product.packed_rows.axes[-1] is product.row:
             # Rows that lie side by side are copied two blocks at a time, to use more of each cache line.
             step[product.row] = min(2 * root.block(product.row), product.row.size)
@@ -85,12 +93,8 @@ def around_product(
         points = math.prod(min(span.size, var.size) for var, span in box_of(stage, spans[stage]).items())
         if any(span.start.terms for span in spans[stage]) and steps * points > _MOST_REPEATS * stage.size:
             raise Unfit(stage.name)
-    is_streamed = any(
-        pack.array.is_constant and pack.size * pack.array.itemsize > machine.l2 // 2 for pack in packs
-    )
-    root = replace(
-        root, prefetches=is_streamed and not fused and tile.get(product.panel, 1) < product.panel.size
-    )
+    has_next = tile.get(product.panel, 1) < product.panel.size or not packs
+    root = replace(root, prefetches=is_streamed and not fused and has_next)
     free = replace(knobs, rows=None, vectors=None, unroll=None)
     boxes = [{var: span.size for var, span in box_of(stage, spans[stage]).items()} for stage in inner]
     inner = [blocked(with_even_rows(stage, box), box, machine, free) for stage, box in zip(inner, boxes)]

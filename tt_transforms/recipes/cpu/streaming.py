@@ -125,7 +125,10 @@ def _looking_ahead(
     is_far = any(each.size * each.itemsize > _FAR * machine.l2 for each in arrays if each not in local)
     rows = math.prod(stage.block(var) for var in stage.axes if var is not stage.along)
     is_long = stage.along is not None and stage.along.size >= _LONG_ROW
-    return replace(stage, prefetches_ahead=is_far and is_long and rows >= _MANY_ROWS and not stage.reductions)
+    return replace(
+        stage,
+        prefetches_ahead=is_far and is_long and rows >= _MANY_ROWS and not (stage.reductions or stage.picked),
+    )
 
 
 def _has_halo(root: Sketch, inner: Sequence[Sketch], var: Var) -> bool:

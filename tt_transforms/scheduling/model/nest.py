@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from ...errors import Location
+from ...errors import Location, ScheduleError
 from ...formula.indices import Var
 from .graph import Node, Space
 
@@ -112,6 +112,16 @@ class Stage:
     def is_shared(self) -> bool:
         """Whether anything outside the group reads the op."""
         return bool(self.node.escapes) or any(list(user.stages) != [self.group] for user in self.node.users)
+
+    def check_result(self, obstacle: str | None) -> None:
+        """Refuse a schedule that asked for the op as a result, if something stands in the way."""
+        if obstacle and self.must_be_result:
+            raise ScheduleError(
+                f"this op cannot be a result of its group: {obstacle}",
+                at=self.at,
+                op=self.node,
+                choices=["result=False, which keeps the original for its other users"],
+            )
 
 
 @dataclass(eq=False, repr=False)

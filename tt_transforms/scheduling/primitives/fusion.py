@@ -145,13 +145,7 @@ def settle_results(draft: Draft, group: Group) -> None:
             reason: str | None = f"on {draft.target.name} a group has only its root's results"
         else:
             reason = needs_payload("that").reason if stage.node.case else why_not_result(stage, draft.order)
-        if reason and stage.must_be_result:
-            raise ScheduleError(
-                f"this op cannot be a result of its group: {reason}",
-                at=stage.at,
-                op=stage.node,
-                choices=["result=False, which keeps the original for its other users"],
-            )
+        stage.check_result(reason)
         stage.is_result = not reason
 
 

@@ -64,7 +64,7 @@ def register_block(rows: int, columns: int, lanes: int, machine: Machine, knobs:
     widths = [min(knobs.vectors, needed)] if knobs.vectors else range(1, min(needed, 8) + 1)
     shapes = list(itertools.product(heights, widths))
     # For NEON, LLVM loads further ahead, and spills in the inner loop unless it has more registers to spare.
-    spare = 4 if "neon" in machine.features else 1
+    spare = 4 if (machine.vector_bytes, machine.registers) == (16, 32) else 1
     fitting = [(t, v) for t, v in shapes if t * v + (v if t > 1 else 1) + spare <= machine.registers]
     tall, vectors = min(fitting or shapes[:1], key=lambda shape: cycles(*shape))
     return tall, min(vectors * lanes, columns)

@@ -174,13 +174,7 @@ def _require_plain_sources(draft: Draft, stage: Stage) -> None:
 def _is_result(draft: Draft, stage: Stage, machine: Machine) -> bool:
     """Whether the kernel fills the stage's whole array, for its users outside the group."""
     reason = _why_not_result(draft, stage, machine) if stage.is_result else "nobody asked"
-    if reason and stage.must_be_result:
-        raise ScheduleError(
-            f"this op cannot be a result of its group: {reason}",
-            at=stage.at,
-            op=stage.node,
-            choices=["result=False, which keeps the original for its other users"],
-        )
+    stage.check_result(reason)
     return not reason
 
 

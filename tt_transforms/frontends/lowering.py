@@ -11,7 +11,7 @@ from ..program import Program
 from ..program.contexts import new_context
 from ..program.original import Original
 from ..toolchain import ChildError, interpret, iree_compile
-from .control_flow import handovers, store_handovers
+from .control_flow import add_barriers, needs_barriers
 from .locations import has_tags
 from .normalisation import Tag, prologue_script, tags_of
 from .parsing import refusing
@@ -78,8 +78,8 @@ def lower(staged: Staged, weights: Path | None = None) -> Program:
     with refusing("cannot import", name):
         linalg = link(_to_linalg(staged), weights) if weights else _to_linalg(staged)
         program = Program(normalised(linalg, name), name=name, attached=staged.attached)
-        if handovers(op.ir for op in program.root.walk()):
-            linalg = store_handovers(linalg)
+        if needs_barriers(op.ir for op in program.root.walk()):
+            linalg = add_barriers(linalg)
             program = Program(normalised(linalg, name), name=name, attached=staged.attached)
     check_ops_are_lowered(program.module.operation)
     if not program.public_functions:

@@ -75,3 +75,20 @@ def test_an_array_is_scattered_into_itself(schedule):
         tt.compile(tt.load(module, *arguments), schedule)(*arguments), scattered(*arguments)
     ):
         np.testing.assert_allclose(got, expected, atol=1e-4)
+
+
+@routes
+def test_a_loop_of_no_trips_gives_back_what_is_still_needed(schedule):
+    def updated(x, trips):
+        def doubled(y):
+            return lax.fori_loop(0, trips, lambda _, z: z * 2, y)
+
+        a, b, c, d = (x @ x.T * factor for factor in (1, 2, 3, 4))
+        return (
+            doubled(a).at[0].set(1.0) + a,
+            lax.fori_loop(0, trips + 2, lambda i, z: z.at[i].set(0.0), doubled(b)) + b,
+            jnp.sort(doubled(c)) + c,
+            lax.cond(trips > 0, lambda: d * 2, lambda: d).at[trips].set(1.0) + d,
+        )
+
+    check(updated, (np.round(X[:20]), np.int32(0)), schedule)

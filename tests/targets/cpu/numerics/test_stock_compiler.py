@@ -125,3 +125,23 @@ def test_a_slice_that_moves_within_its_tensor_needs_the_payload(any_payload):
     }"""
     assert "overwrites a slice" in refusal(text, any_payload)
     after_script(text.replace("into %x", "into %y"), any_payload)
+
+
+def test_a_loop_whose_result_is_updated_must_be_imported_first(any_payload):
+    text = """func.func @main(%x: tensor<9xf32>, %y: tensor<2xf32>, %n: index) -> tensor<9xf32> {
+      %one = arith.constant 1 : index
+      %last = scf.for %i = %one to %n step %one iter_args(%z = %x) -> tensor<9xf32> {
+        %twice = arith.addf %z, %z : tensor<9xf32>
+        scf.yield %twice : tensor<9xf32>
+      }
+      %new = tensor.insert_slice %y into %last[1] [2] [1] : tensor<2xf32> into tensor<9xf32>
+      return %new : tensor<9xf32>
+    }"""
+    assert "tt-schedule import" in refusal(text, any_payload)
+    after_script(frontends.linalg_text(program := tt.load(text)), any_payload)
+    assert tt.evaluate(program, np.ones(9, np.float32), np.zeros(2, np.float32), 2)[0][:4].tolist() == [
+        2,
+        0,
+        0,
+        2,
+    ]

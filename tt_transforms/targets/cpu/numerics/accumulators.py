@@ -112,10 +112,10 @@ class _Widened:
         given = {value.ir: argument for value, argument in zip(self.inputs, arguments)}
         total = self._sum(self._op.structured, given) if self._op.structured else self._scan(given)
         element = self.output.ir.type.element_type
-        return map_elements(total, element, lambda x: narrowed(x, element))
+        return _each(total, element, lambda x: narrowed(x, element))
 
     def _widened(self, x: ir.Value) -> ir.Value:
-        return map_elements(x, self._element, lambda each: each.to_float(self._width))
+        return _each(x, self._element, lambda each: each.to_float(self._width))
 
     @property
     def _element(self) -> ir.Type:
@@ -192,7 +192,7 @@ class _Widened:
         linalg.yield_([Number(copies[total]).op(combiner.name, wide).value])
 
 
-def map_elements(x: ir.Value, element: ir.Type, convert: Callable[[Number], Number]) -> ir.Value:
+def _each(x: ir.Value, element: ir.Type, convert: Callable[[Number], Number]) -> ir.Value:
     rank, result = x.type.rank, tensor.empty(shape_of(x), element)
     op = linalg.GenericOp_(
         [x], [result], [ir.AffineMap.get_identity(rank)] * 2, [linalg.IteratorType.parallel] * rank

@@ -7,7 +7,7 @@ from iree.compiler import ir
 from iree.compiler.dialects import transform
 
 from ....frontends.building import dialect
-from ....frontends.control_flow import JOINS, handovers
+from ....frontends.control_flow import JOINS
 from ....program import Program
 from ....scheduling.emission import Script
 from ....scheduling.emission.queries import NEEDS_PAYLOAD, ask, match_structured
@@ -16,10 +16,11 @@ from .corrections import CARRIED
 from .functions import FUNCTIONS
 
 _BARRIER = "util.optimization_barrier"
-_DYNAMIC_JOIN = (
-    "IREE misplaces tensors of dynamic size in loops and branches: "
+_MISPLACED = (
+    "IREE misplaces some tensors of loops and branches: "
     "give it the output of `tt-schedule import` as the payload"
 )
+_WRITERS = ("tensor.insert_slice", "iree_linalg_ext.scatter", "iree_linalg_ext.sort")
 _MOST_LOOPS, _MOST_AXES = 9, 6
 _ANY_SIZE = 2**31
 
@@ -28,8 +29,8 @@ def admit(script: Script, program: Program | None) -> None:
     if program is None:
         purpose = "Fails on the sums, slices and loops that IREE would get wrong."
         script.aside("admit", purpose, partial(_admit_any, script), script.module)
-    elif handovers(op.ir for op in program.root.walk()):
-        dialect.require(dialect.count(dialect.match(script.module, _BARRIER)), 0, _DYNAMIC_JOIN, "gt")
+    elif any(op.name == _BARRIER for op in program.root.walk()):
+        dialect.require(dialect.count(dialect.match(script.module, _BARRIER)), 0, _MISPLACED, "gt")
 
 
 def _admit_any(script: Script, module: ir.Value) -> None:
@@ -40,7 +41,21 @@ def _admit_any(script: Script, module: ir.Value) -> None:
         _require_none(dialect.if_possible(insert, _inserts_own_slice), message)
     with dialect.each(dialect.match(module, "util.func")) as function:
         joins = dialect.if_possible(function, _joins_if_never_stored)
-        _require_none(_longer_than(script, module, dialect.operands(joins), _ANY_SIZE), _DYNAMIC_JOIN)
+        _require_none(_longer_than(script, module, dialect.operands(joins), _ANY_SIZE), _MISPLACED)
+    _require_none(dialect.gather(dialect.match(module, *_WRITERS), _joins_written_over), _MISPLACED)
+
+
+def _joins_written_over(writer: ir.Value) -> ir.Value:
+    """The loops and branches whose results the op takes, unless as what it inserts."""
+    inserted = dialect.select(writer, "tensor.insert_slice")
+    others = dialect.merge([dialect.select(writer, name) for name in _WRITERS[1:]])
+    makers = dialect.merge(
+        [
+            dialect.gather(inserted, lambda op: dialect.producer_if_any(op, 1)),
+            dialect.gather(others, dialect.producers),
+        ]
+    )
+    return dialect.merge([dialect.select(makers, name) for name in ("scf.for", "scf.while", "scf.if")])
 
 
 def _inserts_own_slice(insert: ir.Value) -> ir.Value:

@@ -3,20 +3,17 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from iree.compiler import ir
-from iree.compiler.dialects import arith, util
+from iree.compiler.dialects import util
 
 from ....frontends.building import dialect
-from ....frontends.building.barriers import stored
+from ....frontends.building.barriers import copied, stored
+from ....frontends.control_flow import VIEWS
 from ....frontends.walking import every_op
 from ....program import Op, Value
-from ....program.names import RESHAPES
 from ....scheduling.emission import Script
 from ....scheduling.substitution import Substitution
-from .accumulators import map_elements
-from .numbers import Number
 
 _SLICE, _INSERT = "tensor.extract_slice", "tensor.insert_slice"
-_VIEWS = (_SLICE, *RESHAPES, "tensor.cast")
 _WITHOUT_MEMORY = ("tensor.empty", "linalg.fill", "arith.constant")
 
 
@@ -57,7 +54,7 @@ def needs_detours(ops: Sequence[Op]) -> bool:
 def _detours(ops: Sequence[Op]) -> list[_Detour]:
     slices = {each for op in ops for each in _gathered_slices(op)}
     return [
-        *(_Detour(op, _copied, "is copied before it is read") for op in ops if op in slices),
+        *(_Detour(op, _stored_apart, "is copied before it is read") for op in ops if op in slices),
         *(_Detour(op, lambda _, operands: operands[-1], "has no terms") for op in ops if _has_no_terms(op)),
     ]
 
@@ -65,7 +62,7 @@ def _detours(ops: Sequence[Op]) -> list[_Detour]:
 def _views(value: Value) -> list[Value]:
     """The value, and each that it is a view of."""
     found = [value]
-    while (op := found[-1].producer) and op.name in _VIEWS:
+    while (op := found[-1].producer) and op.name in VIEWS:
         found.append(op.operands[0])
     return found
 
@@ -93,16 +90,9 @@ def _copy_input(script: Script, op: Op, number: int) -> None:
     """The copy op only gives that one use a value of its own. IREE would fold it away."""
     name, type_ = script.symbol_name("tt.copy"), op.operands[number].ir.type
     with script.function(name, [type_], [type_]) as (x,):
-        util.ReturnOp([_real_copy(x)])
+        util.ReturnOp([copied(x)])
     with dialect.each(dialect.copy_operand(script.op(op), number)) as copy:
         script.call(name, [dialect.operand(copy, 0)], [dialect.result(copy, 0)], before=copy)
-
-
-def _real_copy(x: ir.Value) -> ir.Value:
-    """IREE drops every copy that it recognises, so this one chooses by a condition that it cannot see."""
-    i1, element = ir.IntegerType.get_signless(1), x.type.element_type
-    always = util.OptimizationBarrierOp([i1], [arith.constant(i1, 1)]).results[0]
-    return stored(map_elements(x, element, lambda each: each.like(0).where(Number(always), each)))
 
 
 def _is_boolean_product(op: Op) -> bool:
@@ -125,7 +115,7 @@ def _has_no_terms(op: Op) -> bool:
     return bool(loops and len(op.results) == 1 and any(loops.extents[d] == 0 for d in loops.reductions))
 
 
-def _copied(op: Op, operands: Sequence[ir.Value]) -> ir.Value:
+def _stored_apart(op: Op, operands: Sequence[ir.Value]) -> ir.Value:
     clone = op.ir.clone().operation
     for number, operand in enumerate(operands):
         clone.operands[number] = operand

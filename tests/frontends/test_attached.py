@@ -45,6 +45,16 @@ def test_one_iree_compile_command_takes_it(schedule):
     assert b"flow.dispatch @" in toolchain.iree_opt(both.encode(), ["--transform-interpreter"])
 
 
+@pytest.mark.parametrize("portable", [False, True], ids=["kernels", "stock ops"])
+def test_iree_compile_takes_one_whose_ops_read_constants(portable):
+    def scaled(x):
+        return np.maximum(x @ x * 3, 0.5)
+
+    both = tt.attach(tt.trace(scaled, X), portable=portable)
+    binary = toolchain.iree_compile(both.encode(), with_defaults([]), script=both)
+    np.testing.assert_array_equal(rt.load_vm_flatbuffer(binary, driver="local-sync").main(X), scaled(X))
+
+
 def test_without_its_script_it_says_what_to_do():
     with pytest.raises(tt.ToolError) as caught:
         toolchain.iree_compile(tt.attach(PAYLOAD, blocks).encode(), with_defaults([]))

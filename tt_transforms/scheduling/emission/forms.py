@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from .script import Script
 
 OTHER_PAYLOAD = "this script was made for another payload"
-_ANCHOR = "builtin.unrealized_conversion_cast"
+_ANCHOR = "util.hoistable_conversion"
 _STAND_IN = "ub.poison"
 
 
@@ -114,7 +114,7 @@ class Form:
             types = [*(value.ir.type for value in self.captured), self.op.results[0].ir.type]
             name = script.symbol_name("anchor")
             with script.function(name, types, []) as arguments:
-                ir.Operation.create(_ANCHOR, [ir.NoneType.get()], arguments)
+                _anchor(arguments)
                 util.ReturnOp([])
             script.call(name, [*captured, dialect.result(subject, 0)], [], after=subject)
             subject = dialect.select(dialect.consumers(subject), _ANCHOR)
@@ -140,7 +140,7 @@ class Form:
                     if value in copies:
                         inner.operands[number] = copies[value]
             if captured:
-                ir.Operation.create(_ANCHOR, [ir.NoneType.get()], [*copies.values(), copy.results[0]])
+                _anchor([*copies.values(), copy.results[0]])
             transform.YieldOp()
 
     def _block_start(self, subject: ir.Value, value: Value, found: ir.Value) -> ir.Value | None:
@@ -207,6 +207,13 @@ def is_scalar_constant(value: Value) -> bool:
 
 def literal(constant: Value) -> ir.Attribute:
     return constant.ir.owner.attributes["value"]
+
+
+def _anchor(values: Sequence[ir.Value]) -> None:
+    """An op that takes any values and does nothing. It is no cast, which IREE refuses in an attached file."""
+    anchor = ir.Operation.create(_ANCHOR, [], list(values), regions=1)
+    with ir.InsertionPoint(anchor.regions[0].blocks.append(*(value.type for value in values))):
+        util.ReturnOp([])
 
 
 def _attributes(op: ir.Operation) -> dict[str, ir.Attribute]:

@@ -9,6 +9,7 @@ from ...formula.indices import Var
 from ...program import Kind
 from ..model import Draft, Group, Loop, NeedsStockOps, Node, OpRef, Stage, refresh
 from ..primitives.fusion import not_a_consumer, not_a_producer, reachable, take_over_loops
+from ..primitives.loops import innermost
 from ..primitives.placement import host_of, require_around_users, set_host
 from .checks import adopted, formula_of
 
@@ -82,7 +83,7 @@ def hoist(draft: Draft, ref: OpRef) -> OpRef:
         return OpRef(node.id)
     boxes = Boxes(draft)
     needed = boxes.at(stage, stage.host)
-    host = next(loop for loop in stage.enclosing if not loop.consumed and boxes.at(stage, loop) == needed)
+    host = next(loop for loop in map(innermost, stage.enclosing) if boxes.at(stage, loop) == needed)
     if host is stage.host:
         reason = f"`hoist` would do nothing: no loop around {host} needs the same tile on every trip"
         raise ScheduleError(reason, op=node)

@@ -62,9 +62,10 @@ class Formulas:
             return None
         if node.fact is None or node.packing:
             return f"there is no kernel for {node.name}"
-        if any(tensor.value is None and tensor not in self._arrays for tensor in node.operands):
-            return "it reads a copy that stock ops make"
-        is_static = all(tensor.type.is_static for tensor in (*node.operands, *node.results))
+        tensors = (*node.operands, *node.results)
+        if any(tensor.value is None and tensor not in self._arrays for tensor in tensors):
+            return "it reads or makes a copy for stock ops"
+        is_static = all(tensor.type.is_static for tensor in tensors)
         if node.fact.program is not self._program and not is_static:
             return "a step made it, with dynamic sizes"
         return why_unsupported(node.fact)

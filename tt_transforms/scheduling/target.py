@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from iree.compiler import ir
 
 from ..errors import ScheduleError
-from ..program import Op, Program
+from ..program import Op, Program, Type
 from .emission import Script
 from .generated import Generated
 from .model import Block, Draft, Group, Stage
@@ -74,8 +74,8 @@ class Target:
     def simplify_group(self, script: Script, group: Group, loop: ir.Value) -> None:
         """Emit what acts on a nest once it is whole, before its loops are peeled and unrolled."""
 
-    def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
-        """Emit what turns a group's loop, which has that many results, into something that runs."""
+    def finish_group(self, script: Script, group: Group, loop: ir.Value, results: Sequence[Type]) -> None:
+        """Emit what turns a group's loop, which has those results, into something that runs."""
 
     def admit(self, script: Script, program: Program | None) -> None:
         """Emit, before the steps, what refuses a payload that the compiler would still get wrong."""

@@ -7,6 +7,7 @@ from iree.compiler.dialects import transform
 
 from ... import frontends
 from ...frontends.building import dialect
+from ...program import Type
 from ...program.contexts import new_context
 from ..model import Draft, Group
 from ..model.draft import Emit
@@ -54,7 +55,9 @@ def write_script(draft: Draft, *, finish: bool, seal: bool = False, upstream: bo
             if not finish and any(node.definition for node in draft.nodes) and (steps := listing.own_steps()):
                 dialect.annotate(script.module, STEPS, steps)
             if seal and draft.checked:
-                untouched = (n for n in draft.order if not (n.consumed or n.stages or n.annotations))
+                untouched = (
+                    n for n in draft.order if not (n.consumed or n.stages or n.annotations or n.packing)
+                )
                 draft.target.take_over(script, [node.original for node in untouched if node.original])
             if script.passes or (draft.groups and finish) or seal:
                 listing.comment(f"What follows the steps on the target {draft.target.name}.")
@@ -165,12 +168,13 @@ def _fold_glue(script: Script, scope: ir.Value) -> None:
     script.aside("fold_glue", "Lets the copies that only steered fusion fold away.", fold, scope)
 
 
-def _merge_siblings(script: Script, nests: dict[Group, Nest], group: Group) -> tuple[ir.Value, int]:
-    loop = nests[group].top
+def _merge_siblings(script: Script, nests: dict[Group, Nest], group: Group) -> tuple[ir.Value, list[Type]]:
+    loop, results = nests[group].top, nests[group].results
     for sibling in group.siblings:
         loop = dialect.create("loop.fuse_sibling", [nests[sibling].top, loop], [dialect.op_type()]).result
         script.listing.name(loop, "merged_loop")
-    return loop, sum(nests[each].results for each in (group, *group.siblings))
+        results = nests[sibling].results + results
+    return loop, results
 
 
 def _annotate(loop: ir.Value, group: Group) -> None:

@@ -26,6 +26,8 @@ GLUE = "tt.glue"
 SMALL = "tt.small"
 """Marks an init that ends up no larger than one vector step of its op."""
 RESOLVE_SIZES = "memref.resolve_ranked_shaped_type_result_dims"
+_MOST_LANE_TOTALS = 1024
+"""They live on the stack, a vector of them for each row that is inside the loop."""
 
 
 class Nest:
@@ -34,7 +36,7 @@ class Nest:
         self.script = script
         self.draft = draft
         self.group = group
-        self.results = len(group.root.node.results)
+        self.results = [result.type for result in group.root.node.results]
         self.top: ir.Value
         """The group's outermost loop, always an `scf.forall`."""
         self._hosts = {stage.host for stage in group.stages.values()}
@@ -141,7 +143,8 @@ class Nest:
         op, copy = copy_operand(self.script, op, operand, len(stage.space.maps))
         self.script.listing.name(op, name_of(stage.node))
         self.script.listing.name(copy, "init_copy")
-        if not stage.space.reads(operand):
+        # Left to write into a tensor that holds something, the loop would need a buffer as large as that.
+        if not stage.space.reads(operand) and (stage.node.case or stage.node.operands[operand].is_empty):
             dialect.annotate(copy, GLUE)
         return op, copy
 
@@ -188,7 +191,7 @@ class Nest:
         op, copy = self._copy_init(stage, op, stage.space.inputs)
         op, self.top = structured.FuseIntoContainingOp(op, self.top).results
         self.script.nested[self.group.root.loops[0]] = self.top
-        self.results += 1
+        self.results.append(stage.node.results[0].type)
         dialect.fuse(copy, self.top)
         return op
 
@@ -283,7 +286,9 @@ def _lane_loop(stage: Stage) -> Loop | None:
     is_written_plainly = all(index.dim is not None for index in space.maps[-1])
     if not (loops and is_row and is_written_plainly) or any(loop.coalesced for loop in stage.loops):
         return None
-    return loops[0] if (bounds(stage, loops[0])[wide[0]].size or math.inf) > loops[0].sizes[wide[0]] else None
+    left, lanes = [extent.size or math.inf for extent in bounds(stage, loops[0])], loops[0].sizes[wide[0]]
+    totals = lanes * math.prod(left[d] for d in space.parallel)
+    return loops[0] if left[wide[0]] > lanes and totals <= _MOST_LANE_TOTALS else None
 
 
 def _loop_name(loop: Loop) -> str:

@@ -45,7 +45,7 @@ def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
     if node.case:
         return
     for number, start in starts.items():
-        if start is not None and _layout(space, number, tiles):
+        if (start is not None or not space.reads(number)) and _layout(space, number, tiles):
             _fill_in_place(draft, node, number, start)
     for unpack in (user for user in node.users if user.name == _UNPACK and user.packing):
         _unpack_into_empty(draft, node, unpack)
@@ -198,14 +198,15 @@ def _tiles(size: int | None, tile: int) -> int | None:
 
 
 def _fill_in_place(draft: Draft, node: Node, number: int, start: object) -> None:
-    """Fill the packed init directly, so that the fill comes along when the op is tiled."""
+    """Fill the packed init directly, so that the fill comes along with the op. None leaves it empty."""
     with replacement(draft) as function:
         init = function.operand(node, number)
-        function.redirect(
-            node,
-            number,
-            building.filled(building.sizes(init), building.constant(init.type.element_type, start)),
-        )
+        shape, element = building.sizes(init), init.type.element_type
+        if start is None:
+            function.redirect(node, number, building.empty(shape, element))
+        else:
+            function.redirect(node, number, building.filled(shape, building.constant(element, start)))
+    node.operands[number].is_empty = start is None
 
 
 def _unpack_into_empty(draft: Draft, node: Node, unpack: Node) -> None:

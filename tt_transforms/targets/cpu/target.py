@@ -6,7 +6,7 @@ from functools import cached_property
 
 from iree.compiler import ir
 
-from ...program import Op, Program
+from ...program import Op, Program, Type
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
 from ...scheduling.emission import dialect
@@ -84,7 +84,7 @@ class CpuTarget(Target):
             "drop_unit_loops", "Drops the dimensions of size 1 in a nest.", dispatch.drop_unit_loops, loop
         )
 
-    def finish_group(self, script: Script, group: Group, loop: ir.Value, results: int) -> None:
+    def finish_group(self, script: Script, group: Group, loop: ir.Value, results: Sequence[Type]) -> None:
         nodes = [node for each in (group, *group.siblings) for node in each.stages]
         values = (value for node in nodes if node.original for value in node.original.operands)
         constants = [value for value in values if value.producer and value.producer.name == "arith.constant"]
@@ -100,12 +100,7 @@ class CpuTarget(Target):
             lambda top: dispatch.prepare(script, top, results, **options),
             loop,
             consumes=1,
-            # Outlining renames a function only if its namesake comes first, which holds within one function.
-            variant=(
-                results,
-                *options.values(),
-                *{node.original.function for node in nodes if node.original},
-            ),
+            variant=(tuple(results) if len(results) > 1 else (), *options.values()),
         )
 
     def admit(self, script: Script, program: Program | None) -> None:
@@ -127,7 +122,7 @@ class CpuTarget(Target):
     def protect(self, script: Script, program: Program | None) -> None:
         if program:
             keep_arguments(script, program)
-        purpose = "Keeps IREE's multi-use fusion from computing only a part of a result."
+        purpose = "Keeps IREE from fusions that compute only a part of a result, or that it cannot compile."
         script.aside("isolate_partial_reads", purpose, partial_reads.isolate, script.module)
 
 

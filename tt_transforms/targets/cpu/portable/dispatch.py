@@ -5,13 +5,17 @@ loop is then fused into that dispatch, and the copy folds away. The loop's `comp
 own strategy with: vectorize what is small, bufferize, lower.
 """
 
+from collections.abc import Sequence
+
 from iree.compiler import ir
-from iree.compiler.dialects import transform
+from iree.compiler.dialects import transform, util
 from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
+from ....program import Type
 from ....scheduling.emission import Script, dialect
 from ....scheduling.emission.nests import RESOLVE_SIZES, SMALL
+from ....scheduling.primitives.replacement import mlir_type
 from ....scheduling.primitives.vectors import LARGEST_VECTOR
 from . import lowering
 
@@ -20,6 +24,7 @@ _SEED, _SHELTER, _EARLY, _NAMED, _INWARD = (
     f"tt.{mark}" for mark in ("seed", "shelter", "vectors", "named", "inward")
 )
 _APART = "tt.apart"
+_GROUP, _DISTINCT = "tt.group", "tt.distinct"
 _LOWER = "lower_dispatch"
 _TO_WORKGROUPS = (
     # A loop's step that stayed outside would count as a dynamic size, and confuse the count of workgroups.
@@ -68,21 +73,23 @@ def drop_unit_loops(loop: ir.Value) -> None:
 
 
 def prepare(
-    script: Script, loop: ir.Value, results: int, *, vectorize_early: bool, small_constants: bool
+    script: Script, loop: ir.Value, results: Sequence[Type], *, vectorize_early: bool, small_constants: bool
 ) -> None:
     """Form a dispatch that copies a group's results."""
     dialect.annotate(loop, "compilation_info", compilation_info())
     if vectorize_early:
         dialect.annotate(loop, _EARLY)
-    function, call = _outline(script, loop)
+    _reserve_name(script, dialect.parent(loop, "builtin.module"))
+    function, call = _outline(loop)
     end = dialect.match(function, "func.return")
-    copies = [dialect.copy_operand(end, number) for number in range(results)]
-    dialect.annotate(copies[0], _SEED)
-    if results > 1:
-        dialect.run_pass(function, "iree-preprocessing-make-single-dispatch-for-function")
+    copies = [dialect.copy_operand(end, number) for number in range(len(results))]
+    dialect.annotate(dialect.merge(copies), _SEED)
+    if len(results) > 1:
+        function = dialect.run_pass(function, "iree-preprocessing-make-single-dispatch-for-function")
+        _share_one_loop(script, function, results)
     else:
         # Unlike the other pass, this one takes dynamic shapes. It must not see the ops in the loop.
-        dialect.run_pass(_outline(script, copies[0])[0], "iree-dispatch-creation-form-dispatch-regions")
+        dialect.run_pass(_outline(copies[0])[0], "iree-dispatch-creation-form-dispatch-regions")
     # An executable is named after its function, so made in the payload's own it would clash with IREE's.
     wrapper = dialect.parent(call)
     for name in ("tensor.extract_slice", "tensor.empty", "arith.constant"):
@@ -90,9 +97,22 @@ def prepare(
     # Inside the dispatch, a slice needs no copy, and a filter's taps are known to LLVM.
     inward = ("tensor.extract_slice", *["arith.constant"] * small_constants)
     dialect.annotate(dialect.match(wrapper, *inward), _INWARD)
-    shelter, _ = _outline(script, wrapper)
+    shelter, _ = _outline(wrapper)
     dialect.annotate(shelter, "no_inline")
     dialect.annotate(shelter, _SHELTER)
+
+
+def _share_one_loop(script: Script, function: ir.Value, results: Sequence[Type]) -> None:
+    """Fusion clones the loop once for each result. The first clone is made to serve for them all."""
+    region = dialect.match(function, "flow.dispatch.region")
+    copies = dialect.match(region, attributes={_SEED: None})
+    dialect.fuse(dialect.match(function, "scf.forall"), region)
+    name, types = script.symbol_name("same"), list(map(mlir_type, results))
+    with script.function(name, types, types) as arguments:
+        util.ReturnOp(arguments)
+    first = dialect.nth(dialect.match(region, "scf.forall"), 0)
+    script.call(name, [dialect.results(first)], [dialect.operand(copies, 0)], after=first)
+    dialect.create("apply_dce", [region])
 
 
 def enclose(script: Script, *, seal: bool) -> ir.Value:
@@ -102,8 +122,9 @@ def enclose(script: Script, *, seal: bool) -> ir.Value:
     executable, which it leaves alone.
     """
     module = dialect.run_pass(script.module, "inline")
-    with dialect.each(dialect.match(module, attributes={_SEED: None})) as seed:
-        _move_into_dispatch(seed)
+    seeds = dialect.match(module, attributes={_SEED: None})
+    with dialect.each(dialect.merge([dialect.parent(seeds, "flow.dispatch.region")])) as region:
+        _move_into_dispatch(region)
     shelters = dialect.match(module, attributes={_SHELTER: None})
     dialect.apply_patterns(shelters, "canonicalization", RESOLVE_SIZES)
     with dialect.each(dialect.match(module, attributes={_INWARD: None})) as op:
@@ -114,7 +135,8 @@ def enclose(script: Script, *, seal: bool) -> ir.Value:
     if seal:
         for name in _TO_WORKGROUPS:
             shelters = dialect.run_pass(shelters, name)
-        module = dialect.run_pass(module, "iree-flow-outline-dispatch-regions")
+        module = script.module = dialect.run_pass(module, "iree-flow-outline-dispatch-regions")
+        _keep_sizes_distinct(script)
         loops = dialect.match(module, attributes={_EARLY: None})
         _carry_lowering(script, loops)
         _vectorize(dialect.parent(loops, "func.func"))
@@ -123,6 +145,23 @@ def enclose(script: Script, *, seal: bool) -> ir.Value:
         dialect.function_of(dialect.match(module, "func.call")), "canonicalization", RESOLVE_SIZES
     )
     return dialect.run_pass(dialect.run_pass(module, "inline", {"default-pipeline": ""}), "symbol-dce")
+
+
+def _keep_sizes_distinct(script: Script) -> None:
+    """IREE miscounts the workgroups of a dispatch whose dynamic sizes it finds, too late, to be equal."""
+    index = ir.IndexType.get()
+    with script.function(_DISTINCT, [index], [index]) as (size,):
+        util.ReturnOp([util.optimization_barrier([index], [size])])
+    with dialect.each(dialect.match(script.module, attributes={_SHELTER: None})) as shelter:
+        values = dialect.merge([dialect.operands(dialect.match(shelter, "flow.dispatch"))])
+        with dialect.each(values) as value, dialect.attempt(shelter):
+            dialect.create("iree.match.cast_compatible_type", [value], target_type=ir.TypeAttr.get(index))
+            maker = dialect.defining_op_if_any(shelter, value)
+            with dialect.each(maker) as op:
+                script.call(_DISTINCT, [value], [value], after=op, inline=False)
+            transform.MatchOperationEmptyOp(maker)
+            first = dialect.nth(dialect.match(shelter), 0)
+            script.call(_DISTINCT, [value], [value], before=first, inline=False)
 
 
 def _vectorize(functions: ir.Value) -> None:
@@ -149,12 +188,13 @@ def _carry_lowering(script: Script, loops: ir.Value) -> None:
     dialect.annotate(loops, "compilation_info", compilation_info(vectorized=True))
 
 
-def _move_into_dispatch(seed: ir.Value) -> None:
-    region = dialect.parent(seed, "flow.dispatch.region")
-    copies = dialect.match(region, "linalg.copy")
-    # Each result gets a clone of the loop. Were one to reuse a copy's empty tensor, they would not merge.
-    dialect.annotate(dialect.match(region, "tensor.empty"), _APART)
-    dialect.fuse(dialect.producer(seed, 0), region)
+def _move_into_dispatch(region: ir.Value) -> None:
+    copies = dialect.match(region, attributes={_SEED: None})
+    # No trip of the loop may reuse a copy's empty tensor.
+    dialect.annotate(dialect.producer(copies, 1), _APART)
+    with dialect.attempt(region):
+        transform.MatchOperationEmptyOp(dialect.match(region, "scf.forall"))
+        dialect.fuse(dialect.producer(copies, 0), region)
     dialect.generalize(copies)
     dialect.create("apply_cse", [region])
     # Left outside, the empty tensors that the loop writes into would become buffers to copy from.
@@ -163,10 +203,18 @@ def _move_into_dispatch(seed: ir.Value) -> None:
     )
 
 
-def _outline(script: Script, op: ir.Value) -> tuple[ir.Value, ir.Value]:
+def _reserve_name(script: Script, module: ir.Value) -> None:
+    """Outlining renames a function only if a namesake comes before it, as an imported one does."""
+    if _GROUP not in ir.SymbolTable(script.symbols.block.owner.operation):
+        with script.function(_GROUP, [], []):
+            util.ReturnOp([])
+    dialect.import_symbol(module, _GROUP)
+
+
+def _outline(op: ir.Value) -> tuple[ir.Value, ir.Value]:
     """The new function, and the call of it."""
-    name = script.symbol_name("tt.group")
-    function, call = loop_ops.LoopOutlineOp(dialect.op_type(), dialect.op_type(), op, func_name=name).results
+    types = [dialect.op_type()] * 2
+    function, call = loop_ops.LoopOutlineOp(*types, op, func_name=_GROUP).results
     dialect.annotate(function, "sym_visibility", "private")
     return function, call
 

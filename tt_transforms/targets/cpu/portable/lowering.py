@@ -46,7 +46,17 @@ def lower(loop: ir.Value) -> None:
         return function
 
     others = dialect.if_possible(function, unless_narrow)
-    dialect.run_pass(dialect.merge([_flatten_vectors(narrow), others]), LOWER_VECTORS)
+    _show_bounds(dialect.run_pass(dialect.merge([_flatten_vectors(narrow), others]), LOWER_VECTORS))
+
+
+def _show_bounds(function: ir.Value) -> None:
+    """IREE finds no bound on max(0, rows), the rows of a pad's tile that are not padding, for their buffer.
+
+    A loop over fewer than none makes no trip either, so the maximum can go.
+    """
+    rows, zero = ir.AffineDimExpr.get(0), ir.AffineConstantExpr.get(0)
+    clamped, plain = (ir.AffineMapAttr.get(ir.AffineMap.get(1, 0, each)) for each in ([zero, rows], [rows]))
+    dialect.annotate(dialect.match(function, "affine.max", attributes={"map": clamped}), "map", plain)
 
 
 def _lower_broadcasts_of_points(loop: ir.Value) -> None:

@@ -1,7 +1,9 @@
-"""Keeping IREE's multi-use fusion away from the ops that a script leaves to it.
+"""Keeping IREE's faulty fusions away from the ops that a script leaves to it.
 
-That pass computes a producer only at the points that one consumer reads, through an index such as `i + 1`,
-and hands the same result to the producer's other users. It passes by a consumer in a dispatch.
+Its multi-use fusion computes a producer only at the points that one consumer reads, through an index such as
+`i + 1`, and hands the same result to the producer's other users. It passes by a consumer in a dispatch.
+
+IREE also fuses two pads in a row with their producer, into a dispatch that it cannot compile.
 """
 
 from collections.abc import Callable
@@ -12,26 +14,48 @@ from iree.compiler.dialects.transform import loop as loop_ops
 
 from ....scheduling.emission import dialect
 from ....scheduling.emission.queries import ask, ask_all, match_structured
+from ....scheduling.model.graph import PAD
 
+_FORM_DISPATCHES = "iree-dispatch-creation-form-dispatch-regions"
 _NOT_COMPUTED = ("hal.tensor.import", "util.global.load", "arith.constant", "tensor.empty", "linalg.fill")
 
 
 def isolate(module: ir.Value) -> None:
-    """Give a dispatch of its own to each elementwise op that may read only a part of a computed tensor."""
+    """Give a dispatch of its own to each elementwise op that may read only a part of a computed tensor,
+    and to each op whose result is padded twice.
+    """
     functions = dialect.match(module, "util.func")
     ops = dialect.gather(functions, lambda function: _passing(function, _reads_a_part, _reads_a_result))
-    # Only within one outlining are the new functions sure to get names of their own.
-    shelters = loop_ops.LoopOutlineOp(dialect.op_type(), dialect.op_type(), ops, func_name="tt.part").results[
-        0
-    ]
-    dialect.annotate(shelters, "sym_visibility", "private")
-    unless_none = transform.GetParentOp(dialect.op_type(), shelters, deduplicate=True).result
+    shelters = _outlined(ops, "tt.part")
+    padded = _outlined(_padded_twice(functions), "tt.padded")
+    both = dialect.merge([shelters, padded])
+    unless_none = transform.GetParentOp(dialect.op_type(), both, deduplicate=True).result
+    dialect.run_pass(padded, _FORM_DISPATCHES)
     with dialect.each(shelters) as shelter:
         # A broadcast along a dimension of size 1 has such an index too, but only until this folds it away.
         dialect.apply_patterns(shelter, "linalg.fold_unit_extent_dims_via_reshapes")
         still_partial = dialect.function_of(_passing(shelter, _reads_a_part))
-        dialect.run_pass(still_partial, "iree-dispatch-creation-form-dispatch-regions")
+        dialect.run_pass(still_partial, _FORM_DISPATCHES)
     dialect.run_pass(unless_none, "inline", {"default-pipeline": ""})
+
+
+def _outlined(ops: ir.Value, name: str) -> ir.Value:
+    """Only within one outlining are the new functions sure to get names of their own."""
+    functions, _ = loop_ops.LoopOutlineOp(dialect.op_type(), dialect.op_type(), ops, func_name=name).results
+    dialect.annotate(functions, "sym_visibility", "private")
+    return functions
+
+
+def _padded_twice(functions: ir.Value) -> ir.Value:
+    def source(pad: ir.Value) -> ir.Value:
+        op = dialect.producer(dialect.select(dialect.producer(pad, 0), PAD), 0)
+        dialect.require(dialect.count(op), 1)
+        with ir.InsertionPoint(match_structured(op)):
+            dialect.create("match.structured.yield")
+        return op
+
+    pads = dialect.gather(functions, lambda function: dialect.match(function, PAD))
+    return dialect.merge([dialect.gather(pads, lambda pad: dialect.if_possible(pad, source))])
 
 
 def _passing(function: ir.Value, *tests: Callable[[ir.Value], None]) -> ir.Value:

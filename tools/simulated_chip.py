@@ -1,4 +1,4 @@
-"""Starts one of wolfpine 2.2's simulated chips, with its NoC mended and its traffic counted.
+"""Starts one of wolfpine 2.2's simulated chips, with a few faults mended and its traffic counted.
 
 wolfpine runs this in place of Python, as `simulated_chip.py -u -m framework.sim.ARCHITECTURE ARGUMENTS`.
 If TT_CHIP_COUNTERS names a file, that holds the running total of each of COUNTERS, as a 64-bit integer.
@@ -13,6 +13,7 @@ from types import SimpleNamespace
 import numpy as np
 from framework.bridge import DramCore
 from framework.network import tt_noc
+from framework.pe.tensix.backends.vector import VectorUnit
 
 COUNTERS = ("uploaded", "downloaded", "dram_read", "dram_written")
 BROADCAST = 1 << 5
@@ -69,6 +70,20 @@ def mend_inline_writes():
     Request.handle_inline_write_transfer = write_word
 
 
+def mend_16_bit_loads():
+    """The vector unit lacks the load of an unsigned 16-bit integer, with which ttnn pads bf16 tensors."""
+    load = VectorUnit.handle_sfpload
+
+    def load_any(unit, instruction, thread, fields):
+        if fields["instr_mod0"] != unit.MOD0_FMT_UINT16:
+            return load(unit, instruction, thread, fields)
+        for lane in filter(unit.isLaneEnabled, range(32)):
+            unit.lregs[fields["lreg_ind"]][lane] = 0
+        load(unit, instruction, thread, {**fields, "instr_mod0": unit.MOD0_FMT_LO16_ONLY})
+
+    VectorUnit.handle_sfpload = load_any
+
+
 def keep_counters(path):
     totals = np.memmap(path, np.int64, "w+", shape=len(COUNTERS))
 
@@ -98,6 +113,7 @@ if __name__ == "__main__":
     _, _, chip, *arguments = sys.argv[1:]
     mend_multicast()
     mend_inline_writes()
+    mend_16_bit_loads()
     if path := os.environ.get("TT_CHIP_COUNTERS"):
         keep_counters(path)
     sys.exit(importlib.import_module(f"{chip}.__main__").main(arguments))

@@ -76,6 +76,12 @@ class View:
         op, shape = "pad" if zeros else "extend", tuple(shape)
         if shape == self.shape:
             return self
+        if (
+            not zeros
+            and self.op == "slice"
+            and (self.inputs[0].op, self.inputs[0].shape) == ("lookup", shape)
+        ):
+            return self.inputs[0]  # whose spare lanes repeat the edge already
         source = self.inputs[0] if self.op == op else self
         return View(op, (source,), (tuple((0, new - old) for new, old in zip(shape, source.shape)),), shape)
 

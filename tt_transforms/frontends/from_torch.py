@@ -1,5 +1,6 @@
 """PyTorch modules, exported programs and .pt2 files, to linalg. PyTorch is imported only if it is needed."""
 
+import inspect
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,6 +21,16 @@ def is_from_torch(source: Any) -> bool:
 
 def is_archive(file: File) -> bool:
     return file.head.startswith(_ZIP_MAGIC)
+
+
+def with_defaults(source: Any, examples: Sequence[Any], keywords: Mapping[str, Any]) -> Mapping[str, Any]:
+    """Unless told not to, a model of `transformers` also returns a cache object, which cannot be exported."""
+    if not getattr(getattr(source, "config", None), "use_cache", False):
+        return keywords
+    left_open = list(inspect.signature(source.forward).parameters)[len(examples) :]
+    return (
+        {**keywords, "use_cache": keywords.get("use_cache", False)} if "use_cache" in left_open else keywords
+    )
 
 
 def to_linalg(

@@ -105,6 +105,7 @@ def _from_torch(
     scratch: Path,
     weights: Path | None,
 ) -> Staged:
+    keywords = from_torch.with_defaults(source, examples, keywords)
     staged = _from_module(from_torch.to_linalg(source, examples, keywords, name, weights), name, scratch)
     # With its weights in a file, the model may have none of its own to run on.
     return staged if weights else staged.made_from(originals.of_torch(source, examples, keywords))

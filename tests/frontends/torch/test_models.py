@@ -107,6 +107,12 @@ def test_one_module_serves_every_batch_and_length(make):
         kernel(**text(1, 17))
 
 
+def test_a_language_model_imports_with_its_cache_left_on():
+    model, inputs = hf.Qwen2ForCausalLM(hf.Qwen2Config(**DECODER | {"use_cache": True})).eval(), text()
+    (logits,) = tt.evaluate(tt.load(model, *inputs.values()), *map(to_numpy, inputs.values()))
+    np.testing.assert_allclose(logits, model(**inputs).logits.detach(), atol=1e-5)
+
+
 def test_minilm_embeds_padded_sentences():
     name = "sentence-transformers/all-MiniLM-L6-v2"
     model, tokenizer = hf.AutoModel.from_pretrained(name), hf.AutoTokenizer.from_pretrained(name)

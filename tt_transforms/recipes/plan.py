@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..program import Program
+from ..program import Kind, Program
 from ..scheduling import Builder, Lowering, Target
 from ..scheduling.printing import Printer, schedule_source
+from ..scheduling.recorder import Call
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Plan:
         for choice in self.choices:
             before = len(s.calls)
             choice.recipe(s, list(choice.ops), **choice.knobs)
-            taken.append(printer.lines(s.calls[before:]))
+            taken.append(printer.lines([call for call in s.calls[before:] if not _inlines_fills(s, call)]))
         return taken
 
     def source(self, name: str, steps: Sequence[Sequence[str]]) -> str:
@@ -57,3 +58,10 @@ class Plan:
         return self.source(
             name, self.apply_and_print(Builder(program, target, Lowering(kernels=True)), Printer())
         )
+
+
+def _inlines_fills(s: Builder, call: Call) -> bool:
+    """A recipe takes this step to see the formula whole. A kernel reads through fills without being told."""
+    if call.subject is not s or call.name != "inline" or s.program is None:
+        return False
+    return all(isinstance(op, int) and s.program.ops[op].kind == Kind.FILL for op in call.arguments[0])

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import jax
 import numpy as np
 import pytest
 
@@ -63,3 +64,14 @@ def test_every_op(dtype, start, schedule):
 def test_the_manual_has_the_count():
     manual = (Path(__file__).parents[3] / "docs" / "frontends.md").read_text(encoding="utf-8")
     assert re.findall(r"(\d+) of JAX's ops", manual) == [str(len(OPS))]
+
+
+def test_complex_numbers_far_from_one():
+    def measured(x, y):
+        z = jax.lax.complex(x, y)
+        quotient = (1 + 2j) / z[:4]
+        return abs(z), quotient.real, quotient.imag
+
+    x, y = np.float32([[1e25, -1e-25, 3, 0, 0, np.inf], [2e25, 1e-26, -4, 2, 0, 1]])
+    for got, expected in zip(tt.compile(tt.load(jax.jit(measured), x, y))(x, y), measured(x, y), strict=True):
+        np.testing.assert_allclose(got, expected, rtol=1e-6)

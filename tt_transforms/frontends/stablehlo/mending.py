@@ -11,7 +11,7 @@ from ..dynamic.moving import cast
 from ..dynamic.unsigned import drop_sign, is_unsigned
 from ..signs import note_signs
 from ..walking import every_op
-from . import indices, pooling, products, ranking
+from . import complexes, indices, pooling, products, ranking
 from .building import known_integers, producer
 
 
@@ -36,6 +36,8 @@ _STARTS = _Mend(indices.has_misread_starts, indices.widen_starts)
 _TOP_K = _Mend(ranking.is_top_k, ranking.top_k)
 _MENDS = {
     "chlo.top_k": _TOP_K,
+    "stablehlo.abs": _Mend(complexes.takes_complex, complexes.size),
+    "stablehlo.divide": _Mend(complexes.takes_complex, complexes.scale_quotient),
     "stablehlo.composite": _TOP_K,
     "stablehlo.custom_call": _TOP_K,
     "stablehlo.sort": _Mend(ranking.looks_like_top_k, ranking.mirror_comparison),

@@ -145,3 +145,8 @@ def test_a_loop_whose_result_is_updated_must_be_imported_first(any_payload):
         0,
         2,
     ]
+
+
+def test_a_script_has_only_the_functions_of_its_own_payload():
+    script = tt.emit(leaves_all_to_iree, functions.program("f32", ["atan2"]))
+    assert "made for another payload" in refusal(functions.program("f32", ["powf"]), script)

@@ -94,7 +94,7 @@ def power(x: Array, y: Array) -> Array:
     if exponent in range(1, _MOST_MULTIPLIED + 1):
         return elementwise(lambda base, _: functools.reduce(ufuncs.multiply, [base] * int(exponent)), x, y)
     if kind(x.dtype) == "f":
-        return elementwise(lambda a, b: ufuncs.power(a, b.astype(a.dtype)), x, y)
+        return elementwise(_whole_power if kind(y.dtype) != "f" and y.numbers is None else _real_power, x, y)
     if kind(y.dtype) != "f":
         return elementwise(lambda a, b: _integer_power(a, b.astype(INT64)), x, y)
 
@@ -103,6 +103,16 @@ def power(x: Array, y: Array) -> Array:
         return where(b == ufuncs.floor(b), _integer_power(a, b.astype(INT64)), real)
 
     return elementwise(of_integers, x, y)
+
+
+def _real_power(base: Element, exponent: Element) -> Element:
+    return ufuncs.power(base, exponent.astype(base.dtype))
+
+
+def _whole_power(base: Element, exponent: Element) -> Element:
+    """As a float, a large odd exponent is even."""
+    real = _real_power(base, exponent)
+    return where(ufuncs.logical_and((exponent & 1) != 0, base < 0), -abs(real), real)
 
 
 def _integer_power(base: Element, exponent: Element) -> Element:

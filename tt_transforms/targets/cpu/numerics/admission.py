@@ -8,8 +8,10 @@ from iree.compiler.dialects import transform
 
 from ....frontends.building import dialect
 from ....frontends.control_flow import JOINS
+from ....frontends.walking import every_op
 from ....program import Program
 from ....scheduling.emission import Script
+from ....scheduling.emission.forms import OTHER_PAYLOAD
 from ....scheduling.emission.queries import NEEDS_PAYLOAD, ask, match_structured
 from .accumulators import MOST_TILED_TERMS, SCAN
 from .corrections import CARRIED
@@ -29,8 +31,19 @@ def admit(script: Script, program: Program | None) -> None:
     if program is None:
         purpose = "Fails on the sums, slices and loops that IREE would get wrong."
         script.aside("admit", purpose, partial(_admit_any, script), script.module)
-    elif any(op.name == _BARRIER for op in program.root.walk()):
+        return
+    names = {op.name for op in every_op(program.module.operation)}
+    if _BARRIER in names:
         dialect.require(dialect.count(dialect.match(script.module, _BARRIER)), 0, _MISPLACED, "gt")
+    if absent := [name for name in CARRIED if name not in names]:
+        message = f"{OTHER_PAYLOAD}, which lacked a function that IREE gets wrong"
+        purpose = "Fails on a function for which this script has no replacement."
+        script.aside(
+            "admit",
+            purpose,
+            lambda module: _require_none(dialect.match(module, *absent), message),
+            script.module,
+        )
 
 
 def _admit_any(script: Script, module: ir.Value) -> None:

@@ -46,3 +46,13 @@ def test_a_schedule_fuses_the_stages_of_a_traced_function(normal):
     kernel = tt.compile(tt.trace(dense, *arrays), fused)
     assert kernel.dispatches == 1
     np.testing.assert_allclose(kernel(*arrays), dense(*arrays), atol=1e-5)
+
+
+@pytest.mark.parametrize("axis", [0, -1, None])
+def test_a_tag_reaches_a_reduction_that_keeps_its_axes(axis):
+    def share(x):
+        return x / tt.tag((x * x).sum(axis, keepdims=True), "total")
+
+    program = tt.trace(share, np.ones((4, 6), np.float32))
+    assert [op.kind for op in program.ops if "total" in op.tags] == ["reduction"]
+    assert "linalg.copy" not in str(program)

@@ -190,3 +190,13 @@ def test_the_program_is_left_as_it_was():
     before = program.module.operation.get_asm(enable_debug_info=True)
     tt.explain(program)
     assert program.module.operation.get_asm(enable_debug_info=True) == before
+
+
+def test_a_stencil_of_slices_is_told_by_the_ops_that_compute():
+    def blur(x):
+        across = tt.tag(x[:, :-2] + x[:, 1:-1] + x[:, 2:], "across")
+        return across[:-2] + across[1:-1] + across[2:]
+
+    report = tt.explain(tt.trace(blur, *zeros((34, 66))))
+    assert report.groups[0].unfused_bytes == F32 * (34 * 66 + 2 * 34 * 64 + 32 * 64)
+    assert "slice" not in str(report)

@@ -92,7 +92,7 @@ class RunReport:
         verdict = f"match {f'those of {self.reference}' if self.is_original else source}"
         rows = {
             "program": f"{self.payload}, scheduled by {self.schedule}" if off else self.payload,
-            "ran on": self.ran_on + (f", with {self.driver}" if self.scheduled.runs else ""),
+            "ran on": self.ran_on + (f", with the driver {self.driver}" if self.scheduled.runs else ""),
             "values": f"{verdict if off else 'not checked, as it is compiled already'}, on {self.inputs}",
             "largest error": off and f"{off.error:.2g} ({off.relative:.2g} of the largest value)",
             "scheduled": self.scheduled,

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 
 from ..program import Index, Kind, Op, Value
-from ..program.names import RESHAPES
+from ..program.names import RESHAPES, SLICE
 from .facts import Stage
 from .trips import padding_of, slice_of
 from .words import dimension_names, label
@@ -19,7 +19,10 @@ _DYNAMIC = 2**40
 def stages(
     ops: Sequence[Op], tile: Sequence[int | None], recomputation: Callable[[Op], float | None] | None
 ) -> tuple[Stage, ...]:
-    """The inputs that are read with a halo, then the ops. Without `recomputation`, only halos repeat work."""
+    """The inputs that are read with a halo, then the ops but for slices.
+
+    Without `recomputation`, only halos repeat work.
+    """
     needed = _regions(ops, tuple((0, (size or _DYNAMIC) - 1) for size in tile))
     one, two = (_regions(ops, ((0, last),) * len(tile)) for last in (0, 1))
     found = []
@@ -27,6 +30,8 @@ def stages(
         needed, key=lambda v: (v.producer.position or 0) if v.producer in ops and v.producer else -1
     ):
         op = value.producer if value.producer in ops else None
+        if op and op.name == SLICE and op is not ops[-1]:
+            continue
         whole = _sizes(_whole(value))
         sizes = [min(pair) for pair in zip(_sizes(needed[value]), whole)]
         # What a tile of one element needs, less what each further element adds.
@@ -102,7 +107,7 @@ def _viewed(op: Op, region: Region) -> Region | None:
     spans = []
     if op.name == "tensor.pad":
         spans = [(-low, 1, span) for (low, _), span in zip(padding_of(op), region) if isinstance(low, int)]
-    elif op.name == "tensor.extract_slice":
+    elif op.name == SLICE:
         spans = [
             (offset, stride, (0, 0) if place is None else region[place])
             for offset, _, stride, place in slice_of(op)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from ..program.names import SLICE
 from .facts import Change, Group, Kernel, Stage, Unfused
 from .words import amount, numbers, shape
 
@@ -86,7 +87,9 @@ def _matched(report: "Report") -> Iterator[str]:
 
 
 def _ops(report: "Report", positions: Iterable[int]) -> Iterator[str]:
-    ops = (op for op in map(report.ops.__getitem__, positions) if op.kind != "fill")
+    """A stencil has many slices for each op that computes, so they are left out like fills."""
+    every = map(report.ops.__getitem__, positions)
+    ops = (op for op in every if op.kind != "fill" and op.name != SLICE)
     return _table(
         (f"#{op.position}", op.name, op.kind, op.type, " ".join(op.axes), ", ".join(op.tags)) for op in ops
     )

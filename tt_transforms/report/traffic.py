@@ -1,5 +1,6 @@
 """Dispatches and the bytes that they move."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from iree.compiler import ir
 from .. import toolchain
 from ..program import Op, Program, Value
 from ..program.contexts import new_context
-from ..program.names import ALL_RESHAPES
+from ..program.names import ALL_RESHAPES, SLICE
 from ..program.types import DTYPES
 from ..program.work import inputs_of
 from ..targets.cpu.flags import for_this_machine, with_defaults
@@ -46,9 +47,22 @@ def boundary_bytes(ops: Collection[Op]) -> int:
     return _size({*inputs_of(inside), *written})
 
 
-def unfused_bytes(ops: Iterable[Op]) -> int:
-    """What the same ops move one by one. A reshape moves nothing."""
-    return sum(boundary_bytes([op]) for op in ops if op.name not in ALL_RESHAPES)
+def unfused_bytes(ops: Collection[Op]) -> int:
+    """What the same ops move one by one. A reshape moves nothing, and nor does a slice that they read."""
+    slices = {op for op in ops if op.name == SLICE and all(user in ops for user in op.results[0].users)}
+    return sum(_moved(op, slices) for op in ops if op.name not in ALL_RESHAPES and op not in slices)
+
+
+def _moved(op: Op, slices: set[Op]) -> int:
+    """Slices that overlap, as a stencil's do, are no more than their source."""
+    parts: dict[Value, list[Value]] = defaultdict(list)
+    for value in inputs_of([op]):
+        source = value
+        while source.producer and source.producer in slices:
+            source = source.producer.operands[0]
+        parts[source].append(value)
+    read = sum(min(_size([source]), _size(values)) for source, values in parts.items())
+    return read + _size(value for value in op.results if value.users)
 
 
 def _size(values: Iterable[Value]) -> int:

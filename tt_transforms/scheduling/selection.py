@@ -90,7 +90,8 @@ class Selection(Sequence[OpHandle]):
 
     def _known(self, what: str) -> Sequence[OpHandle]:
         if self._recorder.draft.program is None:
-            raise self._recorder.error(needs_payload(what).reason)
+            loop = "`for op in s.match(...)`, which serves any payload"
+            raise self._recorder.error(needs_payload(what).reason, choices=[loop])
         return self._handles
 
     def __repr__(self) -> str:

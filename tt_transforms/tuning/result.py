@@ -57,7 +57,7 @@ class Tuned:
         if self.changes:
             changes = ", ".join(f"{name}={value!r}" for name, value in self.changes.items())
             lines = [
-                f"{self.speedup:.2f}x {self.started_from}: {before} -> {after}, {self.method}",
+                f"{self.speedup:.2f}x as fast as {self.started_from}: {before} -> {after}, {self.method}",
                 f"with {changes}",
             ]
         else:

@@ -111,13 +111,24 @@ def _with_tags_in_place(module: ir.Module, name: str) -> ir.Module:
     for marker in [op for op in every_op(module.operation) if _TAGS in op.attributes]:
         tags, value = marker.attributes[_TAGS], marker.operands[0]
         del marker.attributes[_TAGS]
-        is_computed = isinstance(value, ir.OpResult) and value.owner.name.startswith("linalg.")
+        maker = _maker(value)
         for each in tags:
-            (value.owner if is_computed else marker).attributes[each.name] = each.attr
-        if is_computed:
+            (marker if maker is None else maker).attributes[each.name] = each.attr
+        if maker is not None:
             marker.result.replace_all_uses_with(value)
             marker.erase()
     return module
+
+
+def _maker(value: ir.Value) -> ir.OpView | None:
+    """The linalg op that computes a value, seen through the axes of size 1 that `keepdims` adds."""
+    if not isinstance(value, ir.OpResult):
+        return None
+    op = value.owner
+    if op.name == "tensor.expand_shape":
+        before, after = ([size for size in each.type.shape if size != 1] for each in (op.operands[0], value))
+        return _maker(op.operands[0]) if before == after else None
+    return op if op.name.startswith("linalg.") else None
 
 
 def _stand_ins(example: Any, main: Function) -> Any:

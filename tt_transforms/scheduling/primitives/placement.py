@@ -65,7 +65,7 @@ def settle(stage: Stage) -> None:
             raise ScheduleError(
                 f"its users need {tiles} different tiles of this op on every trip; the limit is {MOST_TILES}",
                 op=each.node,
-                choices=["end the group here, and start another"],
+                choices=["leave this step out, and `tile` the op in a group of its own"],
             )
     if stage.host and stage.host.owner.host and not has_one_copy(stage.host.owner):
         raise ScheduleError(

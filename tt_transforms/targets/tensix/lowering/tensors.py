@@ -391,7 +391,10 @@ def is_view(op: Op) -> bool:
 def _no_inner_blocks() -> Unsupported:
     return Unsupported(
         "TT-Lang computes a block whole, so only a kernel's last op may have loops over its result",
-        choices=["tile only the reductions of the ops before it, each by one size or by sizes that divide"],
+        choices=[
+            "in the ops that are computed at this line's loops, tile only reductions such as `k`",
+            "give a reduction one size, or sizes that divide each other",
+        ],
     )
 
 

@@ -87,6 +87,18 @@ def convnet():
     return exported(model, lambda m, x: m(x), calls[0], [{0: "batch", 2: "height", 3: "width"}]), calls
 
 
+def decoder():
+    nn = torch.nn
+    model = nn.Sequential(
+        *(nn.Conv2d(3, 24, 3, 1, 1), nn.GroupNorm(4, 24), nn.SiLU()),
+        *(nn.Upsample(scale_factor=2, mode="bilinear"), nn.Conv2d(24, 6, 1), nn.GroupNorm(1, 6)),
+    )
+    for parameter in model[1].parameters():
+        nn.init.normal_(parameter)
+    calls = convnet()[1]
+    return exported(model, lambda m, x: m(x), calls[0], [{0: "batch", 2: "height", 3: "width"}]), calls
+
+
 def outermost_ops(program):
     return Counter(
         op.name for op in every_op(program.module.operation) if op.parent and op.parent.name.endswith("func")
@@ -106,7 +118,7 @@ RUNNERS = [evaluated, pytest.param(tt.compile, marks=pytest.mark.slow)]
 
 
 @pytest.mark.parametrize("runner", RUNNERS)
-@pytest.mark.parametrize("make", [bert, llama, convnet])
+@pytest.mark.parametrize("make", [bert, llama, convnet, decoder])
 def test_one_module_serves_every_size(make, runner):
     model, calls = make()
     assert not SIZES_AS_TENSORS & outermost_ops(imported(model)).keys()
@@ -115,6 +127,11 @@ def test_one_module_serves_every_size(make, runner):
         results = kernel(*inputs)
         case = Case("", "", model, inputs, runtime_results(model, inputs))
         assert case.fault_in(results if isinstance(results, tuple | list) else [results]) is None
+
+
+def test_a_group_norm_reshapes_only_its_statistics():
+    loops = [op.results[0].type for op in tt.load(decoder()[0]).ops if op.name == "linalg.generic"]
+    assert not [each for each in loops if each.shape == (None, 4, None)]
 
 
 def quantized(form, model, inputs, file):

@@ -34,6 +34,8 @@ class Array(NDArrayOperatorsMixin):
     """The integers that this was dequantized from, for a product to use in its place."""
     counts_from: Size | None = None
     """The first element, if they count up by one as positions do. Gathering is then slicing."""
+    unreshaped: "Array | None" = None
+    """If this is a reshape of a computed array, that array."""
 
     def __array_ufunc__(self, ufunc: np.ufunc, _: str, *operands: Any, **out: Any) -> "Array":
         return elementwise(ufunc, *operands, dtype=BOOL if ufunc.__name__ in PREDICATES else None)

@@ -50,6 +50,8 @@ def reshape(x: Array, shape: Sequence[Size]) -> Array:
     shape = tuple(map(sizes.plain, shape))
     if shape == x.shape:
         return x
+    if x.unreshaped is not None and x.unreshaped.shape == shape:
+        return x.unreshaped
     sizes.unify_counts(x.shape, shape)
     if x.known is not None and sizes.is_static(shape):
         return constant(x.known.reshape(shape), x.dtype)
@@ -65,7 +67,9 @@ def reshape(x: Array, shape: Sequence[Size]) -> Array:
         wanted = sizes.mixed(shape if new else [1] * len(shape))
         type_ = tensor_type(shape if new else wanted, x.dtype)
         value = tensor.expand_shape(type_, value, new, dynamic(wanted), static(wanted))
-    return replace(computed(value, shape, x.dtype), counts_from=x.counts_from)
+    return replace(
+        computed(value, shape, x.dtype), counts_from=x.counts_from, unreshaped=x if x.known is None else None
+    )
 
 
 def _groups(old: Shape, new: Shape) -> tuple[list[list[int]], list[list[int]]]:

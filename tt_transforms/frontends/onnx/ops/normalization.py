@@ -113,8 +113,45 @@ def skip_rms_norm(
     return _after_skip([x, skip, bias], scale, None, epsilon, centres=False)
 
 
+def _in_groups(x: Array, groups: int, epsilon: float, scale: Array, bias: Array) -> Array:
+    """Only the statistics are reshaped, so the convolutions around keep their shapes and their layout.
+
+    `scale` and `bias` have an element for each group or for each channel.
+    """
+    (batch, channels, *_), space = x.shape, range(2, x.rank)
+    grouped = [groups, sizes.floor_divide(channels, groups)]
+
+    def by_channel(of_groups: Array) -> Array:
+        outer = of_groups.shape[:-1]
+        spread = layout.broadcast_to(layout.unsqueeze(of_groups, len(outer) + 1), [*outer, *grouped])
+        return layout.reshape(spread, [*outer, channels, *[1] * len(space)])
+
+    def group_mean(values: Array) -> Array:
+        return mean(layout.reshape(mean(values, space), [batch, *grouped]), [2])
+
+    deviations = x.widened() - by_channel(group_mean(x))
+    y = deviations * by_channel(1 / ufuncs.sqrt(group_mean(ufuncs.square(deviations)) + epsilon))
+    scale, bias = (
+        by_channel(p) if p.shape == (groups,) else layout.along(p, 1, x.rank) for p in (scale, bias)
+    )
+    return _scaled(y, scale, bias)
+
+
 @lowers("InstanceNormalization")
 def instance_norm(x: Array, scale: Array, bias: Array, *, epsilon: float = 1e-5) -> Array:
+    # Exporters write a group norm as this op between two reshapes.
+    if (
+        (image := x.unreshaped) is not None
+        and x.rank == 3 < image.rank
+        and sizes.same(x.shape[0], image.shape[0])
+    ):
+        groups, channels = x.shape[1], image.shape[1]
+        if (
+            sizes.is_static([groups, channels])
+            and channels % groups == 0
+            and scale.shape == bias.shape == (groups,)
+        ):
+            return layout.reshape(_in_groups(image, groups, epsilon, scale, bias), x.shape)
     y = _standardized(x, range(2, x.rank), epsilon)[0]
     return _scaled(y, layout.along(scale, 1, x.rank), layout.along(bias, 1, x.rank))
 
@@ -130,11 +167,9 @@ def group_norm(
     stash_type: int = 1,
     node: Node,
 ) -> Array:
-    grouped = layout.replaced(x.shape, 1, num_groups, sizes.floor_divide(x.shape[1], num_groups))
-    y = _standardized(layout.reshape(_stashed(x, stash_type), grouped), range(2, len(grouped)), epsilon)[0]
-    if node.opset >= 21:  # until then, there was one scale for each group
-        y = layout.reshape(y, x.shape)
-    return layout.reshape(_scaled(y, layout.along(scale, 1, y.rank), layout.along(bias, 1, y.rank)), x.shape)
+    count = x.shape[1] if node.opset >= 21 else num_groups  # until then, there was one scale for each group
+    sizes.unify_shapes(scale.shape, [count])
+    return _in_groups(_stashed(x, stash_type), num_groups, epsilon, scale, bias)
 
 
 @lowers("BatchNormalization")

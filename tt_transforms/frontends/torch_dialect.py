@@ -78,7 +78,7 @@ def _is_right(op: ir.Operation) -> bool:
     if not elements or op.name in _PLUMBING or op.name == "torch.prim.ListConstruct":
         return not _is_wrong(op)
     stem = [*aten_name(op).split("."), ""][1]
-    if stem == "matmul" and any(is_tensor(x) and tensor_type(x).rank < 2 for x in op.operands):
+    if stem == "matmul" and any(is_tensor(x) and len(tensor_type(x).shape) < 2 for x in op.operands):
         return False
     return stem in _RIGHT_ON_F32.split() and set(elements) == {"f32"} and not _is_wrong(op)
 

@@ -145,3 +145,13 @@ def test_only_an_op_that_iree_gets_wrong_is_refused():
     with pytest.raises(tt.PayloadError, match=r":2: torch.aten.clamp_min can give wrong .* only tensors"):
         tt.load(text)
     assert tt.load(text.replace("clamp_min", "leaky_relu")).ops
+
+
+def test_a_product_with_a_vector_which_iree_refuses():
+    batch, rows = "!torch.vtensor<[2,1,4,3],f32>", "!torch.vtensor<[2,1,4],f32>"
+    text = f"""func.func @main(%x: {batch}, %v: {ROW}) -> {rows} {{
+      %y = torch.aten.matmul %x, %v : {batch}, {ROW} -> {rows}
+      return %y : {rows}
+    }}"""
+    x, v = np.arange(24, dtype=np.float32).reshape(2, 1, 4, 3), np.float32([1, 2, 3])
+    np.testing.assert_array_equal(tt.evaluate(tt.load(text), x, v)[0], x @ v)

@@ -200,3 +200,10 @@ def test_a_stencil_of_slices_is_told_by_the_ops_that_compute():
     report = tt.explain(tt.trace(blur, *zeros((34, 66))))
     assert report.groups[0].unfused_bytes == F32 * (34 * 66 + 2 * 34 * 64 + 32 * 64)
     assert "slice" not in str(report)
+
+
+def test_the_starter_for_tensix_names_a_fused_reshape(tmp_path):
+    program = tt.trace(lambda x: x / np.sqrt((x * x).sum(-1, keepdims=True)), *zeros((64, 96)))
+    (tmp_path / "start.py").write_text(tt.explain(program, target="n150").starter)
+    starter, auto = (tt.explain(program, each, target="n150") for each in (tmp_path / "start.py", "auto"))
+    assert len(auto.groups) == 1 and starter.groups == auto.groups

@@ -4,6 +4,7 @@ import inspect
 import sys
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 from iree.compiler.dialects import transform
 
@@ -237,3 +238,18 @@ def work_to_schedule(length, one_group):
 def test_work_grows_in_step_with_the_program(one_group):
     for small, large in zip(work_to_schedule(20, one_group), work_to_schedule(200, one_group)):
         assert large < 12 * small
+
+
+def test_a_refusal_names_what_lies_between_two_ops():
+    def chain(x):
+        first = tt.tag(np.exp(x), "first")
+        return tt.tag(tt.tag(first[1:] + first[:-1], "second") * 2, "third")
+
+    def skip_one(s):
+        s.match(attr="third").one().fuse_into(s.match(attr="first").one().tile({"x": 4}))
+
+    stencil = tt.trace(chain, np.ones((9, 8), np.float32))
+    with pytest.raises(tt.ScheduleError, match=r"#3 linalg\.generic .* is between this one and the loop"):
+        tt.emit(skip_one, stencil)
+    with pytest.raises(tt.ScheduleError, match=r"through a slice.* needs a generated CPU kernel"):
+        tt.emit(lambda s: s.match(attr="first").one().inline(), stencil, target="n150")

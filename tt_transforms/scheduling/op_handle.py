@@ -35,11 +35,12 @@ class OpHandle:
     def __init__(self, recorder: Recorder, ref: OpRef) -> None:
         self._recorder = recorder
         self.ref = ref
+        self._first_node = ref.node  # fusing a reshape puts another op in its place
 
     @property
     def fact(self) -> Op | None:
         """The payload op that it began as. None with no payload, and for an op that a step made."""
-        return self._recorder.draft.nodes[self.ref.node].original
+        return self._recorder.draft.nodes[self._first_node].original
 
     @property
     def position(self) -> int | None:

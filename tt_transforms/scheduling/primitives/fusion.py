@@ -175,6 +175,13 @@ def not_a_consumer(node: Node, group: Group) -> ScheduleError:
         return ScheduleError(
             reason, op=node, choices=["compute_at, which moves a producer into its consumer's loop"]
         )
+    after = reachable([group.root.node], lambda each: each.users) - group.stages.keys()
+    if between := [each for each in node.sources if each in after]:
+        return ScheduleError(
+            f"`fuse_into` moves one op, and {between[0]} is between this one and the loop",
+            op=node,
+            choices=["fuse the ops between first", "tile this op, and `compute_at` its producers there"],
+        )
     reason = "`fuse_into` needs a loop of an op that this one reads, and that is the last of its group"
     return ScheduleError(
         reason, op=node, choices=(str(each) for each in node.sources if each.kind != Kind.FILL)

@@ -11,7 +11,7 @@ from ...program import Index, Kind
 from ..model import Draft, Node, OpRef
 from ..model.inits import is_input_of
 from . import building
-from .checks import rewritable, space_of
+from .checks import kernels_only, rewritable, space_of
 from .replacement import replacement
 from .unseen import inline_unseen
 
@@ -36,6 +36,8 @@ def inline(draft: Draft, ref: OpRef) -> None:
     users = [
         user for user in node.users if user.space and not user.consumed and is_input_of(user, node.results[0])
     ]
+    if not users and any(user.is_view for user in node.users):
+        raise kernels_only(draft, node, "`inline` through a slice, a pad or a reshape")
     if not users:
         raise ScheduleError(
             "`inline` would do nothing: no linalg op has this one as an input",

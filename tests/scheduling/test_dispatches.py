@@ -70,3 +70,20 @@ def test_a_reduction_may_be_the_outer_loop_of_many_rows():
         s.match(attr="largest").one().tile({"k": 16, "x": 1})
 
     check(p.text(p.reduce("largest", p.argument(3000, 40), MAX)), columns_first, p.inputs(), portable=True)
+
+
+def test_several_results_of_dynamic_size_are_refused():
+    text = """#each = affine_map<(i) -> (i)>
+    func.func @main(%x: tensor<?xf32>) -> (tensor<?xf32>, tensor<?xf32>) {
+      %r:2 = linalg.generic {indexing_maps = [#each, #each, #each], iterator_types = ["parallel"]}
+          ins(%x : tensor<?xf32>) outs(%x, %x : tensor<?xf32>, tensor<?xf32>) attrs = {both} {
+      ^bb0(%a: f32, %b: f32, %c: f32):
+        %minus = arith.negf %a : f32
+        %size = math.absf %a : f32
+        linalg.yield %minus, %size : f32, f32
+      } -> (tensor<?xf32>, tensor<?xf32>)
+      return %r#0, %r#1 : tensor<?xf32>, tensor<?xf32>
+    }"""
+    with pytest.raises(tt.ScheduleError, match="several results of dynamic size") as caught:
+        tt.emit(tt.schedule(lambda s: s.match(attr="both").one().tile({"x": 4})), text)
+    assert caught.value.at.file == __file__

@@ -70,6 +70,7 @@ class CpuTarget(Target):
 
     def check_group(self, group: Group) -> None:
         accumulators.require_short_sums(group)
+        dispatch.require_one_dispatch(group)
         # IREE gives each worker thread as much local memory as its core has L2 cache.
         memory.assign_memory(group, self.machine.l2)
 

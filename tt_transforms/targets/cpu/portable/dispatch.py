@@ -12,9 +12,11 @@ from iree.compiler.dialects import transform, util
 from iree.compiler.dialects.transform import loop as loop_ops
 from iree.compiler.dialects.transform import structured
 
+from ....errors import ScheduleError
 from ....program import Type
 from ....scheduling.emission import Script, dialect
 from ....scheduling.emission.nests import RESOLVE_SIZES, SMALL
+from ....scheduling.model import Group
 from ....scheduling.primitives.replacement import mlir_type
 from ....scheduling.primitives.vectors import LARGEST_VECTOR
 from . import lowering
@@ -48,6 +50,17 @@ _BOUND_BUFFERS = ("lower-affine", "iree-codegen-pad-dynamic-alloc")
 def workgroup_mapping(dimension: int) -> ir.Attribute:
     """The only mapping that IREE accepts on a loop that is in a dispatch from the start."""
     return ir.Attribute.parse(f"#iree_linalg_ext.split_reduction_mapping<{dimension}>")
+
+
+def require_one_dispatch(group: Group) -> None:
+    root = group.root.node
+    if len(root.results) > 1 and not all(result.type.is_static for result in root.results):
+        raise ScheduleError(
+            "IREE cannot make one dispatch of a loop that has several results of dynamic size",
+            at=group.at,
+            op=root,
+            choices=["static sizes", "leave the op unscheduled", "compute_at a loop of its consumer"],
+        )
 
 
 def drop_unit_loops(loop: ir.Value) -> None:

@@ -235,7 +235,7 @@ def test_a_feature_map_is_resized_with_its_channels_last(is_open):
 def test_alike_gathers_may_come_before_and_after_what_one_of_them_reads():
     class Twice(nn.Module):
         def forward(self, table, ids):
-            first = table[ids]
+            first = table.abs()[ids]
             return (first.cumsum(0) + 1)[ids], first
 
     table, ids = torch.arange(24.0).view(6, 4), torch.tensor([5, 0, 3, 3, 1, 2])

@@ -1,6 +1,6 @@
 from itertools import groupby
 
-from tt_transforms.tuning import timing
+from tt_transforms.targets.cpu import timing
 
 
 def test_contenders_take_turns_and_a_slow_one_stops_early(monkeypatch):

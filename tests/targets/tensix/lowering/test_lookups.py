@@ -24,6 +24,7 @@ def test_a_constant_table_is_looked_up_exactly(dtype, axis):
     report = tt.run(lambda ids: jnp.take(table, ids, axis, mode="wrap"), inputs=[IDS], target="n150")
     np.testing.assert_array_equal(report.outputs[0], np.take(table, IDS, axis))
     assert reads_no_floats(report.fields())
+    assert report.fields()["kernels"][0]["data_format"] == ("f32" if dtype == np.float32 else "bf16")
 
 
 def test_only_the_ids_of_an_embedding_go_up():

@@ -35,7 +35,9 @@ def lay_out(
     """The best kernel for a tiling, or the one for a given `split`. It may still overflow."""
     if options.data_format is None:
         values = [value for op in tiling.ops for value in (*op.operands, *op.results) if value.type.is_tensor]
-        is_bf16 = {value.type.element for value in values} - {"i1"} == {"bf16"}
+        is_bf16 = {value.type.element for value in values if not value.type.element.startswith("i")} == {
+            "bf16"
+        }
         options = replace(options, data_format="bf16" if is_bf16 else "f32")
     kernels, parallel = [], [loop for loop in tiling.parallel if loop.size > 1]
     for each in [split] if split else splits(tiling.parts[0].shape):

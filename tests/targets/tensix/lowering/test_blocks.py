@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from jax import lax
 
-from tests.targets.tensix.support import normal, run_in_kernels
+from tests.targets.tensix.support import normal, only_kernel, run_in_kernels
 from workloads.programs import conv
 
 
@@ -39,6 +39,10 @@ def test_spare_lanes_that_hold_zeros(name):
 
     x = np.abs(*normal((23, 13))) + np.float32(0.1)
     assert not run_in_kernels(function, [-100 - x if "negative" in name else x])["redone_on_cpu"]
+
+
+def test_whole_tiles_need_no_mask():
+    assert "mask" not in only_kernel(lambda x: jnp.log(jax.nn.softmax(x)), normal((64, 64))).source
 
 
 def test_a_nan_that_is_chosen():

@@ -232,7 +232,7 @@ class Graph:
         """
         if node.number is not None or (node.kind == "load" and node.detail.is_constant):
             return node
-        sides = frozenset(side for side in SIDES if node.extent[side])
+        sides = frozenset(side for side in SIDES if node.extent[side] and frame[side])
         guards = tuple(guard for guard in domain if not guard.always and sides_of(guard) <= sides)
         closed = frozenset(side for side in sides if frame.length(side) % TILE)
         for mask in _masks(NEUTRAL[bound], 1.0, frame, guards, closed):

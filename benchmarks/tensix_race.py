@@ -2,8 +2,7 @@
 
     python -m benchmarks.tensix_race .tensix-env/python-chip [CASE]...
 
-Both sides get the same bf16 arguments in DRAM, and leave their result there. ttnn has its default settings,
-unless a case says otherwise.
+Both sides get the same bf16 arguments in DRAM, leave their result there, and multiply at the same fidelity.
 Matrix-unit cycles and Tensix instructions are summed over the cores.
 """
 
@@ -16,6 +15,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 
@@ -27,8 +27,12 @@ import sys, numpy, torch, ttnn
 device = ttnn.open_device(device_id=0)
 arrays = [torch.from_numpy(numpy.load(file)) for file in sys.argv[1:]]
 x, w = (ttnn.from_torch(each, ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device) for each in arrays)
-exact = ttnn.WormholeComputeKernelConfig(math_fidelity=ttnn.MathFidelity.HiFi4)
-numpy.save("output0.npy", ttnn.to_torch({}).float().numpy())
+# ttnn's default is to add partial sums as it packs them, which gives wrong values on the simulator.
+config = ttnn.WormholeComputeKernelConfig(math_fidelity=ttnn.MathFidelity.{fidelity}, packer_l1_acc=False)
+matmul = lambda a, b: ttnn.matmul(a, b, compute_kernel_config=config)
+# Left alone, an elementwise op starts every core, which takes the simulator very long and adds instructions.
+one_core = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(0, 0))])
+numpy.save("output0.npy", ttnn.to_torch({peer}).float().numpy())
 ttnn.close_device(device)
 """
 _TOLERANCE = 5e-2
@@ -38,12 +42,27 @@ class Case(NamedTuple):
     function: Callable[..., Any]
     shapes: tuple[tuple[int, int], tuple[int, int]]
     peer: str
+    fidelity: str = "HiFi2"
+    """The default is that of ttnn's bf16 matmul."""
+    is_peer_right: bool = True
+    """Whether the simulator gives ttnn's values, so that they can be checked as ours are."""
+
+
+def chain(x: Any, w: Any) -> Any:
+    centred = x - jnp.mean(x, -1, keepdims=True)
+    return jax.nn.relu((centred * jax.lax.rsqrt(jnp.mean(centred * centred, -1, keepdims=True) + 1e-5)) @ w)
 
 
 CASES = {
-    "matmul": Case(jnp.matmul, ((64, 256), (256, 64)), "ttnn.matmul(x, w)"),
-    "matmul, ttnn at HiFi4": Case(
-        jnp.matmul, ((64, 256), (256, 64)), "ttnn.matmul(x, w, compute_kernel_config=exact)"
+    "matmul, ttnn's defaults": Case(
+        jnp.matmul, ((64, 256), (256, 64)), "ttnn.matmul(x, w)", is_peer_right=False
+    ),
+    "matmul at HiFi2": Case(jnp.matmul, ((64, 256), (256, 64)), "matmul(x, w)"),
+    "matmul at HiFi4": Case(jnp.matmul, ((64, 256), (256, 64)), "matmul(x, w)", "HiFi4"),
+    "norm, dense and relu": Case(
+        chain,
+        ((128, 64), (64, 64)),
+        "ttnn.relu(matmul(ttnn.layer_norm(x, epsilon=1e-5), w), sub_core_grids=one_core)",
     ),
 }
 
@@ -78,19 +97,20 @@ def race(python: str, case: Case) -> tuple[list[int], list[int]]:
     floats = [np.asarray(each, np.float32) for each in inputs]
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        files = tt.kernels(
-            case.function, "tensix", knobs={"data_format": "bf16"}, examples=inputs, target="p150"
-        ).files()
-        for file, content in (files | {"peer.py": _PEER.format(case.peer)}).items():
+        knobs = {"data_format": "bf16", "fidelity": case.fidelity}
+        files = tt.kernels(case.function, "tensix", knobs=knobs, examples=inputs, target="p150").files()
+        peer = _PEER.format(peer=case.peer, fidelity=case.fidelity)
+        for file, content in (files | {"peer.py": peer}).items():
             (folder / file).write_bytes(content.encode() if isinstance(content, str) else content)
         for number, array in enumerate(floats):
             np.save(folder / f"{number}.npy", array)
-        ours, expected = count(python, folder / "model.py"), np.asarray(case.function(*floats))
-        # Only ours can be checked: with its default settings, ttnn's matmul is wrong on the simulator.
-        np.testing.assert_allclose(
-            np.load(folder / "output0.npy"), expected, atol=_TOLERANCE * np.abs(expected).max()
-        )
-        return ours, count(python, folder / "peer.py")
+        expected, counts = np.asarray(case.function(*floats)), []
+        for script in "model.py", "peer.py":
+            counts.append(count(python, folder / script))
+            if script == "model.py" or case.is_peer_right:
+                got, allowed = np.load(folder / "output0.npy"), _TOLERANCE * np.abs(expected).max()
+                np.testing.assert_allclose(got, expected, atol=allowed, err_msg=script)
+        return counts[0], counts[1]
 
 
 def main(python: str, *names: str) -> None:

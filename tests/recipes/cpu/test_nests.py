@@ -73,6 +73,11 @@ CASES = {
         [(1, 14, 14, 96), (7, 7, 1, 96)],
         r"x16 buffer\n.*reduce ky=7, kx=7, x=7 c=8 kx=7",
     ),
+    "wide_window_channels_first": (
+        lambda x: conv(x, constant(32, 1, 7, 7), groups=32, layout=NCHW),
+        [(1, 32, 14, 14)],
+        r"buffer\n.*reduce ky=7, kx=7, .* lanes along c",
+    ),
     "stencil_prefetched": (lambda x: blur(x, 5), [(1, 1080, 1920, 1)], r"prefetching"),
     "sum_prefetched": (jax.nn.log_softmax, [(16, 8000)], r"reduce k=8000.*prefetching"),
     "channels_last": (channels_first, [(1, 8, 28, 28)], r"lanes along c"),

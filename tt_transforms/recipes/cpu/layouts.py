@@ -1,19 +1,23 @@
 """The order in which each result lies in memory. Images go channels last from their first convolution on."""
 
+from collections.abc import Sequence
+
 from ...formula.definition import Definition
 from ...formula.expr import Gather, Load, factors, find
 from ...formula.indices import Var
+from ...formula.taps import channel_of
 from ...scheduling import OpHandle
 from ...targets.cpu.defaults.axes import in_memory_order
 from ...targets.cpu.machine import Machine
 
 
-def choose_layout(handle: OpHandle, machine: Machine, *, is_private: bool) -> None:
+def choose_layout(handle: OpHandle, group: Sequence[OpHandle], machine: Machine, *, is_private: bool) -> None:
     """`is_private` says that only its own group reads the op."""
     formula = handle.formula
     axes = (
         _weights_last(formula, machine)
         or _gathered_rows_last(formula, machine)
+        or _channels_last(formula, [each.formula for each in group], machine)
         or _in_reading_order(formula, is_private)
     )
     if axes and axes != list(formula.axes):
@@ -44,6 +48,23 @@ def _gathered_rows_last(formula: Definition, machine: Machine) -> list[Var] | No
         for row in (var for var in formula.axes if var in each.at[-1].vars - each.args[0].vars):
             if each.array.is_reordered and row.size >= machine.lanes():
                 return sorted(formula.axes, key=lambda var: var is row)
+    return None
+
+
+def _channels_last(formula: Definition, group: Sequence[Definition], machine: Machine) -> list[Var] | None:
+    """For a depthwise window that stays a loop over short rows, and for the image that it reads."""
+    for window in group:
+        channel = channel_of(window.reductions[0]) if window.reductions else None
+        if channel is None or len(window.reduced) < 2:
+            continue
+        if not channel.size >= machine.lanes() >= window.axes[-1].size / 4:
+            continue
+        reads = [
+            each.at for each in window.loads if each.array is formula.array and each.vars >= set(window.axes)
+        ]
+        for at in [window.at] if window is formula else reads:
+            own = [index for index, read in zip(formula.at, at) if read == channel.index]
+            return sorted(formula.axes, key=lambda var: var.index in own)
     return None
 
 

@@ -54,7 +54,9 @@ def generate(s: Builder, ops: Iterable[int | OpHandle], **knobs: int | None) -> 
     kept = _divide_late(kept)
     shared |= {each for each in kept[:-1] if each.is_read_outside(kept)}
     for handle in kept:
-        choose_layout(handle, machine, is_private=handle is not last and not handle.is_read_outside(kept))
+        choose_layout(
+            handle, kept, machine, is_private=handle is not last and not handle.is_read_outside(kept)
+        )
     stages: list[OpHandle] = []
     for handle in kept:
         parts = try_winograd(handle, machine, chosen)

@@ -144,3 +144,8 @@ def test_large_weights_wait_in_a_file_that_goes_with_the_program(check):
     del program
     gc.collect()
     assert not file.exists()
+
+
+def test_a_python_file_is_no_payload():
+    with pytest.raises(PayloadError, match=r"(?s)is Python.*--schedule"):
+        load(__file__)

@@ -57,6 +57,11 @@ def _is_text(source: str) -> bool:
 
 def _from_path(path: Path) -> File:
     name = os.fsencode(path).decode(errors="replace")
+    if path.suffix == ".py":
+        raise PayloadError(
+            f"{name} is Python, and a payload is an MLIR or model file",
+            choices=["for a schedule, --schedule", "for a function, save str(tt.load(function, *examples))"],
+        )
     try:
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES)

@@ -107,3 +107,9 @@ if not os.fork():
 sys.exit(os.wait()[1] or kernel(x).min().item() != 256)"""
     finished = subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=120)
     assert (finished.returncode, finished.stderr) == (0, b"")
+
+
+def test_a_python_with_no_memfd_create_runs_modules(monkeypatch):
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    x = np.arange(64, dtype=np.float32)
+    np.testing.assert_array_equal(tt.compile(np.negative, examples=[x])(x), -x)

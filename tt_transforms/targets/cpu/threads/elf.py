@@ -13,6 +13,7 @@ from ....errors import ToolError
 
 _QUERY = "iree_hal_executable_library_query"
 _LIBRARY_VERSION = 6
+_CLOSE_ON_EXEC = 1
 
 _loads = itertools.count()
 
@@ -44,7 +45,7 @@ class SharedObject:
         # The loader takes a path that it has seen before for the same file, so each load spells its own.
         spelling = "".join("./" if bit == "1" else "/" for bit in f"{next(_loads):b}")
         try:
-            with open(os.memfd_create("tt-dispatches"), "wb") as file:
+            with open(_file_in_memory(), "wb") as file:
                 file.write(content)
                 file.flush()
                 loaded = ctypes.CDLL(f"/proc/self/fd/{spelling}{file.fileno()}")
@@ -58,6 +59,14 @@ class SharedObject:
         self.library: Library = library.contents
         self.query: int = ctypes.cast(query, c_void_p).value or 0
         """The address of the function that gives `library`."""
+
+
+def _file_in_memory() -> int:
+    """Pythons that were built against an old C library, as conda's are, have no `os.memfd_create`."""
+    descriptor: int = ctypes.CDLL(None, use_errno=True).memfd_create(b"tt-dispatches", _CLOSE_ON_EXEC)
+    if descriptor < 0:
+        raise OSError(os.strerror(ctypes.get_errno()))
+    return descriptor
 
 
 def address_of(memory: mmap.mmap) -> int:

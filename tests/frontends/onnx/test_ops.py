@@ -393,3 +393,9 @@ def test_nans_pass_through_as_in_onnxs_reference():
     expected = [[1, nan, 0, 0.5, nan], [2, nan, 0, 0.5, nan], [nan], [1], [nan, nan], [1, 4]]
     for result, wanted in zip(tt.compile(parsed(text))(x), expected, strict=True):
         np.testing.assert_array_equal(result, wanted)
+
+
+def test_a_large_odd_exponent_keeps_the_sign():
+    text, _ = graph("float[3] x, int32[3] n", "y = Pow(x, n)", "", "float y")
+    x, n = np.float32([-1, -1, -2]), np.int32([2**24 + 1, 2**24 + 2, 3])
+    assert tt.evaluate(imported(parsed(text)), x, n)[0].tolist() == [-1, 1, -8]

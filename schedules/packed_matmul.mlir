@@ -42,8 +42,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %0 = transform.structured.match ops{["arith.addf"]} filter_result_type = bf16 in %arg0 : (!transform.any_op) -> !transform.any_op
     %1 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %35 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      transform.yield %35 : !transform.any_op
+      %38 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      transform.yield %38 : !transform.any_op
     }
     %2 = transform.select "iree_linalg_ext.yield" in %1 : (!transform.any_op) -> !transform.any_op
     %3 = transform.get_parent_op %2 : (!transform.any_op) -> !transform.any_op
@@ -55,19 +55,19 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %8 = transform.get_parent_op %7 : (!transform.any_op) -> !transform.any_op
     transform.foreach %8 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %35:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %36 = transform.num_associations %35#0 : (!transform.any_op) -> !transform.param<i64>
-      %37 = transform.param.constant 8 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi lt %36, %37 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
-      %38 = transform.num_associations %35#1 : (!transform.any_op) -> !transform.param<i64>
-      %39 = transform.param.constant 0 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %38, %39 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %38:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %39 = transform.num_associations %38#0 : (!transform.any_op) -> !transform.param<i64>
+      %40 = transform.param.constant 8 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi lt %39, %40 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %41 = transform.num_associations %38#1 : (!transform.any_op) -> !transform.param<i64>
+      %42 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %41, %42 {tt.error = "a sum in bf16 drifts beyond 128 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
     }
     %9 = transform.structured.match ops{["arith.addf"]} filter_result_type = f16 in %arg0 : (!transform.any_op) -> !transform.any_op
     %10 = transform.foreach %9 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %35 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      transform.yield %35 : !transform.any_op
+      %38 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      transform.yield %38 : !transform.any_op
     }
     %11 = transform.select "iree_linalg_ext.yield" in %10 : (!transform.any_op) -> !transform.any_op
     %12 = transform.get_parent_op %11 : (!transform.any_op) -> !transform.any_op
@@ -79,19 +79,19 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %17 = transform.get_parent_op %16 : (!transform.any_op) -> !transform.any_op
     transform.foreach %17 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %35:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %36 = transform.num_associations %35#0 : (!transform.any_op) -> !transform.param<i64>
-      %37 = transform.param.constant 11 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi lt %36, %37 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
-      %38 = transform.num_associations %35#1 : (!transform.any_op) -> !transform.param<i64>
-      %39 = transform.param.constant 0 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %38, %39 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %38:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %39 = transform.num_associations %38#0 : (!transform.any_op) -> !transform.param<i64>
+      %40 = transform.param.constant 11 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi lt %39, %40 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %41 = transform.num_associations %38#1 : (!transform.any_op) -> !transform.param<i64>
+      %42 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %41, %42 {tt.error = "a sum in f16 drifts beyond 1,024 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
     }
     %18 = transform.structured.match ops{["arith.addf"]} filter_result_type = f32 in %arg0 : (!transform.any_op) -> !transform.any_op
     %19 = transform.foreach %18 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %35 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
-      transform.yield %35 : !transform.any_op
+      %38 = transform.get_consumers_of_result %arg1[0] : (!transform.any_op) -> !transform.any_op
+      transform.yield %38 : !transform.any_op
     }
     %20 = transform.select "iree_linalg_ext.yield" in %19 : (!transform.any_op) -> !transform.any_op
     %21 = transform.get_parent_op %20 : (!transform.any_op) -> !transform.any_op
@@ -105,102 +105,154 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %28 = transform.get_parent_op %27 : (!transform.any_op) -> !transform.any_op
     transform.foreach %28 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %35:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-      %36 = transform.num_associations %35#0 : (!transform.any_op) -> !transform.param<i64>
-      %37 = transform.param.constant 18 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi lt %36, %37 {tt.error = "a sum in f32 drifts beyond 131,072 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
+      %38:2 = transform.include @doublings failures(propagate) (%arg1) : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %39 = transform.num_associations %38#0 : (!transform.any_op) -> !transform.param<i64>
+      %40 = transform.param.constant 18 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi lt %39, %40 {tt.error = "a sum in f32 drifts beyond 131,072 terms, and one may have more: emit the script with the payload at hand"} : !transform.param<i64>
     }
     %29 = transform.structured.match ops{["tensor.insert_slice"]} in %arg0 : (!transform.any_op) -> !transform.any_op
     transform.foreach %29 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %35 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      %38 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %41 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %47 = get_producer_of_operand %arg4[0] : (!transform.any_op) -> !transform.any_op
-            yield %47 : !transform.any_op
-          }
-          %40 = select "tensor.extract_slice" in %39 : (!transform.any_op) -> !transform.any_op
-          %41 = split_handle %40 pass_through_empty_handle = false : (!transform.any_op) -> !transform.any_op
-          %42 = get_operand %41[0] : (!transform.any_op) -> !transform.any_value
-          %43 = get_operand %arg3[1] : (!transform.any_op) -> !transform.any_value
-          %44 = merge_handles deduplicate %42, %43 : !transform.any_value
-          %45 = num_associations %44 : (!transform.any_value) -> !transform.param<i64>
-          %46 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %45, %46 : !transform.param<i64>
-          yield %arg3 : !transform.any_op
-        }
-        yield %38 : !transform.any_op
-      }
-      %36 = transform.num_associations %35 : (!transform.any_op) -> !transform.param<i64>
-      %37 = transform.param.constant 0 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %36, %37 {tt.error = "IREE overwrites a slice while it inserts that into the same tensor: emit the script with the payload at hand"} : !transform.param<i64>
-    }
-    %30 = transform.structured.match ops{["util.func"]} in %arg0 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %30 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %35 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
-        ^bb0(%arg3: !transform.any_op):
-          %41 = transform.structured.match ops{["util.optimization_barrier"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
-          %43 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
-          %44 = transform.structured.match ops{["scf.for", "scf.while", "scf.condition", "scf.yield", "cf.br", "cf.cond_br", "cf.switch"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          yield %44 : !transform.any_op
-        }
-        yield %40 : !transform.any_op
-      }
-      %36 = transform.get_operand %35[all] : (!transform.any_op) -> !transform.any_value
-      %37 = transform.include @long_axes.2 failures(propagate) (%arg0, %36) : (!transform.any_op, !transform.any_value) -> !transform.any_op
-      %38 = transform.num_associations %37 : (!transform.any_op) -> !transform.param<i64>
-      %39 = transform.param.constant 0 : i64 -> !transform.param<i64>
-      transform.match.param.cmpi eq %38, %39 {tt.error = "IREE misplaces some tensors of loops and branches: give it the output of `tt-schedule import` as the payload"} : !transform.param<i64>
-    }
-    %31 = transform.structured.match ops{["tensor.insert_slice", "iree_linalg_ext.scatter", "iree_linalg_ext.sort"]} in %arg0 : (!transform.any_op) -> !transform.any_op
-    %32 = transform.foreach %31 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %35 = transform.select "tensor.insert_slice" in %arg1 : (!transform.any_op) -> !transform.any_op
-      %36 = transform.select "iree_linalg_ext.scatter" in %arg1 : (!transform.any_op) -> !transform.any_op
-      %37 = transform.select "iree_linalg_ext.sort" in %arg1 : (!transform.any_op) -> !transform.any_op
-      %38 = transform.merge_handles deduplicate %36, %37 : !transform.any_op
-      %39 = transform.foreach %35 : !transform.any_op -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_op):
-        %46 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %47 = get_producer_of_operand %arg3[1] : (!transform.any_op) -> !transform.any_op
-          yield %47 : !transform.any_op
-        }
-        transform.yield %46 : !transform.any_op
-      }
-      %40 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_op):
-        %46 = transform.get_operand %arg2[all] : (!transform.any_op) -> !transform.any_value
-        %47 = transform.foreach %46 : !transform.any_value -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_value):
-          %49 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
-          ^bb0(%arg4: !transform.any_op):
-            %50 = get_defining_op %arg3 : (!transform.any_value) -> !transform.any_op
+            %50 = get_producer_of_operand %arg4[0] : (!transform.any_op) -> !transform.any_op
             yield %50 : !transform.any_op
           }
-          transform.yield %49 : !transform.any_op
+          %43 = select "tensor.extract_slice" in %42 : (!transform.any_op) -> !transform.any_op
+          %44 = split_handle %43 pass_through_empty_handle = false : (!transform.any_op) -> !transform.any_op
+          %45 = get_operand %44[0] : (!transform.any_op) -> !transform.any_value
+          %46 = get_operand %arg3[1] : (!transform.any_op) -> !transform.any_value
+          %47 = merge_handles deduplicate %45, %46 : !transform.any_value
+          %48 = num_associations %47 : (!transform.any_value) -> !transform.param<i64>
+          %49 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
         }
-        %48 = transform.merge_handles deduplicate %47 : !transform.any_op
-        transform.yield %48 : !transform.any_op
+        yield %41 : !transform.any_op
       }
-      %41 = transform.merge_handles deduplicate %39, %40 : !transform.any_op
-      %42 = transform.select "scf.for" in %41 : (!transform.any_op) -> !transform.any_op
-      %43 = transform.select "scf.while" in %41 : (!transform.any_op) -> !transform.any_op
-      %44 = transform.select "scf.if" in %41 : (!transform.any_op) -> !transform.any_op
-      %45 = transform.merge_handles deduplicate %42, %43, %44 : !transform.any_op
-      transform.yield %45 : !transform.any_op
+      %39 = transform.num_associations %38 : (!transform.any_op) -> !transform.param<i64>
+      %40 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %39, %40 {tt.error = "IREE overwrites a slice while it inserts that into the same tensor: emit the script with the payload at hand"} : !transform.param<i64>
     }
-    %33 = transform.num_associations %32 : (!transform.any_op) -> !transform.param<i64>
-    %34 = transform.param.constant 0 : i64 -> !transform.param<i64>
-    transform.match.param.cmpi eq %33, %34 {tt.error = "IREE misplaces some tensors of loops and branches: give it the output of `tt-schedule import` as the payload"} : !transform.param<i64>
+    %30 = transform.structured.match interface{LinalgOp} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %31 = transform.structured.match ops{["iree_linalg_ext.scatter"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %32 = transform.merge_handles deduplicate %30, %31 : !transform.any_op
+    transform.foreach %32 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %38 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %41 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %42 = get_operand %arg3[except(-1)] : (!transform.any_op) -> !transform.any_value
+          %43 = get_operand %arg3[all] : (!transform.any_op) -> !transform.any_value
+          %44 = merge_handles deduplicate %43 : !transform.any_value
+          %45 = num_associations %44 : (!transform.any_value) -> !transform.param<i64>
+          %46 = merge_handles deduplicate %42 : !transform.any_value
+          %47 = num_associations %46 : (!transform.any_value) -> !transform.param<i64>
+          transform.match.param.cmpi eq %45, %47 : !transform.param<i64>
+          %48 = get_result %arg3[all] : (!transform.any_op) -> !transform.any_value
+          %49 = num_associations %48 : (!transform.any_value) -> !transform.param<i64>
+          %50 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %49, %50 : !transform.param<i64>
+          %51 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %54 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %55 = transform.match.structured failures(suppress) %arg5 : (!transform.any_op) -> !transform.param<i64> {
+              ^bb0(%arg6: !transform.any_op):
+                %60 = transform.match.structured.dim %arg6[-1] reduction : (!transform.any_op) -> !transform.param<i64>
+                transform.match.structured.yield %60 : !transform.param<i64>
+              }
+              %56 = transform.match.structured failures(suppress) %arg5 : (!transform.any_op) -> !transform.param<i64> {
+              ^bb0(%arg6: !transform.any_op):
+                %60 = transform.match.structured.dim %arg6[0] reduction : (!transform.any_op) -> !transform.param<i64>
+                transform.match.structured.yield %60 : !transform.param<i64>
+              }
+              %57 = merge_handles %55, %56 : !transform.param<i64>
+              %58 = num_associations %57 : (!transform.param<i64>) -> !transform.param<i64>
+              %59 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %58, %59 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %54 : !transform.any_op
+          }
+          %52 = select "iree_linalg_ext.scatter" in %arg3 : (!transform.any_op) -> !transform.any_op
+          %53 = merge_handles deduplicate %52, %51 : !transform.any_op
+          yield %53 : !transform.any_op
+        }
+        yield %41 : !transform.any_op
+      }
+      %39 = transform.num_associations %38 : (!transform.any_op) -> !transform.param<i64>
+      %40 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %39, %40 {tt.error = "IREE overwrites an input of a sum or a scatter that is also its destination: emit the script with the payload at hand"} : !transform.param<i64>
+    }
+    %33 = transform.structured.match ops{["util.func"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %33 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %38 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %43 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["util.optimization_barrier"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          %45 = num_associations %44 : (!transform.any_op) -> !transform.param<i64>
+          %46 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %45, %46 : !transform.param<i64>
+          %47 = transform.structured.match ops{["scf.for", "scf.while", "scf.condition", "scf.yield", "cf.br", "cf.cond_br", "cf.switch"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          yield %47 : !transform.any_op
+        }
+        yield %43 : !transform.any_op
+      }
+      %39 = transform.get_operand %38[all] : (!transform.any_op) -> !transform.any_value
+      %40 = transform.include @long_axes.2 failures(propagate) (%arg0, %39) : (!transform.any_op, !transform.any_value) -> !transform.any_op
+      %41 = transform.num_associations %40 : (!transform.any_op) -> !transform.param<i64>
+      %42 = transform.param.constant 0 : i64 -> !transform.param<i64>
+      transform.match.param.cmpi eq %41, %42 {tt.error = "IREE misplaces some tensors of loops and branches: give it the output of `tt-schedule import` as the payload"} : !transform.param<i64>
+    }
+    %34 = transform.structured.match ops{["tensor.insert_slice", "iree_linalg_ext.scatter", "iree_linalg_ext.sort"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %35 = transform.foreach %34 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %38 = transform.select "tensor.insert_slice" in %arg1 : (!transform.any_op) -> !transform.any_op
+      %39 = transform.select "iree_linalg_ext.scatter" in %arg1 : (!transform.any_op) -> !transform.any_op
+      %40 = transform.select "iree_linalg_ext.sort" in %arg1 : (!transform.any_op) -> !transform.any_op
+      %41 = transform.merge_handles deduplicate %39, %40 : !transform.any_op
+      %42 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %49 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %50 = get_producer_of_operand %arg3[1] : (!transform.any_op) -> !transform.any_op
+          yield %50 : !transform.any_op
+        }
+        transform.yield %49 : !transform.any_op
+      }
+      %43 = transform.foreach %41 : !transform.any_op -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %49 = transform.get_operand %arg2[all] : (!transform.any_op) -> !transform.any_value
+        %50 = transform.foreach %49 : !transform.any_value -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_value):
+          %52 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
+          ^bb0(%arg4: !transform.any_op):
+            %53 = get_defining_op %arg3 : (!transform.any_value) -> !transform.any_op
+            yield %53 : !transform.any_op
+          }
+          transform.yield %52 : !transform.any_op
+        }
+        %51 = transform.merge_handles deduplicate %50 : !transform.any_op
+        transform.yield %51 : !transform.any_op
+      }
+      %44 = transform.merge_handles deduplicate %42, %43 : !transform.any_op
+      %45 = transform.select "scf.for" in %44 : (!transform.any_op) -> !transform.any_op
+      %46 = transform.select "scf.while" in %44 : (!transform.any_op) -> !transform.any_op
+      %47 = transform.select "scf.if" in %44 : (!transform.any_op) -> !transform.any_op
+      %48 = transform.merge_handles deduplicate %45, %46, %47 : !transform.any_op
+      transform.yield %48 : !transform.any_op
+    }
+    %36 = transform.num_associations %35 : (!transform.any_op) -> !transform.param<i64>
+    %37 = transform.param.constant 0 : i64 -> !transform.param<i64>
+    transform.match.param.cmpi eq %36, %37 {tt.error = "IREE misplaces some tensors of loops and branches: give it the output of `tt-schedule import` as the payload"} : !transform.param<i64>
     transform.yield 
   }
 

@@ -127,6 +127,16 @@ def test_a_slice_that_moves_within_its_tensor_needs_the_payload(any_payload):
     after_script(text.replace("into %x", "into %y"), any_payload)
 
 
+def test_a_product_that_reads_its_destination_needs_the_payload(any_payload):
+    text = """func.func @main(%x: TYPE, %y: TYPE) -> TYPE {
+      %z = linalg.matmul ins(%x, %y : TYPE, TYPE) outs(%x : TYPE) -> TYPE
+      return %z : TYPE
+    }""".replace("TYPE", "tensor<9x9xf32>")
+    assert "also its destination" in refusal(text, any_payload)
+    after_script(text.replace("ins(%x", "ins(%y"), any_payload)
+    after_script(text.replace("matmul", "elementwise kind=#linalg.elementwise_kind<add>"), any_payload)
+
+
 def test_a_loop_whose_result_is_updated_must_be_imported_first(any_payload):
     text = """func.func @main(%x: tensor<9xf32>, %y: tensor<2xf32>, %n: index) -> tensor<9xf32> {
       %one = arith.constant 1 : index

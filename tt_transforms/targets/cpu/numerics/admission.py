@@ -5,6 +5,7 @@ from typing import Any
 
 from iree.compiler import ir
 from iree.compiler.dialects import transform
+from iree.compiler.dialects.transform import structured
 
 from ....frontends.building import dialect
 from ....frontends.control_flow import JOINS
@@ -22,7 +23,8 @@ _MISPLACED = (
     "IREE misplaces some tensors of loops and branches: "
     "give it the output of `tt-schedule import` as the payload"
 )
-_WRITERS = ("tensor.insert_slice", "iree_linalg_ext.scatter", "iree_linalg_ext.sort")
+_SCATTER = "iree_linalg_ext.scatter"
+_WRITERS = ("tensor.insert_slice", _SCATTER, "iree_linalg_ext.sort")
 _MOST_LOOPS, _MOST_AXES = 9, 6
 _ANY_SIZE = 2**31
 
@@ -52,6 +54,12 @@ def _admit_any(script: Script, module: ir.Value) -> None:
     with dialect.each(dialect.match(module, "tensor.insert_slice")) as insert:
         message = f"IREE overwrites a slice while it inserts that into the same tensor: {NEEDS_PAYLOAD}"
         _require_none(dialect.if_possible(insert, _inserts_own_slice), message)
+    structured_ops = dialect.match(module, interface=structured.MatchInterfaceEnum.LinalgOp)
+    with dialect.each(dialect.merge([structured_ops, dialect.match(module, _SCATTER)])) as op:
+        message = (
+            f"IREE overwrites an input of a sum or a scatter that is also its destination: {NEEDS_PAYLOAD}"
+        )
+        _require_none(dialect.if_possible(op, _reads_own_destination), message)
     with dialect.each(dialect.match(module, "util.func")) as function:
         joins = dialect.if_possible(function, _joins_if_never_stored)
         _require_none(_longer_than(script, module, dialect.operands(joins), _ANY_SIZE), _MISPLACED)
@@ -75,6 +83,23 @@ def _inserts_own_slice(insert: ir.Value) -> ir.Value:
     (source,) = dialect.split(dialect.select(dialect.producer_if_any(insert, 0), "tensor.extract_slice"), 1)
     dialect.require(dialect.count(dialect.merge([dialect.operand(source, 0), dialect.operand(insert, 1)])), 1)
     return insert
+
+
+def _reads_own_destination(op: ir.Value) -> ir.Value:
+    """An elementwise op may, since it reads each element just before it writes it."""
+    inputs = transform.get_operand(dialect.value_type(), op, [-1], is_inverted=True)
+    dialect.require(
+        dialect.count(dialect.merge([dialect.operands(op)])), dialect.count(dialect.merge([inputs]))
+    )
+    dialect.require(dialect.count(dialect.results(op)), 1)
+    reduces = dialect.if_possible(op, _has_reduction)
+    return dialect.merge([dialect.select(op, _SCATTER), reduces])
+
+
+def _has_reduction(op: ir.Value) -> ir.Value:
+    sizes = transform.merge_handles([_reduction_size(op, loop) for loop in (-1, 0)])
+    dialect.require(dialect.count(sizes), 0, predicate="gt")
+    return op
 
 
 def _joins_if_never_stored(function: ir.Value) -> ir.Value:

@@ -76,7 +76,7 @@ CASES = {
     "wide_window_channels_first": (
         lambda x: conv(x, constant(32, 1, 7, 7), groups=32, layout=NCHW),
         [(1, 32, 14, 14)],
-        r"buffer\n.*reduce ky=7, kx=7, .* lanes along c",
+        r"buffer\n.*reduce ky=7, kx=7, x=7 b=8 .* lanes along b",
     ),
     "stencil_prefetched": (lambda x: blur(x, 5), [(1, 1080, 1920, 1)], r"prefetching"),
     "sum_prefetched": (jax.nn.log_softmax, [(16, 8000)], r"reduce k=8000.*prefetching"),

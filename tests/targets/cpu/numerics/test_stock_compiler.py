@@ -134,7 +134,7 @@ def test_a_product_that_reads_its_destination_needs_the_payload(any_payload):
     }""".replace("TYPE", "tensor<9x9xf32>")
     assert "also its destination" in refusal(text, any_payload)
     after_script(text.replace("ins(%x", "ins(%y"), any_payload)
-    after_script(text.replace("matmul", "elementwise kind=#linalg.elementwise_kind<add>"), any_payload)
+    after_script(text.replace("matmul", "elementwise <add>"), any_payload)
 
 
 def test_a_loop_whose_result_is_updated_must_be_imported_first(any_payload):

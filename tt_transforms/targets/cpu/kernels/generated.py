@@ -154,12 +154,15 @@ def _dispatch(draft: Draft, group: Group, machine: Machine) -> Dispatch:
     }
     for stage in group.stages.values():
         if stage.host and stage.is_shared and stage not in results:
-            _require_plain_sources(draft, stage)
+            _require_plain_layouts(draft, stage)
     return Dispatch(group, kernel, tensors, shapes, lowerer.stages)
 
 
-def _require_plain_sources(draft: Draft, stage: Stage) -> None:
+def _require_plain_layouts(draft: Draft, stage: Stage) -> None:
     """A fused op's other users keep the original, which knows nothing of `store_as`."""
+    if draft.formulas.definition(stage.node).array.is_reordered:
+        reason = "this op has users outside its group, which would not find it as `store_as` has turned it"
+        raise ScheduleError(reason, at=stage.at, op=stage.node, choices=["result=True", "tile it on its own"])
     sources = (draft.tensor(value) for op in stage.node.covers for value in op.operands)
     if any(
         tensor.source and tensor.source.root_stage and draft.formulas.array(tensor).is_reordered

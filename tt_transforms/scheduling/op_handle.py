@@ -223,6 +223,7 @@ class OpHandle:
         """Compute, in each trip of a consumer's loop, just the part of this op that the trip needs.
 
         Its fill comes along, and so does every op between it and the loop: stages, pads, slices, reshapes.
+        With stock ops, none come if the loop also reads this op directly: place those first, as for a norm.
         Users outside the loop keep the original; with `result=True` they read the loop's tiles instead.
 
         With `store_at`, a loop further out, the op's buffer lives through the trips of `loop`, and each trip

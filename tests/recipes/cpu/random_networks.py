@@ -151,10 +151,10 @@ _OPEN_LAYERS = (
     _powers,
     _merged,
     lambda rng, x, _: x.transpose(tuple(rng.permutation(3))) * 2,
-    # Over 16 points, a division by 16 would leave a later sum nothing but rounding errors.
+    # No layer may cancel exactly, or a later sum would be nothing but rounding errors.
     lambda _, x, axis: x - x.sum(axis, keepdims=True) / 12.5,
     lambda _, x, axis: jnp.flip(x, axis) + x,
-    lambda _, x, axis: jnp.concatenate([x, -x], axis),
+    lambda _, x, axis: jnp.concatenate([x, -x / 2], axis),
     lambda _, x, axis: x + lax.broadcasted_iota(np.float32, x.shape, axis) / 64,
 )
 

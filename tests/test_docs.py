@@ -79,7 +79,8 @@ def test_the_released_tt_hal_example_is_refused_as_the_changelog_says(release, t
 @pytest.mark.slow
 @pytest.mark.parametrize(("version", "source"), [("3.11", "wheel"), ("3.13", "wheel"), ("3.11", "git")])
 def test_an_install_outside_the_checkout_runs_the_readme(version, source, tmp_path):
-    if not (python := shutil.which(f"python{version}")):
+    python = shutil.which(f"python{version}")
+    if not python or subprocess.run([python, "-V"]).returncode:  # pyenv has a stub for every version
         pytest.skip(f"python{version} is not on the path")
     subprocess.run([python, "-m", "venv", tmp_path / "env"], check=True)
     tools, package = tmp_path / "env" / "bin", f"git+{ROOT.as_uri()}"

@@ -41,8 +41,10 @@ class Measurement:
 
     def __str__(self) -> str:
         timing = "" if self.median_ms is None else f"{self.median_ms:.4g} ms (median of {self.runs}), "
-        count = f"{self.dispatches} dispatch{'es' * (self.dispatches != 1)}"
-        return f"{timing}{count}, compile time {self.compile_seconds:.2f} s{' (cached)' * self.cached}"
+        count = f"{self.dispatches} dispatch{'es' * (self.dispatches != 1)}, " * bool(
+            self.dispatches or timing
+        )
+        return f"{timing}{count}compile time {self.compile_seconds:.2f} s{' (cached)' * self.cached}"
 
 
 @dataclass(frozen=True)

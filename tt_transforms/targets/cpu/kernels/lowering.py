@@ -347,7 +347,8 @@ def _accumulates_in_place(nest: _Nest) -> bool:
     is_exact = not nest.is_result or widened(definition.array.element) == definition.array.element
     # A shifted tail puts two points on one element.
     is_once = not any(isinstance(atom, Minimum) for index in definition.at for atom, _ in index.terms)
-    return definition.is_running or (is_plain and is_exact and is_once and not definition.address.quotients())
+    is_scattered = definition.address.quotients() and any(index.quotients() for index in definition.at)
+    return definition.is_running or (is_plain and is_exact and is_once and not is_scattered)
 
 
 def _with_accumulators(nest: _Nest, outer: Sequence[_Level]) -> _Nest:

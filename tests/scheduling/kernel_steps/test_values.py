@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 import tt_transforms as tt
-from tests.scheduling.running import CPU, assert_close
+from tests.scheduling.payloads import Payload
+from tests.scheduling.running import CPU, assert_close, check
 from tt_transforms.scheduling import Lowering
 from workloads.programs import conv
 
@@ -122,3 +123,16 @@ def test_no_vector_lies_across_the_outputs_of_winograds_transform():
     for mistake in (transformed(side=2), transformed(along="i")):
         with pytest.raises(tt.ScheduleError, match="numbers the outputs of a transform"):
             mistake.trace(program, CPU, Lowering(kernels=True))
+
+
+def test_a_reduction_is_in_blocks_beside_a_subdivided_axis_of_dynamic_size():
+    p = Payload()
+    text = p.text(p.matmul("mm", p.argument(9, 20), p.argument(20, 21, dynamic=(1,))))
+
+    def blocks(s):
+        mm = s.match(attr="mm").one()
+        mm.subdivide({"n": 4}, tail="shift")
+        mm.tile({"m": 2, "n": 2})
+        mm.tile({"k": 8, "ni": 2})
+
+    check(text, blocks, p.inputs())

@@ -9,7 +9,7 @@ from ..errors import ScheduleError
 from ..program import Op, Program, Type
 from .emission import Script
 from .generated import Generated
-from .model import Block, Draft, Group, Stage
+from .model import Block, Draft, Group, Node, Stage
 
 
 class VectorShape(NamedTuple):
@@ -65,6 +65,9 @@ class Target:
 
     def check_group(self, group: Group) -> None:
         """Refuse a group that exceeds the machine's budgets."""
+
+    def check_rewritten(self, node: Node) -> None:
+        """Refuse an op that a step has changed, and that is in no group."""
 
     def store_stage(
         self, script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value, int]]

@@ -86,6 +86,9 @@ class Trace:
             draft.step = (group.step, "finish", group.at)
             self.target.complete(draft, group)
             self.target.check_group(group)
+        for node in (node for node in draft.order if not (node.consumed or node.stages or node.definition)):
+            if self.program and (node.annotations or node.packing or node.fact is not node.original):
+                self.target.check_rewritten(node)
         return draft
 
     def check(self) -> None:

@@ -10,7 +10,7 @@ from ...program import Op, Program, Type
 from ...program.types import DTYPES
 from ...scheduling import Script, Target
 from ...scheduling.emission import dialect
-from ...scheduling.model import Block, Draft, Group, Stage
+from ...scheduling.model import Block, Draft, Group, Node, Stage
 from ...scheduling.primitives import fusion, vectors
 from ...scheduling.target import VectorShape
 from .arguments import keep_arguments
@@ -69,10 +69,14 @@ class CpuTarget(Target):
         return (memory.tile_bytes(stage) or math.inf) <= self.machine.l2 // 4
 
     def check_group(self, group: Group) -> None:
-        accumulators.require_short_sums(group)
+        for node, stage in group.stages.items():
+            accumulators.require_short_sum(node, stage.at)
         dispatch.require_one_dispatch(group)
         # IREE gives each worker thread as much local memory as its core has L2 cache.
         memory.assign_memory(group, self.machine.l2)
+
+    def check_rewritten(self, node: Node) -> None:
+        accumulators.require_short_sum(node, None)
 
     def store_stage(
         self, script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value, int]]

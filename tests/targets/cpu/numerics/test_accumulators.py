@@ -91,3 +91,18 @@ def test_a_hand_schedule_is_exact_or_refused():
     np.testing.assert_array_equal(tt.compile(tt.attach(program, tiled))(x), 1024)
     with pytest.raises(tt.ScheduleError, match="keep this sum in bf16"):
         tt.compile(program, tiled, portable=True)
+
+
+@pytest.mark.parametrize("step", ["pad", "pack"])
+def test_a_long_narrow_sum_that_is_only_rewritten_is_refused(step):
+    @tt.schedule
+    def rewritten(s):
+        getattr(s.match(tt.reduction).one(), step)({"k": 64})
+
+    text = """func.func @main(%x: tensor<4x1000xbf16>, %start: tensor<4xbf16>) -> tensor<4xbf16> {
+      %y = linalg.reduce {arith.addf} ins(%x : tensor<4x1000xbf16>)
+          outs(%start : tensor<4xbf16>) dimensions = [1]
+      return %y : tensor<4xbf16>
+    }"""
+    with pytest.raises(tt.ScheduleError, match="drifts beyond 128"):
+        tt.emit(rewritten, text)

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from iree.compiler import ir
 from iree.compiler.dialects import linalg, tensor
 
-from ....errors import ScheduleError
+from ....errors import Location, ScheduleError
 from ....frontends.building import dialect
 from ....frontends.building.sizes import shape_of
 from ....frontends.walking import children
 from ....program import Kind, Op, Structured, Value
 from ....scheduling.emission import Script
-from ....scheduling.model import Group
+from ....scheduling.model import Node
 from ....scheduling.substitution import Substitution
 from .conversions import narrowed
 from .numbers import Number
@@ -47,27 +47,21 @@ def width_needed(op: Op) -> int | None:
     return 64 if element == "f32" and terms > MOST_F32_TERMS else None
 
 
-def require_short_sums(group: Group) -> None:
+def require_short_sum(node: Node, at: Location | None) -> None:
     """The stock ops of a schedule carry a total in its own type, through loops that nothing can widen."""
-    for node, stage in group.stages.items():
-        element = node.results[0].type.element
-        if not (node.space and node.space.combiner == "arith.addf" and element in MOST_TILED_TERMS):
-            continue
-        extents = [node.space.extents[loop] for loop in node.space.reductions]
-        is_open = None in extents and element != "f32"
-        if is_open or math.prod(extent or 1 for extent in extents) > MOST_TILED_TERMS[element]:
-            raise ScheduleError(
-                f"stock ops would keep this sum in {element}, which drifts beyond "
-                f"{MOST_TILED_TERMS[element]:,} terms",
-                at=stage.at,
-                op=node,
-                choices=[
-                    "a generated kernel",
-                    "leave the op unscheduled",
-                    "split_reduction",
-                    "a wider result",
-                ],
-            )
+    element = node.results[0].type.element if node.results else None
+    if not (node.space and node.space.combiner == "arith.addf" and element in MOST_TILED_TERMS):
+        return
+    extents = [node.space.extents[loop] for loop in node.space.reductions]
+    is_open = None in extents and element != "f32"
+    if is_open or math.prod(extent or 1 for extent in extents) > MOST_TILED_TERMS[element]:
+        raise ScheduleError(
+            f"stock ops would keep this sum in {element}, which drifts beyond "
+            f"{MOST_TILED_TERMS[element]:,} terms",
+            at=at,
+            op=node,
+            choices=["a generated kernel", "leave the op unscheduled", "split_reduction", "a wider result"],
+        )
 
 
 def _scan_terms(op: Op) -> float:

@@ -105,4 +105,4 @@ def test_a_long_narrow_sum_that_is_only_rewritten_is_refused(step):
       return %y : tensor<4xbf16>
     }"""
     with pytest.raises(tt.ScheduleError, match="drifts beyond 128"):
-        tt.emit(rewritten, text)
+        tt.emit(rewritten, text, portable=True)

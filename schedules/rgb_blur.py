@@ -11,3 +11,4 @@ def rgb_blur(s, task_rows=136, rows=8):
     values = last.merge("x c")  # three channels would not fill a vector
     last.tile({"y": task_rows}, parallel=True)
     last.vectorize({"y": rows, values: 16}, carry="y")  # a row's horizontal pass serves the next rows too
+    last.prefetch()

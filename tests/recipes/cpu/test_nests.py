@@ -10,12 +10,15 @@ import numpy as np
 import pytest
 
 import tt_transforms as tt
+from benchmarks.hand import first_tries
+from benchmarks.hand.measurement import PROGRAMS
 from tt_transforms.scheduling import Lowering
 from tt_transforms.targets.cpu.machine import Machine
 from tt_transforms.targets.cpu.target import CpuTarget
 from workloads.programs import attention, blur, conv, dw_pw, harris_conv, softmax
 
 NCHW = ("NCHW", "OIHW", "NCHW")
+SMALL_MACHINE = Machine(32, 16, l1=32 << 10, l2=512 << 10, cores=4, features=("avx2", "fma"))
 AT_LOAD = "(partly computed when the module loads)"
 
 
@@ -92,7 +95,7 @@ CASES = {
 def test_the_nest_is_as_it_was(name, golden):
     function, shapes, sign = CASES[name]
     target = CpuTarget()
-    target.machine = Machine(32, 16, l1=32 << 10, l2=512 << 10, cores=4, features=("avx2", "fma"))
+    target.machine = SMALL_MACHINE
     element = "bfloat16" if name.startswith("bf16") else "float32"
     if element == "bfloat16":
         target.machine = replace(target.machine, features=("avx512bf16", "sse4a"))
@@ -102,3 +105,12 @@ def test_the_nest_is_as_it_was(name, golden):
     nest = "".join(f"{line}\n" for line in lines)
     golden(Path(__file__).with_name("nests") / f"{name}.txt", nest)
     assert re.search(sign, nest), nest
+
+
+@pytest.mark.parametrize("name", ["softmax", "rgb_blur"])
+def test_a_schedule_that_is_silent_gets_prefetches(name):
+    target = CpuTarget()
+    target.machine = SMALL_MACHINE
+    program = tt.load(next(path for path in PROGRAMS if path.stem == name))
+    (group,) = getattr(first_tries, name).trace(program, target, Lowering(kernels=True)).generated
+    assert any("prefetching" in line for line in group.outline)

@@ -4,13 +4,14 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...formula.expr import Array, cost, period
+from ...formula.expr import Array, period
 from ...formula.footprints import box_of, footprints, nbytes, probe
 from ...formula.indices import Var, ceil_div
 from ...formula.taps import channel_of
 from ...targets.cpu.defaults.axes import interleaved, with_long_rows
 from ...targets.cpu.defaults.blocking import blocked, even_size, with_carry
 from ...targets.cpu.defaults.knobs import Knobs
+from ...targets.cpu.defaults.prefetching import busiest_stage, reaches_far
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import scratch_budget, share_out, task_count
 from ...targets.cpu.kernels.vectors import lanes_of
@@ -18,8 +19,7 @@ from ...targets.cpu.machine import Machine
 from .tiling import Tiling, Unfit, tied
 
 _ROWS = 8
-_COSTLY = 12
-_MANY_ROWS, _LONG_ROW, _FAR = 4, 512, 6
+_MANY_ROWS, _LONG_ROW = 4, 512
 _NARROWEST_STRIP = 4
 _OPEN_STRIP = 4096
 """How much of a row whose length is dynamic one step takes."""
@@ -107,28 +107,18 @@ def _with_like_blocks(inner: Sequence[Sketch], sizes_of: Sequence[Mapping[Var, i
 
 
 def _with_prefetches(root: Sketch, inner: Sequence[Sketch]) -> list[Sketch]:
-    """Memory idles while a costly stage runs on a row in cache, so it fetches the next row and the output."""
-    extents = [var.extent for var in root.axes]
-    alike = [s for s in inner if [v.extent for v in (*s.axes, *s.reduced)] == extents and not s.carries]
-    costs = {stage: cost(stage.reductions[0].args[0] if stage.reductions else stage.value) for stage in alike}
-    busy = max(costs, key=costs.__getitem__, default=None)
-    if busy is None or costs[busy] < _COSTLY or len(root.axes) < 2:
-        return list(inner)
+    busy = busiest_stage(root, [stage for stage in inner if not stage.carries])
     return [replace(stage, prefetches=True) if stage is busy else stage for stage in inner]
 
 
 def _looking_ahead(
     stage: Sketch, arrays: Sequence[Array], inner: Sequence[Sketch], machine: Machine
 ) -> Sketch:
-    """A block of many rows, in arrays from far beyond L2, walks too many streams for the CPU's prefetcher."""
-    local = {each.array for each in inner}
-    is_far = any(each.size * each.itemsize > _FAR * machine.l2 for each in arrays if each not in local)
+    """A block of many rows walks too many streams for the CPU's prefetcher."""
+    is_far = reaches_far(stage, set(arrays) - {each.array for each in inner}, machine)
     rows = math.prod(stage.block(var) for var in stage.axes if var is not stage.along)
     is_long = stage.along is not None and stage.along.size >= _LONG_ROW
-    return replace(
-        stage,
-        prefetches_ahead=is_far and is_long and rows >= _MANY_ROWS and not (stage.reductions or stage.picked),
-    )
+    return replace(stage, prefetches_ahead=is_far and is_long and rows >= _MANY_ROWS)
 
 
 def _has_halo(root: Sketch, inner: Sequence[Sketch], var: Var) -> bool:

@@ -1,7 +1,7 @@
 """Taking the default steps for each op that is bound for a generated kernel."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from ....formula.expr import Array, Load, factors, find
@@ -21,6 +21,7 @@ from .axes import has_few_channels, with_long_rows, without_divisions
 from .blocking import blocked, with_carry
 from .inlining import choose_inlining, tallest_window
 from .knobs import Knobs
+from .prefetching import busiest_stage, reaches_far
 from .sketch import Sketch
 from .tasks import scratch_budget, share_out, task_count
 
@@ -43,7 +44,9 @@ def complete(draft: Draft, machine: Machine) -> None:
         _inline(draft, group, machine)
         for stage in list(group.stages.values()):
             _copy_transposed_operand(draft, stage, machine)
-        _vectorize(draft, group, machine)
+        silent = [stage for stage in group.consumers_first() if _wants_default(stage)]
+        _vectorize(draft, silent, machine)
+        _prefetch(draft, group, silent, machine)
 
 
 def default_block(draft: Draft, stage: Stage, machine: Machine) -> Block:
@@ -181,8 +184,27 @@ def _copy_transposed_operand(draft: Draft, stage: Stage, machine: Machine) -> No
                 return
 
 
-def _vectorize(draft: Draft, group: Group, machine: Machine) -> None:
-    waiting = [stage for stage in group.consumers_first() if _wants_default(stage)]
+def _prefetch(draft: Draft, group: Group, silent: Sequence[Stage], machine: Machine) -> None:
+    """Unless the schedule prefetches, a busy stage fetches the next row, or else each looks past its tile."""
+    stages = {formula_of(draft, stage.node): stage for stage in group.stages.values()}
+    if len(stages) < 2 or any(stage.prefetches_at or stage.prefetches_ahead for stage in stages.values()):
+        return
+    root = formula_of(draft, group.root.node)
+    in_rows = [
+        each for each, stage in stages.items() if stage in silent and stage.host and not stage.host.parallel
+    ]
+    if any(each.reductions for each in stages):
+        if busy := busiest_stage(root, in_rows):
+            stages[busy].prefetches_at = stages[busy].host
+        return
+    local = {each.array for each in stages if each is not root}
+    for each, stage in stages.items():
+        stage.prefetches_ahead = stage in silent and reaches_far(
+            each, {each.array, *each.sources} - local, machine
+        )
+
+
+def _vectorize(draft: Draft, waiting: Sequence[Stage], machine: Machine) -> None:
     for stage in waiting:
         stage.loops, stage.vectorized = [loop for loop in stage.loops if not loop.is_vector], False
     boxes = Boxes(draft)

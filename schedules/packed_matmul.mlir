@@ -837,166 +837,170 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
 
   // Readies the scheduled program for the rest of the compiler.
   transform.named_sequence @finish(%arg0: !transform.any_op {transform.consumed}) {
-    %0 = transform.apply_registered_pass "convert-elementwise-to-linalg" to %arg0 : (!transform.any_op) -> !transform.any_op
-    %1 = transform.structured.match ops{["linalg.elementwise"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %2 = transform.structured.generalize %1 : (!transform.any_op) -> !transform.any_op
-    %3 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %4 = transform.foreach %3 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %5 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %6 = transform.foreach %5 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %7 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %8 = transform.foreach %7 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %9 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %10 = transform.foreach %9 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %11 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %12 = transform.foreach %11 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %13 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %14 = transform.foreach %13 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %15 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %16 = transform.foreach %15 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %17 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %18 = transform.foreach %17 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %19 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %20 = transform.foreach %19 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %21 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %22 = transform.foreach %21 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %23 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %24 = transform.foreach %23 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %25 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %27 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %29 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %30 = transform.foreach %29 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %31 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %32 = transform.foreach %31 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %33 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %34 = transform.foreach %33 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %35 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %36 = transform.foreach %35 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %37 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %38 = transform.foreach %37 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %39 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %40 = transform.foreach %39 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %41 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %42 = transform.foreach %41 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %43 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %44 = transform.foreach %43 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %45 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %46 = transform.foreach %45 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    %47 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
-    %48 = transform.foreach %47 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
-    }
-    transform.foreach %4 : !transform.any_op {
+    %0 = transform.structured.match ops{["linalg.pack"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %0 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %76 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %77 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %76 : (!transform.any_op) -> !transform.any_op
-          %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-          %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %78, %79 : !transform.param<i64>
-          %80 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %81 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %82 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
-          %84 = merge_handles %80, %81 : !transform.any_value
-          transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %78 = cast %arg1 : !transform.any_op to !transform.op<"linalg.pack">
+          %pad_op, %expand_shape_op, %transpose_op = transform.structured.lower_pack %78 : (!transform.op<"linalg.pack">) -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
         }
       }
+    }
+    %1 = transform.structured.match ops{["linalg.unpack"]} in %arg0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %1 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        sequence %arg1 : !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %78 = cast %arg1 : !transform.any_op to !transform.op<"linalg.unpack">
+          %empty_op, %transpose_op, %collapse_shape_op, %extract_slice_op, %copy_op = transform.structured.lower_unpack %78 : (!transform.op<"linalg.unpack">) -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">, !transform.op<"linalg.copy">)
+        }
+      }
+    }
+    %2 = transform.apply_registered_pass "convert-elementwise-to-linalg" to %arg0 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.structured.match ops{["linalg.elementwise"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %4 = transform.structured.generalize %3 : (!transform.any_op) -> !transform.any_op
+    %5 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %6 = transform.foreach %5 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %7 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %8 = transform.foreach %7 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %9 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %10 = transform.foreach %9 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %11 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %12 = transform.foreach %11 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %13 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %14 = transform.foreach %13 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %15 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %16 = transform.foreach %15 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %17 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %18 = transform.foreach %17 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %19 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %20 = transform.foreach %19 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %21 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %22 = transform.foreach %21 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %23 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %24 = transform.foreach %23 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %25 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %27 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %29 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %30 = transform.foreach %29 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %31 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %32 = transform.foreach %31 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %33 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %34 = transform.foreach %33 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %35 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %36 = transform.foreach %35 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %37 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %38 = transform.foreach %37 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %39 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %40 = transform.foreach %39 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %41 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %42 = transform.foreach %41 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %43 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %44 = transform.foreach %43 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %45 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %46 = transform.foreach %45 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %47 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %48 = transform.foreach %47 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
+    }
+    %49 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
+    %50 = transform.foreach %49 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %78 : !transform.any_op
     }
     transform.foreach %6 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
@@ -1004,17 +1008,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %76 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %77 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %76 : (!transform.any_op) -> !transform.any_op
-          %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-          %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %78, %79 : !transform.param<i64>
-          %80 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %81 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %82 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
-          %84 = merge_handles %80, %81 : !transform.any_value
-          transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %78 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %79 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %78 : (!transform.any_op) -> !transform.any_op
+          %80 = num_associations %79 : (!transform.any_op) -> !transform.param<i64>
+          %81 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %80, %81 : !transform.param<i64>
+          %82 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %83 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %84 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
+          %86 = merge_handles %82, %83 : !transform.any_value
+          transform.util.cast_and_call inline_call %85(%86) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
@@ -1024,282 +1028,302 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %76 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %77 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %76 : (!transform.any_op) -> !transform.any_op
-          %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-          %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %78, %79 : !transform.param<i64>
-          %80 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %81 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %82 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
-          %84 = merge_handles %80, %81 : !transform.any_value
-          transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %78 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %79 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %78 : (!transform.any_op) -> !transform.any_op
+          %80 = num_associations %79 : (!transform.any_op) -> !transform.param<i64>
+          %81 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %80, %81 : !transform.param<i64>
+          %82 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %83 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %84 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
+          %86 = merge_handles %82, %83 : !transform.any_value
+          transform.util.cast_and_call inline_call %85(%86) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
     transform.foreach %10 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %79 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
-      %80 = transform.merge_handles %76, %77 : !transform.any_value
-      transform.util.cast_and_call inline_call %79(%80) -> %78 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %12 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %79 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
-      %80 = transform.merge_handles %76, %77 : !transform.any_value
-      transform.util.cast_and_call inline_call %79(%80) -> %78 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %14 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %16 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %18 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %20 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %22 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %24 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %26 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %28 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %30 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %32 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %34 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %36 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %38 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %40 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %42 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %44 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %46 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.foreach %48 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
-    }
-    transform.apply_dce to %0 : !transform.any_op
-    transform.include @admit_functions failures(propagate) (%0) : (!transform.any_op) -> ()
-    %49 = transform.apply_registered_pass "inline" to %0 : (!transform.any_op) -> !transform.any_op
-    %50 = transform.structured.match attributes {tt.seed} in %49 : (!transform.any_op) -> !transform.any_op
-    %51 = transform.get_parent_op %50 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
-    %52 = transform.merge_handles deduplicate %51 : !transform.any_op
-    transform.foreach %52 : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %77 = transform.get_producer_of_operand %76[1] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %77 "tt.apart" : !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %84 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-          transform.match.operation_empty %84 : !transform.any_op
-          %85 = get_producer_of_operand %76[0] : (!transform.any_op) -> !transform.any_op
-          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %85 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+          %78 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %79 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %78 : (!transform.any_op) -> !transform.any_op
+          %80 = num_associations %79 : (!transform.any_op) -> !transform.param<i64>
+          %81 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %80, %81 : !transform.param<i64>
+          %82 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %83 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %84 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
+          %86 = merge_handles %82, %83 : !transform.any_value
+          transform.util.cast_and_call inline_call %85(%86) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
-      %78 = transform.structured.generalize %76 : (!transform.any_op) -> !transform.any_op
-      transform.apply_cse to %arg1 : !transform.any_op
-      %79 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %80 = transform.get_operand %79[all] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.foreach %80 : !transform.any_value -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_value):
-        %84 = transform.sequence %79 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %85 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %85 : !transform.any_op
-        }
-        transform.yield %84 : !transform.any_op
-      }
-      %82 = transform.merge_handles deduplicate %81 : !transform.any_op
-      %83 = transform.select "tensor.empty" in %82 : (!transform.any_op) -> !transform.any_op
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %83 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
-    %53 = transform.structured.match attributes {tt.shelter} in %49 : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %53 {
+    transform.foreach %12 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
+      %82 = transform.merge_handles %78, %79 : !transform.any_value
+      transform.util.cast_and_call inline_call %81(%82) -> %80 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %14 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
+      %82 = transform.merge_handles %78, %79 : !transform.any_value
+      transform.util.cast_and_call inline_call %81(%82) -> %80 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %16 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %18 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %20 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %22 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %24 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %26 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %28 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %30 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %32 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %34 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %36 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %38 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %40 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %42 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %44 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %46 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %48 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.foreach %50 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %79 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %80(%78) -> %79 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+    }
+    transform.apply_dce to %2 : !transform.any_op
+    transform.include @admit_functions failures(propagate) (%2) : (!transform.any_op) -> ()
+    %51 = transform.apply_registered_pass "inline" to %2 : (!transform.any_op) -> !transform.any_op
+    %52 = transform.structured.match attributes {tt.seed} in %51 : (!transform.any_op) -> !transform.any_op
+    %53 = transform.get_parent_op %52 <op_name = "flow.dispatch.region"> : (!transform.any_op) -> !transform.any_op
+    %54 = transform.merge_handles deduplicate %53 : !transform.any_op
+    transform.foreach %54 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %78 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %79 = transform.get_producer_of_operand %78[1] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %79 "tt.apart" : !transform.any_op
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        sequence %arg1 : !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %86 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+          transform.match.operation_empty %86 : !transform.any_op
+          %87 = get_producer_of_operand %78[0] : (!transform.any_op) -> !transform.any_op
+          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %87 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+        }
+      }
+      %80 = transform.structured.generalize %78 : (!transform.any_op) -> !transform.any_op
+      transform.apply_cse to %arg1 : !transform.any_op
+      %81 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %82 = transform.get_operand %81[all] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.foreach %82 : !transform.any_value -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_value):
+        %86 = transform.sequence %81 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %87 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %87 : !transform.any_op
+        }
+        transform.yield %86 : !transform.any_op
+      }
+      %84 = transform.merge_handles deduplicate %83 : !transform.any_op
+      %85 = transform.select "tensor.empty" in %84 : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %85 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+    }
+    %55 = transform.structured.match attributes {tt.shelter} in %51 : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %55 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %54 = transform.structured.match attributes {tt.inward} in %49 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %54 : !transform.any_op {
+    %56 = transform.structured.match attributes {tt.inward} in %51 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %56 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %77 = transform.structured.match ops{["flow.dispatch.region"]} in %76 : (!transform.any_op) -> !transform.any_op
+      %78 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %79 = transform.structured.match ops{["flow.dispatch.region"]} in %78 : (!transform.any_op) -> !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %77 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %79 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       }
     }
-    %55 = transform.param.constant false -> !transform.any_param
-    transform.annotate %53 "no_inline" = %55 : !transform.any_op, !transform.any_param
-    %56 = transform.apply_registered_pass "iree-dispatch-creation-clone-producers-into-dispatch-regions" to %53 : (!transform.any_op) -> !transform.any_op
-    %57 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %56 : (!transform.any_op) -> !transform.any_op
-    %58 = transform.apply_registered_pass "canonicalize" to %57 : (!transform.any_op) -> !transform.any_op
-    %59 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %58 : (!transform.any_op) -> !transform.any_op
-    %60 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %59 : (!transform.any_op) -> !transform.any_op
-    %61 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %49 : (!transform.any_op) -> !transform.any_op
-    %62 = transform.structured.match attributes {tt.shelter} in %61 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %62 : !transform.any_op {
+    %57 = transform.param.constant false -> !transform.any_param
+    transform.annotate %55 "no_inline" = %57 : !transform.any_op, !transform.any_param
+    %58 = transform.apply_registered_pass "iree-dispatch-creation-clone-producers-into-dispatch-regions" to %55 : (!transform.any_op) -> !transform.any_op
+    %59 = transform.apply_registered_pass "iree-dispatch-creation-convert-dispatch-regions-to-workgroups" to %58 : (!transform.any_op) -> !transform.any_op
+    %60 = transform.apply_registered_pass "canonicalize" to %59 : (!transform.any_op) -> !transform.any_op
+    %61 = transform.apply_registered_pass "iree-dispatch-creation-materialize-default-workgroup-count-region" to %60 : (!transform.any_op) -> !transform.any_op
+    %62 = transform.apply_registered_pass "iree-flow-capture-dynamic-dims" to %61 : (!transform.any_op) -> !transform.any_op
+    %63 = transform.apply_registered_pass "iree-flow-outline-dispatch-regions" to %51 : (!transform.any_op) -> !transform.any_op
+    %64 = transform.structured.match attributes {tt.shelter} in %63 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %64 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %77 = transform.get_operand %76[all] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.merge_handles deduplicate %77 : !transform.any_value
-      transform.foreach %78 : !transform.any_value {
+      %78 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %79 = transform.get_operand %78[all] : (!transform.any_op) -> !transform.any_value
+      %80 = transform.merge_handles deduplicate %79 : !transform.any_value
+      transform.foreach %80 : !transform.any_value {
       ^bb0(%arg2: !transform.any_value):
         transform.sequence %arg1 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg1 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
             transform.iree.match.cast_compatible_type %arg2 = index : !transform.any_value
-            %79 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+            %81 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
             ^bb0(%arg5: !transform.any_op):
-              %85 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-              yield %85 : !transform.any_op
+              %87 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+              yield %87 : !transform.any_op
             }
-            foreach %79 : !transform.any_op {
+            foreach %81 : !transform.any_op {
             ^bb0(%arg5: !transform.any_op):
-              %85 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
-              %86 = transform.util.cast_and_call %85(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+              %87 = transform.util.import_symbol @tt.distinct into %63 if undefined : (!transform.any_op) -> !transform.any_op
+              %88 = transform.util.cast_and_call %87(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
             }
-            transform.match.operation_empty %79 : !transform.any_op
-            %80 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
-            %81 = merge_handles %80, %80 : !transform.any_op
-            %82:2 = split_handle %81 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-            %83 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
-            %84 = transform.util.cast_and_call %83(%arg2) -> %arg2 before %82#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+            transform.match.operation_empty %81 : !transform.any_op
+            %82 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
+            %83 = merge_handles %82, %82 : !transform.any_op
+            %84:2 = split_handle %83 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+            %85 = transform.util.import_symbol @tt.distinct into %63 if undefined : (!transform.any_op) -> !transform.any_op
+            %86 = transform.util.cast_and_call %85(%arg2) -> %arg2 before %84#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
           }
         }
       }
     }
-    %63 = transform.structured.match attributes {tt.vectors} in %61 : (!transform.any_op) -> !transform.any_op
-    %64 = transform.util.create_serialized_module {
+    %65 = transform.structured.match attributes {tt.vectors} in %63 : (!transform.any_op) -> !transform.any_op
+    %66 = transform.util.create_serialized_module {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
+      %78 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
       transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
     } -> !transform.any_param
-    %65 = transform.get_parent_op %63 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    transform.annotate %65 "iree_codegen_external_symbols" = %64 : !transform.any_op, !transform.any_param
-    %66 = transform.param.constant #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{lowering_strategy = "lower_dispatch"}>, translation_info = <pipeline = #iree_codegen.pass_pipeline<"iree-codegen-lowering-config-interpreter,canonicalize,lower-affine,iree-codegen-pad-dynamic-alloc">>> -> !transform.any_param
-    transform.annotate %63 "compilation_info" = %66 : !transform.any_op, !transform.any_param
-    %67 = transform.get_parent_op %63 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-    %68 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %67 : (!transform.any_op) -> !transform.any_op
-    %69 = transform.apply_registered_pass "canonicalize" to %68 : (!transform.any_op) -> !transform.any_op
-    %70 = transform.apply_registered_pass "cse" to %69 : (!transform.any_op) -> !transform.any_op
-    %71 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %70 : (!transform.any_op) -> !transform.any_op
-    %72 = transform.structured.match ops{["func.call"]} in %61 : (!transform.any_op) -> !transform.any_op
-    %73 = transform.get_parent_op %72 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %73 {
+    %67 = transform.get_parent_op %65 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    transform.annotate %67 "iree_codegen_external_symbols" = %66 : !transform.any_op, !transform.any_param
+    %68 = transform.param.constant #iree_codegen.compilation_info<lowering_config = #iree_gpu.lowering_config<{lowering_strategy = "lower_dispatch"}>, translation_info = <pipeline = #iree_codegen.pass_pipeline<"iree-codegen-lowering-config-interpreter,canonicalize,lower-affine,iree-codegen-pad-dynamic-alloc">>> -> !transform.any_param
+    transform.annotate %65 "compilation_info" = %68 : !transform.any_op, !transform.any_param
+    %69 = transform.get_parent_op %65 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+    %70 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %69 : (!transform.any_op) -> !transform.any_op
+    %71 = transform.apply_registered_pass "canonicalize" to %70 : (!transform.any_op) -> !transform.any_op
+    %72 = transform.apply_registered_pass "cse" to %71 : (!transform.any_op) -> !transform.any_op
+    %73 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %72 : (!transform.any_op) -> !transform.any_op
+    %74 = transform.structured.match ops{["func.call"]} in %63 : (!transform.any_op) -> !transform.any_op
+    %75 = transform.get_parent_op %74 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %75 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %74 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %61 : (!transform.any_op) -> !transform.any_op
-    %75 = transform.apply_registered_pass "symbol-dce" to %74 : (!transform.any_op) -> !transform.any_op
-    transform.include @isolate_partial_reads failures(propagate) (%75) : (!transform.any_op) -> ()
+    %76 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %63 : (!transform.any_op) -> !transform.any_op
+    %77 = transform.apply_registered_pass "symbol-dce" to %76 : (!transform.any_op) -> !transform.any_op
+    transform.include @isolate_partial_reads failures(propagate) (%77) : (!transform.any_op) -> ()
     transform.yield 
   }
   util.func private @tt.math.powf_1(%arg0: f32, %arg1: f32) -> f32 {

@@ -76,3 +76,9 @@ def test_a_schedule_matches_jax_at_sizes_that_it_was_not_written_for(name):
     inputs = [rng.standard_normal(shape, np.float32) for shape in shapes]
     kernel = tt.compile(tt.load(jax.jit(function), *inputs), str(ROOT / f"schedules/{name}.py"), verify=False)
     assert_close(kernel(*inputs), np.asarray(function(*inputs)))
+
+
+def test_rows_of_many_whole_tiles_are_packed():
+    a, b = np.random.default_rng(0).standard_normal((2, 512, 512), np.float32)
+    kernel = tt.compile(tt.trace(np.matmul, a, b), str(ROOT / "schedules/packed_matmul.mlir"))
+    np.testing.assert_allclose(kernel(a, b), a @ b, atol=1e-3)

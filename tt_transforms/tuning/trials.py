@@ -112,7 +112,7 @@ class Trials:
         best = next((each.setting for each in self.ranked()), self._space.start)
         count = len(self._proposed)
         steps = [] if count >= _FIRST_MODELLED and count % _MODELLED_EVERY == 0 else [self._step]
-        for way in [*steps, *[self._modelled] * _MOST_REPEATS, self._step]:
+        for way in [*steps, *[self._modelled] * _MOST_REPEATS, self._step, *[self._any] * _MOST_REPEATS]:
             if (setting := way(best)) and _frozen(setting) not in self._proposed:
                 self._proposed.add(_frozen(setting))
                 return setting
@@ -176,6 +176,12 @@ class Trials:
         asked = self._model.ask(free)
         self._model.tell(asked, state=self._optuna.trial.TrialState.FAIL)
         return {**best, **asked.params}
+
+    def _any(self, best: Setting) -> Setting:
+        """For when the model only repeats itself."""
+        group = self._draw({knob.group for knob in self._space.knobs.values()})
+        knobs = (knob for knob in self._space.knobs.values() if knob.group == group)
+        return {**best, **{knob.name: self._random.choice(list(knob.values)) for knob in knobs}}
 
     def _draw(self, groups: set[int]) -> int:
         return self._random.choices(sorted(groups), [self._space.weights[each] for each in sorted(groups)])[0]

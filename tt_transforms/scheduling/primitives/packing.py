@@ -18,7 +18,8 @@ from .padding import mask, neutral_padding, ragged_dims
 from .replacement import replacement
 
 _PACK, _UNPACK = "linalg.pack", "linalg.unpack"
-_LARGEST_WHOLE_TILE = 1024
+_LARGEST_WHOLE_TILE = 512
+"""IREE may move sixteen tiles as one vector, which must stay within 32 KB."""
 
 
 def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:

@@ -35,7 +35,8 @@ REFUSED = {
     "leaves IR that is not valid": "vectorize_size_negative vectorize_size_zero",
     "tile the op before vectorizing it": "vectorize_untiled_512 vectorize_untiled_matmul_64",
     "exceeded stack allocation limit of 32768 bytes": "stencil_chain_64",
-    "passed its time limit": "residual_chain_16",
+    # The limit of time, or on a quick machine that of ops.
+    " limit of ": "residual_chain_16",
 }
 REASONS = {name: reason for reason, names in REFUSED.items() for name in names.split()}
 

@@ -49,6 +49,7 @@ def write_script(draft: Draft, *, finish: bool, seal: bool = False, upstream: bo
                 dialect.create("apply_cse", [payload])
             symbols = ir.InsertionPoint(module.body)
             script = Script(program, listing.name(payload, "module"), symbols, listing, upstream=upstream)
+            script.is_sealed = seal
             if seal:
                 draft.target.admit(script, program)
             _emit(script, draft, finish)

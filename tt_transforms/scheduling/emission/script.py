@@ -38,6 +38,8 @@ class Script:
         """Where to define the functions and matchers that the script carries."""
         self.nested: dict[Stage | Loop, ir.Value] = {}
         """The handles of the loops built so far, and of the ops in them."""
+        self.is_sealed = False
+        """Whether the rest of the compiler takes the result, and not a reader."""
         self.passes: dict[Callable[[Script], ir.Value], None] = {}
         """Each runs once after all steps, consumes `module` and returns its new handle."""
         self.extents: dict[Loop, ir.Value] = {}

@@ -41,7 +41,7 @@ def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
     )
     largest = max(math.prod(size for _, size in _layout(space, n, tiles)) for n in range(len(space.maps)))
     if draft.target.kind == "cpu" and largest > _LARGEST_WHOLE_TILE:
-        draft.rewrites.append((node.case, lambda script: script.passes.setdefault(_as_transposes)))
+        draft.rewrites.append((node.case, _lower_if_sealed))
     _pack_node(draft, node, tiles, turned)
     if node.case:
         return
@@ -110,6 +110,11 @@ def _emit(script: Script, node: Node, sizes: list[int], turned: list[int]) -> No
         pack = dialect.producer(op, number)
         op = dialect.create("structured.pack_transpose", [pack, op], handles, inner_perm=swap).results[0]
     script.bind(node, op)
+
+
+def _lower_if_sealed(script: Script) -> None:
+    if script.is_sealed:
+        script.passes.setdefault(_as_transposes)
 
 
 def _as_transposes(script: Script) -> ir.Value:

@@ -15,23 +15,17 @@ from .expr import (
     Pick,
     Reduce,
     Repair,
-    cost,
     factors,
-    find,
     gather,
     guard,
     identity,
     is_apply,
     is_stored_bf16,
     load,
-    masked_by,
     reduce,
-    rewrite,
-    substitute,
-    swap,
-    walk,
 )
 from .indices import Affine, Values, Var, ceil_div, flatten, minimum, product, unflatten
+from .traversal import cost, find, masked_by, rewrite, substitute, swap, walk
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,9 +4,10 @@ import itertools
 import math
 from collections.abc import Sequence
 
-from .expr import Apply, Array, Const, Expr, IndexValue, gather, guard, load, walk
+from .expr import Apply, Array, Const, Expr, IndexValue, gather, guard, load
 from .indices import Affine, affine
 from .sizes import arithmetic
+from .traversal import walk
 
 Piece = tuple[tuple[Affine, ...], Affine]
 """An index, after the conditions under which it holds. The pieces of one index cover every point."""

@@ -12,28 +12,11 @@ import numpy as np
 
 from ..program.types import DTYPES
 from .definition import Definition
-from .expr import (
-    Apply,
-    Const,
-    Expr,
-    Load,
-    Reduce,
-    apply,
-    const,
-    factors,
-    guard,
-    is_apply,
-    load,
-    pick,
-    reduce,
-    rewrite,
-    substitute,
-    swap,
-    walk,
-)
+from .expr import Apply, Const, Expr, Load, Reduce, apply, const, factors, guard, is_apply, load, pick, reduce
 from .extracting import condition_of
 from .indices import Affine, Var
 from .softmax import Lookup, Weighting, computed, through_views
+from .traversal import rewrite, substitute, swap, walk
 
 _MOST_LOOKUPS = 4
 

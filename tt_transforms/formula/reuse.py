@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from .expr import Expr, Reduce, find, substitutions, walk
+from .expr import Expr, Reduce
 from .indices import Var
+from .traversal import find, substitutions, walk
 
 
 def carried(roots: Sequence[Expr], row: Var, rows: int) -> dict[Expr, Expr]:

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from .definition import Definition
-from .expr import Array, Expr, Load, Reduce, apply, const, factors, is_apply, rewrite, substitute, swap
+from .expr import Array, Expr, Load, Reduce, apply, const, factors, is_apply
 from .indices import Var
+from .traversal import rewrite, substitute, swap
 
 Lookup = Callable[[Array], Definition | None]
 """The definition of an array, if its elements can be found from it."""

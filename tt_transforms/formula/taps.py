@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from ..program.types import DTYPES
-from .expr import Apply, Const, Expr, Load, Reduce, apply, const, factors, find, substitute
+from .expr import Apply, Const, Expr, Load, Reduce, apply, const, factors
 from .indices import Var, affine
+from .traversal import find, substitute
 
 Tap = tuple[float, Expr]
 

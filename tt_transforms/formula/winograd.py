@@ -11,23 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from .definition import Definition, merge
-from .expr import (
-    Expr,
-    Guard,
-    Load,
-    Reduce,
-    apply,
-    factors,
-    find,
-    load,
-    pick,
-    reduce,
-    repair,
-    substitute,
-    swap,
-)
+from .expr import Expr, Guard, Load, Reduce, apply, factors, load, pick, reduce, repair
 from .indices import Affine, Var, affine, ceil_div, flatten, minimum
 from .taps import weighted_sum
+from .traversal import find, substitute, swap
 
 _POINTS = {2: (0, 1, -1), 4: (0, 1, -1, 2, -2)}
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Sequence
 
 from ...formula.definition import Definition
-from ...formula.expr import Expr, Load, factors, find
+from ...formula.expr import Expr, Load, factors
 from ...formula.indices import Var, ceil_div
 from ...formula.online import Attention
+from ...formula.traversal import find
 from ...scheduling import OpHandle
 from ...targets.cpu.defaults.axes import without_divisions
 from ...targets.cpu.defaults.blocking import register_block

@@ -2,7 +2,8 @@
 
 import math
 
-from ...formula.expr import Load, factors, find
+from ...formula.expr import Load, factors
+from ...formula.traversal import find
 from ...formula.winograd import Convolution
 from ...program import Kind
 from ...scheduling import OpHandle

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ...formula.definition import Definition
-from ...formula.expr import Gather, Load, factors, find
+from ...formula.expr import Gather, Load, factors
 from ...formula.indices import Var
 from ...formula.taps import channel_of
+from ...formula.traversal import find
 from ...scheduling import OpHandle
 from ...targets.cpu.defaults.axes import in_memory_order
 from ...targets.cpu.machine import Machine

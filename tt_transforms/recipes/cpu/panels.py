@@ -4,9 +4,9 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
-from ...formula.expr import cost
 from ...formula.footprints import box_of, footprints, nbytes, probe, sliding
 from ...formula.indices import Var, ceil_div
+from ...formula.traversal import cost
 from ...targets.cpu.defaults.blocking import blocked, with_even_rows
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch

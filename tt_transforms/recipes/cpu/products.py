@@ -5,8 +5,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ...formula.expr import Expr, Load, Reduce, byte_factors, factors, find, widened
+from ...formula.expr import Expr, Load, Reduce, byte_factors, factors, widened
 from ...formula.indices import Var, ceil_div
+from ...formula.traversal import find
 from ...program.types import DTYPES
 from ...targets.cpu.defaults.axes import in_memory_order, with_long_sum
 from ...targets.cpu.defaults.blocking import product_unroll, register_block

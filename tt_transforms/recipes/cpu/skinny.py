@@ -3,8 +3,9 @@
 import math
 from dataclasses import replace
 
-from ...formula.expr import Guard, Load, byte_factors, find
+from ...formula.expr import Guard, Load, byte_factors
 from ...formula.indices import ceil_div
+from ...formula.traversal import find
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import share_out, task_count

@@ -4,10 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from ...formula.expr import Array, period
+from ...formula.expr import Array
 from ...formula.footprints import box_of, footprints, nbytes, probe
 from ...formula.indices import Var, ceil_div
 from ...formula.taps import channel_of
+from ...formula.traversal import period
 from ...targets.cpu.defaults.axes import interleaved, with_long_rows
 from ...targets.cpu.defaults.blocking import blocked, even_size, with_carry
 from ...targets.cpu.defaults.knobs import Knobs

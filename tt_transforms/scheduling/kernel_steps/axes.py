@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from ...errors import ScheduleError
 from ...formula.definition import Layout
-from ...formula.expr import cost, swap
 from ...formula.indices import Var
 from ...formula.taps import written_out
+from ...formula.traversal import cost, swap
 from ..model import Draft, Node, OpRef
 from ..primitives.checks import Axis, Sizes, sizes_of
 from ..primitives.loops import reorder_op

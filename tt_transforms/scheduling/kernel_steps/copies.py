@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from ...errors import ScheduleError
 from ...formula.definition import Definition
-from ...formula.expr import Expr, Load, factors, load, rewrite
+from ...formula.expr import Expr, Load, factors, load
 from ...formula.indices import Var
+from ...formula.traversal import rewrite
 from ...program import Kind
 from ..model import Draft, Node, OpRef
 from ..primitives.checks import Axis, Sizes, count, sizes_of

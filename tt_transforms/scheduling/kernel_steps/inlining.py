@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from ...errors import ScheduleError
 from ...formula.definition import Definition
-from ...formula.expr import Array, Expr, Load, rewrite, walk
+from ...formula.expr import Array, Expr, Load
 from ...formula.support import only_moves_data
+from ...formula.traversal import rewrite, walk
 from ..model import Draft, Node, OpRef
 from ..primitives.checks import kernels_only
 from .checks import adopted, require_not_vectorized

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from ...errors import ScheduleError
 from ...formula.definition import Definition
-from ...formula.expr import Array, load, reduce, swap
+from ...formula.expr import Array, load, reduce
 from ...formula.indices import ceil_div
 from ...formula.online import Attention
 from ...formula.softmax import Weighting
+from ...formula.traversal import swap
 from ...formula.winograd import Convolution
 from ...formula.winograd import winograd as transformed
 from ...program import Kind

@@ -7,8 +7,8 @@ import pytest
 import tt_transforms as tt
 from tests.scheduling.payloads import Payload
 from tests.scheduling.running import CPU
-from tt_transforms.formula.expr import substitute
 from tt_transforms.formula.footprints import Span, footprints
+from tt_transforms.formula.traversal import substitute
 from tt_transforms.scheduling import Lowering
 from tt_transforms.targets.cpu.kernels import lowering
 from tt_transforms.targets.cpu.kernels.checking import KernelFault, check

@@ -4,8 +4,9 @@ import math
 from collections.abc import Sequence
 
 from ....formula.definition import with_merged_storage
-from ....formula.expr import Expr, Load, find, indices_in
+from ....formula.expr import Expr, Load
 from ....formula.indices import Var
+from ....formula.traversal import find, indices_in
 from .sketch import Sketch
 
 _LONGEST_PATTERN = 7

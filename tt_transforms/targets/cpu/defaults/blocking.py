@@ -5,10 +5,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ....formula.expr import Expr, Guard, Load, central, cost, factors, find, period, substitute
+from ....formula.expr import Expr, Guard, Load, factors
 from ....formula.indices import Var, ceil_div
 from ....formula.reuse import carried
 from ....formula.taps import channel_of
+from ....formula.traversal import central, cost, find, period, substitute
 from ..kernels.vectors import lanes_of
 from ..machine import Machine
 from .axes import in_memory_order, with_long_sum

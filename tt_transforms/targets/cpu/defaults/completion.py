@@ -4,8 +4,9 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from ....formula.expr import Array, Load, factors, find
+from ....formula.expr import Array, Load, factors
 from ....formula.indices import Var
+from ....formula.traversal import find
 from ....program import Kind
 from ....scheduling import kernel_steps
 from ....scheduling.kernel_steps.checks import formula_of

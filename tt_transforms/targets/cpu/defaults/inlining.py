@@ -6,22 +6,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from ....formula.definition import Definition
-from ....formula.expr import (
-    WIDENINGS,
-    Apply,
-    Array,
-    Expr,
-    Guard,
-    Load,
-    Reduce,
-    cost,
-    factors,
-    find,
-    swap,
-    walk,
-)
+from ....formula.expr import WIDENINGS, Apply, Array, Expr, Guard, Load, Reduce, factors
 from ....formula.indices import Size, Var, strides, typical
 from ....formula.taps import channel_of, written_out
+from ....formula.traversal import cost, find, swap, walk
 from ..machine import Machine
 
 _MOST_TAPS = 128

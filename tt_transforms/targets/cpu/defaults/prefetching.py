@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from ....formula.definition import Definition
-from ....formula.expr import Array, cost
+from ....formula.expr import Array
+from ....formula.traversal import cost
 from ..machine import Machine
 
 D = TypeVar("D", bound=Definition)

@@ -4,10 +4,11 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping
 
-from ....formula.expr import Array, Expr, Guard, Load, substitute, walk, widened
+from ....formula.expr import Array, Expr, Guard, Load, widened
 from ....formula.footprints import Span
 from ....formula.indices import Affine, Size, Var, affine, ceil_div
 from ....formula.reuse import carried
+from ....formula.traversal import substitute, walk
 from ....program.types import DTYPES
 from .kernel import Computation, Kernel
 

@@ -5,8 +5,9 @@ import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ....formula.expr import Expr, walk
+from ....formula.expr import Expr
 from ....formula.indices import Affine, Atom, Minimum, Product, Quotient, Ratio, Var
+from ....formula.traversal import walk
 from .kernel import Kernel
 
 

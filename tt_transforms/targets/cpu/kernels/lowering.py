@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from ....errors import ScheduleError
 from ....formula.definition import Definition, Layout, with_merged_storage
-from ....formula.expr import Apply, Array, Load, find, load, swap, widened
+from ....formula.expr import Apply, Array, Load, load, widened
 from ....formula.footprints import Box, Span, box_of, footprints, reach, shared_terms, sliding
 from ....formula.indices import Affine, Minimum, Var, ceil_div
 from ....formula.softmax import with_reciprocals
+from ....formula.traversal import find, swap
 from ....scheduling import model
 from ....scheduling.kernel_steps.checks import formula_of
 from ....scheduling.model import Block, Draft, Group, Stage

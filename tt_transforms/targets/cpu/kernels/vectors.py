@@ -1,8 +1,9 @@
 """Which way a block's vectors lie, and how many lanes they have."""
 
 from ....formula.definition import Definition
-from ....formula.expr import Gather, walk
+from ....formula.expr import Gather
 from ....formula.indices import Var
+from ....formula.traversal import walk
 from ....program.types import DTYPES
 from ....scheduling.model import Block
 from ..machine import Machine

@@ -3,8 +3,9 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from .....formula.expr import Array, Expr, Guard, Load, const, find, guard, rewrite
+from .....formula.expr import Array, Expr, Guard, Load, const, guard
 from .....formula.indices import Affine, Var, affine, maximum, minimum, within
+from .....formula.traversal import find, rewrite
 
 
 class Range(NamedTuple):

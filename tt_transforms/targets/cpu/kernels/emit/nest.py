@@ -11,28 +11,11 @@ from typing import NamedTuple
 from iree.compiler.dialects import memref
 
 from .....formula.definition import Definition
-from .....formula.expr import (
-    Array,
-    Expr,
-    Load,
-    apply,
-    at_points,
-    central,
-    const,
-    identity,
-    index_value,
-    is_apply,
-    load,
-    period,
-    reduce,
-    replaced,
-    rewrite,
-    substitute,
-    swap,
-)
+from .....formula.expr import Array, Expr, Load, apply, const, identity, index_value, is_apply, load, reduce
 from .....formula.footprints import Span
 from .....formula.indices import Affine, Lane, Values, Var, affine, ceil_div, flatten, maximum, minimum
 from .....formula.reuse import carried
+from .....formula.traversal import at_points, central, period, replaced, rewrite, substitute, swap
 from ..kernel import Computation
 from .borders import Range, interior, masked, risky
 from .code import Code

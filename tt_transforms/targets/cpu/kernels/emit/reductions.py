@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from iree.compiler import ir
 
-from .....formula.expr import Array, Expr, Reduce, factors, guard, identity, masked_by, substitute
+from .....formula.expr import Array, Expr, Reduce, factors, guard, identity
 from .....formula.indices import Affine, Lane, Var, affine, ceil_div, flatten, minimum
+from .....formula.traversal import masked_by, substitute
 from . import arithmetic
 from .code import describe
 from .dots import dot

@@ -6,8 +6,9 @@ from dataclasses import replace
 from iree.compiler import ir
 
 from .....formula.definition import Definition
-from .....formula.expr import Array, substitute
+from .....formula.expr import Array
 from .....formula.indices import Affine, Var, affine, ceil_div, maximum, minimum, product, unflatten
+from .....formula.traversal import substitute
 from ..kernel import Computation, Kernel, Loop
 from .borders import Range
 from .code import Code

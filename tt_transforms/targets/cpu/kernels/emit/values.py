@@ -8,8 +8,9 @@ from collections.abc import Callable, Sequence
 from iree.compiler import ir
 from iree.compiler.dialects import scf
 
-from .....formula.expr import Apply, Const, Expr, Gather, Guard, IndexValue, Load, Reduce, Repair, walk
+from .....formula.expr import Apply, Const, Expr, Gather, Guard, IndexValue, Load, Reduce, Repair
 from .....formula.indices import Var
+from .....formula.traversal import walk
 from . import arithmetic
 from .code import Code, describe, widest
 from .memory import Memory

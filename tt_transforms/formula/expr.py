@@ -14,6 +14,8 @@ from ..program.types import DTYPES
 from .indices import Affine, Lane, Quotient, Var, affine, flatten, strides, typical
 
 WIDENINGS = ("arith.extf", "arith.extsi", "arith.extui", "arith.sitofp", "arith.uitofp")
+AS_WRITTEN = "as written"
+"""The detail of an addition in the program's own arithmetic, which must turn -0.0 + 0.0 into 0.0."""
 
 
 def widened(element: str) -> str:
@@ -142,7 +144,7 @@ class Pick(Indexed):
 
 @dataclass(frozen=True, eq=False)
 class Apply(Expr):
-    """An op of the arith or math dialect. `detail` is a comparison's predicate or a rounding's type."""
+    """An op of the arith or math dialect. `detail` is a predicate, a rounding's type or `AS_WRITTEN`."""
 
     name: str
     detail: int | str | None
@@ -244,7 +246,8 @@ def pick(index: Affine, options: Sequence[Expr]) -> Expr:
 def apply(name: str, *args: Expr, element: str | None = None, detail: int | str | None = None) -> Expr:
     if name in ("arith.addf", "arith.addi", "arith.mulf", "arith.muli"):
         for neutral, other in (args, args[::-1]):
-            if isinstance(neutral, Const) and neutral.value == (1 if "mul" in name else 0):
+            is_neutral = isinstance(neutral, Const) and neutral.value == (1 if "mul" in name else 0)
+            if is_neutral and not (detail == AS_WRITTEN and neutral is const(0, neutral.element)):
                 return other
     return _make(Apply, element or args[0].element, args, name, detail)
 

@@ -7,7 +7,7 @@ import numpy as np
 from ..program import Op, Scalar, Structured, Value
 from ..program.names import RESHAPES
 from .definition import Definition
-from .expr import Array, Expr, apply, const, guard, index_value, load, reduce, widened
+from .expr import AS_WRITTEN, Array, Expr, apply, const, guard, index_value, load, reduce, widened
 from .extracting import extract
 from .indices import Affine, Var, affine, flatten, unflatten, within
 from .sizes import Sizes, reassociation
@@ -116,6 +116,8 @@ class Reader:
             return apply("round", apply(node.op, *args, element=element), detail=node.element)
         if node.op == "arith.extf" and args[0].element == element:
             return args[0]
+        if node.op == "arith.addf":
+            return apply(node.op, *args, element=element, detail=AS_WRITTEN)
         predicate = node.attributes.get("predicate")
         return apply(node.op, *args, element=element, detail=None if predicate is None else predicate.value)
 

@@ -68,6 +68,30 @@ def test_constant_exponents(schedule):
 
 
 @routes
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_arithmetic_with_zero_keeps_its_signs(schedule, dtype):
+    def forms(x):
+        padded = np.pad(x, 1)
+        return (
+            x + 0,
+            0 + x,
+            x + -0.0,
+            x + np.zeros_like(x),
+            padded[:-2] + x,
+            x - 0,
+            0 - x,
+            x - x,
+            x * 0,
+            x * 1,
+        )
+
+    x = np.array([-0.0, 0, -2, 3, np.inf, np.nan], dtype)
+    with np.errstate(all="ignore"):
+        for got, expected in zip(tt.compile(tt.trace(forms, x), schedule)(x), forms(x), strict=True):
+            np.testing.assert_array_equal(1 / got, 1 / expected)
+
+
+@routes
 def test_a_cast_to_a_narrower_float_rounds(schedule):
     def there_and_back(*arrays):
         return [

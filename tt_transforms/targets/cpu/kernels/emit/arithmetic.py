@@ -17,7 +17,7 @@ def compute(
         return numerics.round_to(args[0], code.type(str(detail)))
     if name in ("arith.maximumf", "arith.minimumf"):
         return _extreme(code, "ogt" if "max" in name else "olt", *args)
-    if detail is None:
+    if not isinstance(detail, int):
         return numerics.expand(name, args, result)
     return code.op(name, result, *args, predicate=ir.IntegerAttr.get(code.type("i64"), detail))
 

@@ -144,7 +144,11 @@ class Pick(Indexed):
 
 @dataclass(frozen=True, eq=False)
 class Apply(Expr):
-    """An op of the arith or math dialect. `detail` is a predicate, a rounding's type or `AS_WRITTEN`."""
+    """An op of the arith or math dialect.
+
+    `detail` is a predicate, a rounding's type, `AS_WRITTEN`, or the least power of two that matters in the
+    result of an exponential.
+    """
 
     name: str
     detail: int | str | None

@@ -15,7 +15,7 @@ from .definition import Definition
 from .expr import Apply, Const, Expr, Load, Reduce, apply, const, factors, guard, is_apply, load, pick, reduce
 from .extracting import condition_of
 from .indices import Affine, Var
-from .softmax import Lookup, Weighting, computed, through_views
+from .softmax import Lookup, Weighting, computed, through_views, weight
 from .traversal import rewrite, substitute, swap, walk
 
 _MOST_LOOKUPS = 4
@@ -84,7 +84,7 @@ class Attention:
         # One array holds the maximum so far, and the factor by which its growth shrinks the earlier terms.
         before, slot = apply("previous", lowest), Var("slot", 2)
         peak = apply("arith.maximumf", before, reduce("arith.maximumf", [key], self.scores))
-        decay = apply(self.power, apply("arith.subf", before, peak))
+        decay = weight(self.power, apply("arith.subf", before, peak))
         state = Definition.over(f"{name} maximum", [slot, *rows], pick(slot.index, [peak, decay]))
         peak, decay = (substitute(load(state.array, state.at), {slot: slot.index * 0 + n}) for n in range(2))
 
@@ -92,13 +92,13 @@ class Attention:
             kept = apply("arith.mulf", apply("previous", zero), decay)
             return apply("arith.addf", kept, reduce("arith.addf", [key], term))
 
-        power = apply(self.power, apply("arith.subf", self.scores, peak))
+        power = weight(self.power, apply("arith.subf", self.scores, peak))
         weights = Definition.over(f"{name} weights", [*rows, key], power)
-        weight = load(weights.array, weights.at)
-        total = Definition.over(f"{name} total", rows, running(weight))
+        stored = load(weights.array, weights.at)
+        total = Definition.over(f"{name} total", rows, running(stored))
         divisor = swap(self.divisor, self.total, load(total.array, total.at))
         scale = apply("last", apply("arith.divf", const(1, element), divisor), const(1, element))
-        product = running(swap(self.weighting.node.args[0], self.weighting.side, weight))
+        product = running(swap(self.weighting.node.args[0], self.weighting.side, stored))
         sums = Definition.over(f"{name} sums", definition.axes, apply("arith.mulf", product, scale))
         # With no keys there is no block, and nothing is ever stored.
         summed = guard([key.extent - 1], load(sums.array, sums.at), zero)

@@ -21,7 +21,6 @@ BOUNDS = {
 }  # fmt: skip
 CONSTANT_EXPONENT_BOUND = 6
 ROW = 64
-UNDERFLOWING = ("exp", "exp2", "erfc", "powf")
 BINARY = ("powf", "atan2", "remf")
 SPECIAL = [0, np.inf, np.nan, 1, 0.5, 2, 3, 1.5, 2.5, 10, 1000, 27, 1e-30, 1e30, 2**24 - 1, np.pi, np.pi / 2]
 
@@ -62,7 +61,7 @@ def arguments(dtype, count, seed=0, subnormals=True):
         pairs,
         rng.integers(256, size=(2, shape[1] * limits.bits // 8), dtype=np.uint8).view(dtype),
         rng.choice([-1, 1], shape) * 2.0 ** rng.uniform(-12, 24, shape),
-        rng.uniform(-1, 1, shape) * rng.choice([1, 4, np.sqrt(largest), largest + 2], shape),
+        rng.uniform(-1, 1, shape) * rng.choice([1, 4, np.sqrt(largest), largest * 1.2], shape),
         [
             1 + rng.uniform(-1, 1, shape[1]) * 2.0 ** -rng.uniform(0, 20, shape[1]),
             np.pi * np.arange(shape[1]),
@@ -136,9 +135,7 @@ def check(element, route, count, names=tuple(BOUNDS), rounds=1, flags=()):
             wide = np.stack([x, y]).astype(np.longdouble if element == "f64" else np.float64)
             results = kernel(x.reshape(-1, ROW), y.reshape(-1, ROW))
             for name, got in zip(names, map(np.ravel, results), strict=True):
-                errors = errors_in_ulps(
-                    got, REFERENCES[name](*wide[: 1 + (name in BINARY)]), name in UNDERFLOWING
-                )
+                errors = errors_in_ulps(got, REFERENCES[name](*wide[: 1 + (name in BINARY)]))
                 worst = errors.argmax()
                 if errors[worst] > (min(BOUNDS[name], 0.51) if "16" in element else BOUNDS[name]) + 1e-3:
                     beyond[name] = f"{errors[worst]:.2f} ULPs: {got[worst]} at {x[worst]!r}, {y[worst]!r}"
@@ -166,9 +163,23 @@ def test_constant_exponents():
         x[x == 0] = 0
         powers = tt.compile(tt.trace(lambda x: [x**each for each in exponents], x))(x)
         errors = {
-            y: errors_in_ulps(got, np.float64(x) ** float(y), True).max() for y, got in zip(exponents, powers)
+            y: errors_in_ulps(got, np.float64(x) ** float(y)).max() for y, got in zip(exponents, powers)
         }
     assert max(errors.values()) <= CONSTANT_EXPONENT_BOUND, errors
+
+
+@pytest.mark.parametrize("power", [np.exp, np.exp2])
+def test_the_exponentials_of_a_softmax_and_a_sigmoid_keep_their_range(power):
+    def powers(x):
+        peak = x.max(-1, keepdims=True)
+        return power(x - peak), power(x - x[:, :8].max(-1, keepdims=True)), 1 + power(x)
+
+    x = np.float32(np.arange(-1600, 1600).reshape(2, -1) / 8 + [[60], [0]])
+    x[:, 9] = -np.inf
+    with np.errstate(all="ignore"):
+        for number, want in enumerate(powers(np.float64(x))):
+            got = tt.compile(tt.trace(lambda x, number=number: powers(x)[number], x))(x)
+            assert errors_in_ulps(got, want).max() <= BOUNDS["exp"]
 
 
 def test_the_manual_has_these_bounds():

@@ -10,7 +10,7 @@ from ....formula.definition import Definition, Layout, with_merged_storage
 from ....formula.expr import Apply, Array, Load, load, widened
 from ....formula.footprints import Box, Span, box_of, footprints, reach, shared_terms, sliding
 from ....formula.indices import Affine, Minimum, Var, ceil_div
-from ....formula.softmax import with_reciprocals
+from ....formula.softmax import with_cheap_powers, with_reciprocals
 from ....formula.traversal import find, swap
 from ....scheduling import model
 from ....scheduling.kernel_steps.checks import formula_of
@@ -168,7 +168,7 @@ class Lowerer:
         )
         definition = definition.reordered(order)
         along = lane_axis(definition, nest.block)
-        definition = with_reciprocals(definition, along, self._lookup)
+        definition = with_cheap_powers(with_reciprocals(definition, along, self._lookup), self._lookup)
         stepping = along if along in definition.reduced else _widest(definition.reduced, sizes)
         if stepping:
             definition = definition.reordered([*(var for var in order if var is not stepping), stepping])

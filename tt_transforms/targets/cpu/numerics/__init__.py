@@ -4,6 +4,6 @@ Programs keep `math.exp` and the like until the last moment. Generated kernels t
 `corrections` has a script do the same to every op that is still there.
 """
 
-from .functions import expand, is_expanded, round_to
+from .functions import expand, is_expanded, power_from, round_to
 
-__all__ = ["expand", "is_expanded", "round_to"]
+__all__ = ["expand", "is_expanded", "power_from", "round_to"]

@@ -1,6 +1,7 @@
 """exp and what follows from it. Each writes its argument as n ln 2 + r, with a whole n and a small r."""
 
 import math
+from collections.abc import Callable
 
 from .numbers import Number, exact_sum
 from .tables import ERF_END, ERFC_CENTRE, coefficients, parts
@@ -8,27 +9,39 @@ from .tables import ERF_END, ERFC_CENTRE, coefficients, parts
 LN2 = math.log(2)
 # A minimax fit to exp on [-ln 2 / 2, ln 2 / 2], with a relative error of 1e-7.
 _QUICK_EXP = (1.0, 0.999999705, 0.499991461, 0.166676401, 0.0418983908, 0.0082902295)
+_BEYOND_F32 = 200
 
 
 def _clamped(x: Number, log2_of_base: float) -> Number:
-    """Within the range whose ends give 0 and infinity."""
-    return x.at_least(x.format.minexp / log2_of_base).at_most((x.format.maxexp + 0.25) / log2_of_base)
+    """Within the range whose ends give 0 and infinity. The 0 is exact, since underflowing is slow."""
+    limits = x.format
+    return x.at_least(2 * (limits.minexp - 1) / log2_of_base).at_most((limits.maxexp + 0.25) / log2_of_base)
 
 
-def _whole_part(power_of_two: Number, *, halved: bool = True) -> tuple[Number, Number]:
-    """n and 2^n; or `halved`, 2^(n - 1), as 2^n may overflow while the result is still finite."""
+def _whole_part(power_of_two: Number, offset: int = 0) -> tuple[Number, Number]:
+    """n, and in the lowest bits of an integer, the exponent of 2^(n + offset)."""
     limits = power_of_two.format
-    # Adding a large number rounds, and leaves the exponent in the lowest bits.
-    rounder = 1.5 * 2**limits.nmant + limits.maxexp - 1 - halved
+    rounder = 1.5 * 2**limits.nmant + limits.maxexp - 1 + offset  # adding a large number rounds
     shifted = power_of_two + rounder
-    return shifted - rounder, (shifted.bits() << limits.nmant).from_bits()
+    return shifted - rounder, shifted.bits()
 
 
-def _reduced(x: Number) -> tuple[Number, Number, Number]:
-    """r as an exact part and a small correction, and 2^(n - 1)."""
-    n, half_scale = _whole_part(x * (1 / LN2))
+def _power_of_two(exponent: Number) -> Number:
+    return (exponent << exponent.from_bits().format.nmant).from_bits()
+
+
+def _split(power_of_two: Number) -> tuple[Number, Callable[[Number], Number]]:
+    """n, and what multiplies by 2^n: in two halves, as 2^n may be out of range while the result is not."""
+    limits = power_of_two.format
+    n, exponent = _whole_part(power_of_two, limits.maxexp - 1)
+    half = exponent >> 1 & 2 * limits.maxexp - 1
+    return n, lambda value: value * _power_of_two(half) * _power_of_two(exponent - half)
+
+
+def _reduced(x: Number, n: Number) -> tuple[Number, Number]:
+    """r as an exact part and a small correction."""
     head, tail = parts(f"ln2_{x.width}")
-    return n * -head + x, n * -tail, half_scale
+    return n * -head + x, n * -tail
 
 
 def _beyond_linear(r: Number, digits: int) -> Number:
@@ -36,40 +49,51 @@ def _beyond_linear(r: Number, digits: int) -> Number:
     return r * r * r.polynomial(coefficients("exp", digits))
 
 
+def _quick_powers(log2_of_base: float, factor: float = 1) -> list[float]:
+    """The coefficients of factor * base^r in f32. They give up two bits to save five instructions."""
+    return [factor * c * (log2_of_base * LN2) ** power for power, c in enumerate(_QUICK_EXP)]
+
+
 def _quick(x: Number, log2_of_base: float) -> Number:
-    """The inner loop of a softmax, so it gives up two bits to save five instructions."""
     x = _clamped(x, log2_of_base)
-    n, half_scale = _whole_part(x * log2_of_base)
-    return (n * (-1 / log2_of_base) + x).polynomial(_doubled_powers(log2_of_base)) * half_scale
+    n, scaled = _split(x * log2_of_base)
+    return scaled((n * (-1 / log2_of_base) + x).polynomial(_quick_powers(log2_of_base)))
 
 
-def _doubled_powers(log2_of_base: float) -> list[float]:
-    """The coefficients of 2 base^r."""
-    return [2 * c * (log2_of_base * LN2) ** power for power, c in enumerate(_QUICK_EXP)]
+def power_from(x: Number, log2_of_base: float, lowest: int) -> Number:
+    """A cheaper base^x in f32, with one scale. It is 0 below 2^lowest, and infinite 255 doublings on."""
+    x, offset = x.at_least(lowest / log2_of_base).at_most((lowest + 255) / log2_of_base), -127 - lowest
+    n, exponent = _whole_part(x * log2_of_base, offset)
+    fraction = (n * (-1 / log2_of_base) + x).polynomial(_quick_powers(log2_of_base, 2.0**-offset))
+    return fraction * _power_of_two(exponent)
 
 
 def exp_of_sum(x: Number, small: Number | None = None) -> Number:
     """exp(x + small). All but the last rounding are made up for, so a result that fits the type is exact."""
     bounded = _clamped(x, 1 / LN2)
-    r, correction, half_scale = _reduced(bounded)
+    n, scaled = _split(bounded * (1 / LN2))
+    r, correction = _reduced(bounded, n)
     if small is not None:
         correction += small.where(bounded.differs_from(x), 0)
     total, lost = exact_sum(1, r)
-    return (total + (lost + (correction + _beyond_linear(r + correction, x.digits)))) * 2 * half_scale
+    return scaled(total + (lost + (correction + _beyond_linear(r + correction, x.digits))))
 
 
 def exp2_of_sum(x: Number, small: Number) -> Number:
     """2^(x + small) in f32, for an `x` whose digits would not all fit in that sum."""
     total = x + small
     bounded = _clamped(total, 1)
-    n, half_scale = _whole_part(bounded)
+    n, scaled = _split(bounded)
     r = ((x - n) + small).where(bounded.differs_from(total), 0.25)
-    return r.polynomial(_doubled_powers(1)) * half_scale
+    return scaled(r.polynomial(_quick_powers(1)))
 
 
 def rough_exp(x: Number, digits: int) -> Number:
-    r, correction, half_scale = _reduced(_clamped(x, 1 / LN2))
-    return (r + correction).polynomial([2 * c for c in (1, 1, *coefficients("exp", digits))]) * half_scale
+    """In f64, for a result that is rounded to f32."""
+    x = x.at_least(-_BEYOND_F32).at_most(_BEYOND_F32)
+    n, exponent = _whole_part(x * (1 / LN2))
+    r, correction = _reduced(x, n)
+    return (r + correction).polynomial([1, 1, *coefficients("exp", digits)]) * _power_of_two(exponent)
 
 
 def exp(x: Number) -> Number:
@@ -80,13 +104,15 @@ def exp2(x: Number) -> Number:
     if x.width == 32:
         return _quick(x, 1)
     x = _clamped(x, 1)
-    n, half_scale = _whole_part(x)
+    n, scaled = _split(x)
     r = (x - n) * LN2
-    return (1 + (r + _beyond_linear(r, x.digits))) * 2 * half_scale
+    return scaled(1 + (r + _beyond_linear(r, x.digits)))
 
 
 def expm1(x: Number) -> Number:
-    r, correction, half_scale = _reduced(x.at_least(-x.digits).at_most((x.format.maxexp + 0.25) * LN2))
+    bounded = x.at_least(-x.digits).at_most((x.format.maxexp + 0.25) * LN2)
+    n, exponent = _whole_part(bounded * (1 / LN2), -1)
+    (r, correction), half_scale = _reduced(bounded, n), _power_of_two(exponent)
     fraction = r + (correction + _beyond_linear(r + correction, x.digits))
     return ((half_scale * fraction + (half_scale - 0.5)) * 2).where(abs(x) < x.format.eps / 4, x)
 
@@ -115,7 +141,7 @@ def cosh(x: Number) -> Number:
 
 
 def _erfc_of_positive(x: Number) -> Number:
-    x = x.at_most(math.sqrt(-x.format.minexp * LN2) + 0.5)
+    x = x.at_most(math.sqrt((x.digits - x.format.minexp) * LN2))
     head, rest = x.halves()
     square, lost = exact_sum(head * head, rest * (x + head))
     scaled = ((x - ERFC_CENTRE) / (x + ERFC_CENTRE)).polynomial(coefficients("erfc", x.digits))
@@ -131,8 +157,8 @@ def _quick_erf(x: Number) -> Number:
     """1 - 2^t, taken apart as in expm1, so that one formula holds near 0 and far from it."""
     size = abs(x).at_most(ERF_END)
     exponent = size * size.polynomial(coefficients("erfc_exponent", x.digits))
-    n, scale = _whole_part(exponent, halved=False)
-    r = exponent - n
+    n, bits = _whole_part(exponent)
+    r, scale = exponent - n, _power_of_two(bits)
     powers = [c * LN2**power for power, c in enumerate([1, *coefficients("exp", x.digits)], 1)]
     return ((1 - scale) - r * r.polynomial(powers) * scale).with_sign_of(x)
 

@@ -80,6 +80,13 @@ def expand(name: str, operands: Sequence[ir.Value], result: ir.Type) -> ir.Value
     return conversions.narrowed(wide, element).value
 
 
+def power_from(name: str, value: ir.Value, lowest: int) -> ir.Value:
+    """`math.exp` or `math.exp2` in f32, where only results from 2^lowest to 2^(lowest + 254) matter."""
+    return exponentials.power_from(
+        Number(value), 1 / exponentials.LN2 if name == "math.exp" else 1, lowest
+    ).value
+
+
 def round_to(value: ir.Value, element: ir.Type) -> ir.Value:
     """The nearest number that f16 or bf16 holds, in f32."""
     return conversions.rounded(Number(value), element).value

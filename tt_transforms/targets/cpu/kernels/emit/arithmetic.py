@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from iree.compiler import ir
 
+from .....formula.softmax import POWERS
 from ... import numerics
 from .code import Code, describe
 
@@ -19,6 +20,8 @@ def compute(
         return _extreme(code, "ogt" if "max" in name else "olt", *args)
     if not isinstance(detail, int):
         return numerics.expand(name, args, result)
+    if name in POWERS:
+        return numerics.power_from(name, args[0], detail)
     return code.op(name, result, *args, predicate=ir.IntegerAttr.get(code.type("i64"), detail))
 
 

@@ -1,5 +1,6 @@
 """Ordinary transform scripts on which stock IREE crashes, blows up or computes wrong values."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -35,8 +36,10 @@ REFUSED = {
     "leaves IR that is not valid": "vectorize_size_negative vectorize_size_zero",
     "tile the op before vectorizing it": "vectorize_untiled_512 vectorize_untiled_matmul_64",
     "exceeded stack allocation limit of 32768 bytes": "stencil_chain_64",
-    # The limit of time, or on a quick machine that of ops.
-    " limit of ": "residual_chain_16",
+    # A quick machine gets as far as counting the ops.
+    r"passed its time limit of [\d.]+ s|turns \d+ linalg ops into \d+, over the limit of \d+ times as many": (
+        "residual_chain_16"
+    ),
 }
 REASONS = {name: reason for reason, names in REFUSED.items() for name in names.split()}
 
@@ -61,7 +64,7 @@ def test_every_trap_has_an_outcome(traps):
 def test_a_trap_is_refused_in_words(compile_trap, name):
     finished, output = compile_trap(name)
     assert finished.status == 1
-    assert REASONS[name] in finished.err
+    assert re.search(REASONS[name], finished.err), finished.err
     assert not output.exists()
     if any(words in finished.err for words in ("crashed", "wrong values", "time limit")):
         assert Path(finished.err.rpartition("reproducer: ")[2].strip(), "reproducer.json").exists()

@@ -113,3 +113,12 @@ def test_a_grid_far_outside_reads_nothing_else():
     model = parsed("(float[1,1,2,2] x, float[1,1,3,2] q) => (float[] y) { y = GridSample(x, q) }")
     grid = np.array([[1e30, 0], [-np.inf, np.inf], [np.nan, 0]], np.float32).reshape(1, 1, 3, 2)
     np.testing.assert_array_equal(tt.compile(model)(np.ones((1, 1, 2, 2), np.float32), grid), 0)
+
+
+def test_a_range_with_a_step_of_zero_fails_the_call():
+    kernel = tt.compile(
+        parsed("(int64 a, int64 b, int64 by) => (int64[] y) { y = Range(a, b, by) }"), threads=1
+    )
+    np.testing.assert_array_equal(kernel(5, -4, -4), [5, 1, -3])
+    with pytest.raises(tt.Error, match="its step is 0"):
+        kernel(5, 9, 0)

@@ -10,7 +10,7 @@ from ...building.scalars import kind, widened
 from .. import layout, sizes
 from ..arrays import Array, constant, elementwise, full, iota, tabulate
 from ..elements import FLOAT32, FLOAT64, INT64, ufuncs, where
-from ..indexing import read_count, read_sizes
+from ..indexing import fail_where, read_count, read_sizes
 from ..nodes import Integers, amounts, dtype_of, fixed, integers, lowers, option, shape_from
 from ..sizes import Size
 
@@ -50,8 +50,7 @@ def arange(start: Array, limit: Array, delta: Array, *, stash_type: int = 1) -> 
     start, limit, delta = (layout.reshape(x, ()) for x in (start, limit, delta))
     if widened(dtype) != dtype:
         start, limit, delta = (x.astype(dtype_of(stash_type)) for x in (start, limit, delta))
-    if delta.numbers == 0:
-        raise PayloadError("its step is 0")
+    fail_where(ufuncs.equal(delta, 0), "its step is 0")
     if kind(dtype) != "f" and delta.numbers is not None:
         (first,), (last,), step = read_sizes(start), read_sizes(limit), int(delta.numbers)
         count = sizes.maximum(sizes.ceil_divide((last - first) * (1 if step > 0 else -1), abs(step)), 0)

@@ -172,7 +172,7 @@ ELEMENTWISE = {
     "masked_scatter": lambda t: t.x.masked_scatter(t.mask, t.y),
     "index_put": lambda t: (t.x.index_put([t.ids[:3] - 6], t.y[0]), t.x.index_put([t.mask], t.y[0, 0])),
     "index_copy": lambda t: t.x.index_copy(1, t.ids[:3], t.y[:, :3]),
-    "index_fill": lambda t: t.x.index_fill(1, t.ids, 1),
+    "index_fill": lambda t: (t.x.index_fill(1, t.ids, 1), t.x.index_fill(-2, t.ids[:2] - 6, t.y[0, 0])),
     "scatter": lambda t: (t.x.scatter(1, t.order[:, :3], t.y), t.x.scatter(0, t.ids[None], 1)),
     "slice_scatter": lambda t: t.x.slice_scatter(t.y[:, :3], 1, 1, 7, 2),
     "select_scatter": lambda t: t.x.select_scatter(t.y[0], 0, -1),

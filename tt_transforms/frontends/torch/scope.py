@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import sympy
 import torch
 from iree.compiler import ir
-from iree.compiler.dialects import arith, cf, math
+from iree.compiler.dialects import arith, cf, math, tensor
 
 from ...errors import Location, PayloadError
 
@@ -160,8 +160,7 @@ def _evaluate(formula: Size, symbols: dict[sympy.Symbol, ir.Value], integer: ir.
             return arith.cmpf(arith.CmpFPredicate[ordered], *values)
         return arith.cmpi(arith.CmpIPredicate[signed], *values)
     if name in _ROUNDINGS:
-        whole = arith.fptosi(ir.IntegerType.get_signless(64), _ROUNDINGS[name](*values))
-        return whole if whole.type == integer else arith.index_cast(integer, whole)
+        return _as_integer(_ROUNDINGS[name](*values), integer)
     if build := _OF_FLOATS.get(name) or _of_integers(name):
         return build(*values)
     raise PayloadError(f"a size is given by {formula}, which cannot be computed")
@@ -173,6 +172,15 @@ def _of_integers(name: str) -> Callable[..., ir.Value] | None:
     if name == "Not":
         return lambda a: arith.xori(a, arith.constant(a.type, 1))
     return {"FloorDiv": arith.floordivsi, "CleanDiv": arith.divsi, "Identity": lambda a: a}.get(name)
+
+
+def _as_integer(value: ir.Value, integer: ir.Type) -> ir.Value:
+    """An index is computed on the host, where IREE converts an f64 only if a tensor holds it."""
+    if not isinstance(integer, ir.IndexType):
+        return arith.fptosi(integer, value)
+    held = tensor.from_elements(ir.RankedTensorType.get([], value.type), [value])
+    whole = arith.fptosi(ir.RankedTensorType.get([], ir.IntegerType.get_signless(64)), held)
+    return arith.index_cast(integer, tensor.extract(whole, []))
 
 
 def _as_float(value: ir.Value) -> ir.Value:

@@ -5,7 +5,7 @@ from typing import Any
 from torch._C import DispatchKey
 from torch._decomp import decomposition_table
 
-from . import arithmetic, layers, movement, rare, selection
+from . import arithmetic, layers, movement, rare, resizing, selection
 from .complexes import COMPLEX, Pairs
 from .table import OURS
 from .writes import out_of_place, undo_view
@@ -20,6 +20,7 @@ __all__ = [
     "movement",
     "out_of_place",
     "rare",
+    "resizing",
     "selection",
     "undo_view",
 ]

@@ -76,17 +76,6 @@ for _rank in (1, 2, 3):
     decomposes(f"aten.replication_pad{_rank}d")(partial(_pad_with_edges, False))
 
 
-@decomposes(" ".join(f"aten.upsample_nearest{rank}d.vec" for rank in (1, 2, 3)))
-def _upsample_by_whole_factors(x: Any, sizes: Any, factors: Any) -> Any:
-    if factors is None and all(isinstance(size, int) for size in (*sizes, *x.shape[2:])):
-        factors = [new / old for new, old in zip(sizes, x.shape[2:])]
-    if factors is None or any(factor % 1 for factor in factors):
-        return NotImplemented
-    for axis, factor in enumerate(factors, 2):
-        x = x.repeat_interleave(int(factor), axis)
-    return x
-
-
 @decomposes("aten.repeat_interleave.Tensor")
 def _repeat_interleave(counts: Any, total: Any) -> Any:
     aten._assert_async((counts >= 0).all(), "repeat_interleave is given a negative count")

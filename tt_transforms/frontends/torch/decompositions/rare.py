@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import torch
@@ -60,29 +59,6 @@ def _inverse_erf(x: Any) -> Any:
         excess = (y.erf() - size).where(size < 0.5, (1 - size) - y.erfc())
         y = y - excess * y.square().exp() * (math.sqrt(math.pi) / 2)
     return y.where(size != 1, math.inf).copysign(x).to(x.dtype)
-
-
-def _smooth_resize(support: int, x: Any, sizes: Sequence[Any], aligns: bool, *scales: Any) -> Any:
-    """Interpolation with `antialias`: a product with a table for each axis, of a filter that widens."""
-    if not x.is_floating_point():
-        return NotImplemented
-    wide = widened(x)
-    for axis, count, factor in reversed(list(zip((2, 3), sizes, scales))):
-        size = x.shape[axis]
-        step = (
-            (size - 1) / max(count - 1, 1) * (count > 1) if aligns else 1 / factor if factor else size / count
-        )
-        centres = (torch.arange(count, dtype=torch.float64) + 0.5) * step
-        d = ((torch.arange(size)[:, None] + 0.5 - centres) / torch.sym_max(step, 1.0)).abs()
-        cubic = ((1.5 * d - 2.5) * d * d + 1).where(d < 1, ((-0.5 * d + 2.5) * d - 4) * d + 2)
-        table = (1 - d if support == 1 else cubic).where(d < support, 0)
-        if count != size:
-            wide = (wide.movedim(axis, -1) @ (table / table.sum(0)).to(wide.dtype)).movedim(-1, axis)
-    return wide.to(x.dtype, copy=True)
-
-
-decomposes("aten._upsample_bilinear2d_aa")(partial(_smooth_resize, 1))
-decomposes("aten._upsample_bicubic2d_aa")(partial(_smooth_resize, 2))
 
 
 @decomposes("aten.bilinear")

@@ -147,6 +147,14 @@ decomposes("aten._unsafe_index_put")(aten.index_put)
 decomposes("aten._index_put_impl")(lambda *arguments: aten.index_put(*arguments[:4]))
 
 
+@decomposes("aten.index_fill.int_Scalar aten.index_fill.int_Tensor")
+def _index_fill(x: Any, axis: int, index: Any, value: Any) -> Any:
+    """Unlike `index_copy`, it counts a negative index from the end."""
+    whole = torch.atleast_1d(x)
+    value = value.to(x.dtype) if isinstance(value, torch.Tensor) else x.new_full((), value)
+    return aten.index_put(whole, [*[None] * (axis % whole.ndim), index.flatten()], value).view(x.shape)
+
+
 @decomposes("aten.masked_select")
 def _masked_select(x: Any, mask: Any) -> Any:
     x, mask = torch.broadcast_tensors(x, mask)

@@ -1,5 +1,7 @@
 """Under stock iree-compile, a script gives right values or fails in words."""
 
+from pathlib import Path
+
 import iree.runtime as rt
 import ml_dtypes
 import numpy as np
@@ -59,11 +61,15 @@ def test_such_a_branch_must_be_imported_first(any_payload):
     np.testing.assert_equal(stock(imported, any_payload, A, B, np.int32(1)), [A + B, A * B])
 
 
-@pytest.mark.parametrize("writer", ["insertion", "loop"])
-def test_an_argument_is_not_written(writer):
+@pytest.mark.parametrize("has_payload", [True, False])
+@pytest.mark.parametrize("writer", WRITERS)
+def test_an_argument_is_not_written(writer, has_payload, any_payload):
     text = f"func.func @main(%a: {{0}}, %b: {{0}}) -> {{0}} {{{{ {WRITERS[writer]}\n return %y : {{0}} }}}}"
     text = text.format("tensor<8x8xf32>")
-    binary = toolchain.iree_compile(text.encode(), STOCK, script=tt.emit(leaves_all_to_iree, text))
+    patterns = Path(tt.__file__).parent / "targets/cpu/read_only_arguments.mlir"
+    flags = STOCK if has_payload else [*STOCK, f"--iree-preprocessing-pdl-spec-filename={patterns}"]
+    script = tt.emit(leaves_all_to_iree, text) if has_payload else any_payload
+    binary = toolchain.iree_compile(text.encode(), flags, script=script)
     module = rt.load_vm_flatbuffer(binary, driver="local-sync")
     zeros = rt.asdevicearray(module._context.config.device, np.zeros((8, 8), np.float32))
     assert module.main(zeros, np.ones((8, 8), np.float32)).to_host().any()

@@ -17,6 +17,11 @@ _CAUSAL = """%i = linalg.index 0 : index
 %hidden = arith.constant 0xFF800000 : f32
 %r = arith.select %seen, %a, %hidden : f32"""
 
+# A row's sum or a counter would take values into the hundreds, whose rounding a later softmax magnifies.
+_ADD_A_FRACTION = """%fraction = arith.constant 0.015625 : f32
+%part = arith.mulf %b, %fraction : f32
+%r = arith.addf %a, %part : f32"""
+
 
 class Tape:
     """Choices read from a list of numbers. A 0 is always the simplest choice, so lists shrink to plain cases.
@@ -89,7 +94,7 @@ def pointwise(rng, p, x, tags):
     if form == "transpose":
         return p.generic(next(tags), "j, i -> i, j", [x], p.empty(x.sizes[::-1]), "%r = arith.negf %a : f32")
     if form == "counter":
-        body = COUNTER + "%r = arith.addf %a, %b : f32"
+        body = COUNTER + _ADD_A_FRACTION
         return p.generic(next(tags), "i, j -> i, j", [x], p.empty(x.sizes), body)
     return p.elementwise(next(tags), rng.choice(["math.absf", "arith.negf"]), x)
 
@@ -139,9 +144,7 @@ def row_statistic(rng, p, x, tags):
         row = p.reduce(
             next(tags), x, *((SUM, "math.cos") if form == "cosines" else (rng.choice([SUM, MAX, MIN]),))
         )
-    return p.generic(
-        next(tags), "i, j; i -> i, j", [x, row], p.empty(x.sizes), "%r = arith.subf %a, %b : f32"
-    )
+    return p.generic(next(tags), "i, j; i -> i, j", [x, row], p.empty(x.sizes), _ADD_A_FRACTION)
 
 
 def diamond(rng, p, x, tags):

@@ -1,5 +1,6 @@
 """Any schedule is either refused or right, as generated kernels and as stock ops."""
 
+import itertools
 import json
 from collections import Counter
 from pathlib import Path
@@ -20,6 +21,8 @@ from tt_transforms.verification.evaluation import evaluate_function
 
 LOWERINGS = {"kernels": Lowering(kernels=True), "portable": Lowering(portable=True)}
 PER_MODULE = 10
+MOST_SHRINKS = 60
+"""Each attempt at a simpler case is a compile."""
 FAULTS = json.loads(Path(__file__).with_name("random_faults.json").read_text())
 
 
@@ -101,14 +104,16 @@ def explore(number, count, lowering):
 
 
 def shrink(number, count, lowering, suspects):
-    """Draw the same cases again. Once a suspect has failed on its own, every case is run."""
-    failed = []
+    """Draw the same cases again. Once a suspect has failed on its own, a few simpler cases are run too."""
+    failed, tries = set(), itertools.count()
 
     def alone(case):
-        if failed or case in suspects:
-            failed.append(case)
+        if case in failed or (next(tries) < MOST_SHRINKS if failed else case in suspects):
+            layers = [[tape.hex() for tape in layer] for layer in case.layers]
+            note(f"For random_faults.json: {json.dumps({'frame': case.frame.hex(), 'layers': layers})}")
+            failed.add(case)
             run_together([case], lowering, note)
-            failed.pop()
+            failed.remove(case)
 
     for_each_case(alone, number, count)
 

@@ -763,6 +763,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_patterns.tensor.fold_tensor_empty
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
       transform.apply_patterns.tensor.fold_tensor_subset_ops
+      transform.apply_patterns.tensor.drop_redundant_insert_slice_rank_expansion
     } apply_cse {transform.silence_tracking_failures} : !transform.any_op
     transform.yield 
   }
@@ -853,140 +854,140 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %3 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %4 = transform.foreach %3 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %5 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %6 = transform.foreach %5 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %7 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %8 = transform.foreach %7 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %9 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %10 = transform.foreach %9 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %11 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %12 = transform.foreach %11 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %13 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %14 = transform.foreach %13 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %15 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %16 = transform.foreach %15 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %17 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %18 = transform.foreach %17 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %19 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %20 = transform.foreach %19 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %21 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %22 = transform.foreach %21 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %23 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %24 = transform.foreach %23 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %25 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %27 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %29 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %30 = transform.foreach %29 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %31 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %32 = transform.foreach %31 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %33 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %34 = transform.foreach %33 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %35 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %36 = transform.foreach %35 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %37 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %38 = transform.foreach %37 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %39 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %40 = transform.foreach %39 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %41 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %42 = transform.foreach %41 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %43 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %44 = transform.foreach %43 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %45 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %46 = transform.foreach %45 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     %47 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %48 = transform.foreach %47 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %76 : !transform.any_op
+      %80 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
     }
     transform.foreach %4 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
@@ -994,17 +995,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %76 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %77 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %76 : (!transform.any_op) -> !transform.any_op
-          %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-          %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %78, %79 : !transform.param<i64>
-          %80 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %81 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %82 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
-          %84 = merge_handles %80, %81 : !transform.any_value
-          transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %80 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %81 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %80 : (!transform.any_op) -> !transform.any_op
+          %82 = num_associations %81 : (!transform.any_op) -> !transform.param<i64>
+          %83 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %82, %83 : !transform.param<i64>
+          %84 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %85 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %86 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %87 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
+          %88 = merge_handles %84, %85 : !transform.any_value
+          transform.util.cast_and_call inline_call %87(%88) -> %86 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
@@ -1014,17 +1015,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %76 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %77 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %76 : (!transform.any_op) -> !transform.any_op
-          %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-          %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %78, %79 : !transform.param<i64>
-          %80 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %81 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %82 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
-          %84 = merge_handles %80, %81 : !transform.any_value
-          transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %80 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %81 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %80 : (!transform.any_op) -> !transform.any_op
+          %82 = num_associations %81 : (!transform.any_op) -> !transform.param<i64>
+          %83 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %82, %83 : !transform.param<i64>
+          %84 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %85 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %86 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %87 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
+          %88 = merge_handles %84, %85 : !transform.any_value
+          transform.util.cast_and_call inline_call %87(%88) -> %86 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
@@ -1034,163 +1035,163 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %76 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %77 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %76 : (!transform.any_op) -> !transform.any_op
-          %78 = num_associations %77 : (!transform.any_op) -> !transform.param<i64>
-          %79 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %78, %79 : !transform.param<i64>
-          %80 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %81 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %82 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
-          %84 = merge_handles %80, %81 : !transform.any_value
-          transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %80 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %81 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %80 : (!transform.any_op) -> !transform.any_op
+          %82 = num_associations %81 : (!transform.any_op) -> !transform.param<i64>
+          %83 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %82, %83 : !transform.param<i64>
+          %84 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %85 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %86 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %87 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
+          %88 = merge_handles %84, %85 : !transform.any_value
+          transform.util.cast_and_call inline_call %87(%88) -> %86 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
     transform.foreach %10 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %79 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
-      %80 = transform.merge_handles %76, %77 : !transform.any_value
-      transform.util.cast_and_call inline_call %79(%80) -> %78 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
+      %84 = transform.merge_handles %80, %81 : !transform.any_value
+      transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %12 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %79 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
-      %80 = transform.merge_handles %76, %77 : !transform.any_value
-      transform.util.cast_and_call inline_call %79(%80) -> %78 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
+      %84 = transform.merge_handles %80, %81 : !transform.any_value
+      transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %14 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %16 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %18 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %20 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %22 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %24 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %26 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %28 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %30 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %32 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %34 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %36 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %38 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %40 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %42 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %44 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %46 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %48 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %77 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %78(%76) -> %77 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.apply_dce to %0 : !transform.any_op
     transform.include @admit_functions failures(propagate) (%0) : (!transform.any_op) -> ()
@@ -1200,35 +1201,35 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %52 = transform.merge_handles deduplicate %51 : !transform.any_op
     transform.foreach %52 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %77 = transform.get_producer_of_operand %76[1] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %77 "tt.apart" : !transform.any_op
+      %80 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %81 = transform.get_producer_of_operand %80[1] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %81 "tt.apart" : !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %84 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-          transform.match.operation_empty %84 : !transform.any_op
-          %85 = get_producer_of_operand %76[0] : (!transform.any_op) -> !transform.any_op
-          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %85 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+          %88 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+          transform.match.operation_empty %88 : !transform.any_op
+          %89 = get_producer_of_operand %80[0] : (!transform.any_op) -> !transform.any_op
+          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %89 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
         }
       }
-      %78 = transform.structured.generalize %76 : (!transform.any_op) -> !transform.any_op
+      %82 = transform.structured.generalize %80 : (!transform.any_op) -> !transform.any_op
       transform.apply_cse to %arg1 : !transform.any_op
-      %79 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %80 = transform.get_operand %79[all] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.foreach %80 : !transform.any_value -> !transform.any_op {
+      %83 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %84 = transform.get_operand %83[all] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.foreach %84 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %84 = transform.sequence %79 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %88 = transform.sequence %83 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %85 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %85 : !transform.any_op
+          %89 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %89 : !transform.any_op
         }
-        transform.yield %84 : !transform.any_op
+        transform.yield %88 : !transform.any_op
       }
-      %82 = transform.merge_handles deduplicate %81 : !transform.any_op
-      %83 = transform.select "tensor.empty" in %82 : (!transform.any_op) -> !transform.any_op
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %83 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %86 = transform.merge_handles deduplicate %85 : !transform.any_op
+      %87 = transform.select "tensor.empty" in %86 : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %87 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
     %53 = transform.structured.match attributes {tt.shelter} in %49 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %53 {
@@ -1238,11 +1239,11 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %54 = transform.structured.match attributes {tt.inward} in %49 : (!transform.any_op) -> !transform.any_op
     transform.foreach %54 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %77 = transform.structured.match ops{["flow.dispatch.region"]} in %76 : (!transform.any_op) -> !transform.any_op
+      %80 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %81 = transform.structured.match ops{["flow.dispatch.region"]} in %80 : (!transform.any_op) -> !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %77 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %81 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       }
     }
     %55 = transform.param.constant false -> !transform.any_param
@@ -1256,32 +1257,32 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %62 = transform.structured.match attributes {tt.shelter} in %61 : (!transform.any_op) -> !transform.any_op
     transform.foreach %62 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %77 = transform.get_operand %76[all] : (!transform.any_op) -> !transform.any_value
-      %78 = transform.merge_handles deduplicate %77 : !transform.any_value
-      transform.foreach %78 : !transform.any_value {
+      %80 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %81 = transform.get_operand %80[all] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.merge_handles deduplicate %81 : !transform.any_value
+      transform.foreach %82 : !transform.any_value {
       ^bb0(%arg2: !transform.any_value):
         transform.sequence %arg1 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg1 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
             transform.iree.match.cast_compatible_type %arg2 = index : !transform.any_value
-            %79 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+            %83 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
             ^bb0(%arg5: !transform.any_op):
-              %85 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-              yield %85 : !transform.any_op
+              %89 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+              yield %89 : !transform.any_op
             }
-            foreach %79 : !transform.any_op {
+            foreach %83 : !transform.any_op {
             ^bb0(%arg5: !transform.any_op):
-              %85 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
-              %86 = transform.util.cast_and_call %85(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+              %89 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
+              %90 = transform.util.cast_and_call %89(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
             }
-            transform.match.operation_empty %79 : !transform.any_op
-            %80 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
-            %81 = merge_handles %80, %80 : !transform.any_op
-            %82:2 = split_handle %81 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-            %83 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
-            %84 = transform.util.cast_and_call %83(%arg2) -> %arg2 before %82#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+            transform.match.operation_empty %83 : !transform.any_op
+            %84 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
+            %85 = merge_handles %84, %84 : !transform.any_op
+            %86:2 = split_handle %85 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+            %87 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
+            %88 = transform.util.cast_and_call %87(%arg2) -> %arg2 before %86#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
           }
         }
       }
@@ -1289,7 +1290,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %63 = transform.structured.match attributes {tt.vectors} in %61 : (!transform.any_op) -> !transform.any_op
     %64 = transform.util.create_serialized_module {
     ^bb0(%arg1: !transform.any_op):
-      %76 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
+      %80 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
       transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
     } -> !transform.any_param
     %65 = transform.get_parent_op %63 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
@@ -1300,16 +1301,25 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %68 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"enable-vector-masking" = "true", "max-vector-size" = "1025", "use-configured-vector-sizes" = "false"} to %67 : (!transform.any_op) -> !transform.any_op
     %69 = transform.apply_registered_pass "canonicalize" to %68 : (!transform.any_op) -> !transform.any_op
     %70 = transform.apply_registered_pass "cse" to %69 : (!transform.any_op) -> !transform.any_op
-    %71 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %70 : (!transform.any_op) -> !transform.any_op
-    %72 = transform.structured.match ops{["func.call"]} in %61 : (!transform.any_op) -> !transform.any_op
-    %73 = transform.get_parent_op %72 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %73 {
+    %71 = transform.foreach %70 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %80 = transform.structured.match ops{["vector.create_mask"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %80 : !transform.any_op
+    }
+    %72 = transform.get_parent_op %71 : (!transform.any_op) -> !transform.any_op
+    %73 = transform.merge_handles deduplicate %72 : !transform.any_op
+    %74 = transform.select "scf.for" in %73 : (!transform.any_op) -> !transform.any_op
+    transform.apply_licm to %74 : !transform.any_op
+    %75 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %70 : (!transform.any_op) -> !transform.any_op
+    %76 = transform.structured.match ops{["func.call"]} in %61 : (!transform.any_op) -> !transform.any_op
+    %77 = transform.get_parent_op %76 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %77 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %74 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %61 : (!transform.any_op) -> !transform.any_op
-    %75 = transform.apply_registered_pass "symbol-dce" to %74 : (!transform.any_op) -> !transform.any_op
-    transform.include @isolate_partial_reads failures(propagate) (%75) : (!transform.any_op) -> ()
+    %78 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %61 : (!transform.any_op) -> !transform.any_op
+    %79 = transform.apply_registered_pass "symbol-dce" to %78 : (!transform.any_op) -> !transform.any_op
+    transform.include @isolate_partial_reads failures(propagate) (%79) : (!transform.any_op) -> ()
     transform.yield 
   }
   util.func private @tt.math.powf_1(%arg0: f32, %arg1: f32) -> f32 {
@@ -2678,692 +2688,694 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_patterns.tensor.reassociative_reshape_folding
       transform.apply_patterns.tensor.merge_consecutive_insert_extract_slice
     } {transform.silence_tracking_failures} : !transform.any_op
-    %0 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f16>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %1 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<bf16>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %2 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f32>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %3 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f64>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %4 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i8>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %5 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i16>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %6 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i32>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %7 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i64>] in %arg0 : (!transform.any_op) -> !transform.any_op
-    %8 = transform.merge_handles deduplicate %0, %1, %2, %3, %4, %5, %6, %7 : !transform.any_op
-    %9 = transform.get_parent_op %8 : (!transform.any_op) -> !transform.any_op
-    %10 = transform.merge_handles deduplicate %9 : !transform.any_op
-    transform.apply_patterns to %10 {
+    %0 = transform.structured.match attributes {tt.spacer} in %arg0 : (!transform.any_op) -> !transform.any_op
+    %1 = transform.structured.generalize %0 : (!transform.any_op) -> !transform.any_op
+    %2 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f16>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %3 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<bf16>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %4 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f32>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %5 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<f64>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %6 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i8>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %7 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i16>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %8 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i32>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %9 = transform.structured.match ops{["vector.broadcast"]} filter_operand_types = [vector<i64>] in %arg0 : (!transform.any_op) -> !transform.any_op
+    %10 = transform.merge_handles deduplicate %2, %3, %4, %5, %6, %7, %8, %9 : !transform.any_op
+    %11 = transform.get_parent_op %10 : (!transform.any_op) -> !transform.any_op
+    %12 = transform.merge_handles deduplicate %11 : !transform.any_op
+    transform.apply_patterns to %12 {
       transform.apply_patterns.vector.lower_broadcast
     } {transform.silence_tracking_failures} : !transform.any_op
     transform.apply_patterns to %arg0 {
       transform.apply_patterns.vector.elementwise_to_vector
     } {transform.silence_tracking_failures} : !transform.any_op
-    %11 = transform.get_parent_op %arg0 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    %12 = transform.apply_registered_pass "canonicalize" to %11 : (!transform.any_op) -> !transform.any_op
-    %13 = transform.apply_registered_pass "cse" to %12 : (!transform.any_op) -> !transform.any_op
-    %14 = transform.apply_registered_pass "iree-codegen-llvmcpu-bufferization-pipeline" to %13 : (!transform.any_op) -> !transform.any_op
-    %15 = transform.apply_registered_pass "iree-codegen-remove-single-iteration-loop" to %14 : (!transform.any_op) -> !transform.any_op
-    %16 = transform.structured.match ops{["linalg.fill", "linalg.copy"]} in %15 : (!transform.any_op) -> !transform.any_op
-    %17 = transform.structured.generalize %16 : (!transform.any_op) -> !transform.any_op
-    %18 = transform.structured.match ops{["linalg.generic"]} in %15 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %18 : !transform.any_op {
+    %13 = transform.get_parent_op %arg0 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    %14 = transform.apply_registered_pass "canonicalize" to %13 : (!transform.any_op) -> !transform.any_op
+    %15 = transform.apply_registered_pass "cse" to %14 : (!transform.any_op) -> !transform.any_op
+    %16 = transform.apply_registered_pass "iree-codegen-llvmcpu-bufferization-pipeline" to %15 : (!transform.any_op) -> !transform.any_op
+    %17 = transform.apply_registered_pass "iree-codegen-remove-single-iteration-loop" to %16 : (!transform.any_op) -> !transform.any_op
+    %18 = transform.structured.match ops{["linalg.fill", "linalg.copy"]} in %17 : (!transform.any_op) -> !transform.any_op
+    %19 = transform.structured.generalize %18 : (!transform.any_op) -> !transform.any_op
+    %20 = transform.structured.match ops{["linalg.generic"]} in %17 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %20 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %29 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
-        ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %44 = transform.param.constant 1 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %43, %44 : !transform.param<i64>
-            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
-            transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %45 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %45 : !transform.param<i64>
-          }
-          yield %arg3 : !transform.any_op
-        }
-        yield %38 : !transform.any_op
-      }
-      %30 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
-        ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
-          ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 2 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
-            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
-            transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
-          }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
-          ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
-            ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
-              yield %arg5 : !transform.any_op
-            }
-            yield %46 : !transform.any_op
-          }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
-          yield %arg3 : !transform.any_op
-        }
-        yield %38 : !transform.any_op
-      }
       %31 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 2 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+            %45 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %46 = transform.param.constant 1 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %45, %46 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
+            %47 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %47 : !transform.param<i64>
           }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
-          ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
-            ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
-              yield %arg5 : !transform.any_op
-            }
-            yield %46 : !transform.any_op
-          }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %38 : !transform.any_op
+        yield %40 : !transform.any_op
       }
       %32 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 3 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 2 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %46 : !transform.any_op
+            yield %48 : !transform.any_op
           }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %38 : !transform.any_op
+        yield %40 : !transform.any_op
       }
       %33 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 3 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 2 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %46 : !transform.any_op
+            yield %48 : !transform.any_op
           }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %38 : !transform.any_op
+        yield %40 : !transform.any_op
       }
       %34 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 3 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %46 : !transform.any_op
+            yield %48 : !transform.any_op
           }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %38 : !transform.any_op
+        yield %40 : !transform.any_op
       }
       %35 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 3 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %46 : !transform.any_op
+            yield %48 : !transform.any_op
           }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %38 : !transform.any_op
+        yield %40 : !transform.any_op
       }
       %36 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 5 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %46 : !transform.any_op
+            yield %48 : !transform.any_op
           }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 0 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %38 : !transform.any_op
+        yield %40 : !transform.any_op
       }
       %37 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %38 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %39 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
-          %40 = num_associations %39 : (!transform.any_op) -> !transform.param<i64>
-          %41 = transform.param.constant 2 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %40, %41 : !transform.param<i64>
-          %42 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %46 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
-            %47 = transform.param.constant 5 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
             transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
             transform.match.structured.init %arg4[all] permutation : !transform.any_op
-            %48 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
-            transform.match.structured.yield %48 : !transform.param<i64>
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          %43 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %46 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
             ^bb0(%arg5: !transform.any_op):
-              %47 = transform.param.constant 4 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi le %42, %47 : !transform.param<i64>
-              %48 = transform.param.constant 0 : i64 -> !transform.param<i64>
-              transform.match.param.cmpi gt %42, %48 : !transform.param<i64>
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
               yield %arg5 : !transform.any_op
             }
-            yield %46 : !transform.any_op
+            yield %48 : !transform.any_op
           }
-          %44 = num_associations %43 : (!transform.any_op) -> !transform.param<i64>
-          %45 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %44, %45 : !transform.param<i64>
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
           yield %arg3 : !transform.any_op
         }
-        yield %38 : !transform.any_op
+        yield %40 : !transform.any_op
       }
-      transform.foreach %29 : !transform.any_op {
+      %38 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops = transform.structured.tile_using_for %arg2 tile_sizes [16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 5 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %48 : !transform.any_op
           }
-          yield %42 : !transform.any_op
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 0 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
         }
-        %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
+        yield %40 : !transform.any_op
       }
-      transform.foreach %30 : !transform.any_op {
+      %39 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %40 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %41 = transform.structured.match in %arg3 : (!transform.any_op) -> !transform.any_op
+          %42 = num_associations %41 : (!transform.any_op) -> !transform.param<i64>
+          %43 = transform.param.constant 2 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %42, %43 : !transform.param<i64>
+          %44 = transform.match.structured failures(propagate) %arg3 : (!transform.any_op) -> !transform.param<i64> {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
+            %48 = transform.match.structured.rank %arg4 : (!transform.any_op) -> !transform.param<i64>
+            %49 = transform.param.constant 5 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %48, %49 : !transform.param<i64>
+            transform.match.structured.input %arg4[all] projected_permutation : !transform.any_op
+            transform.match.structured.init %arg4[all] permutation : !transform.any_op
+            %50 = transform.match.structured.dim %arg4[-1] : (!transform.any_op) -> !transform.param<i64>
+            transform.match.structured.yield %50 : !transform.param<i64>
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %45 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(suppress) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
+            %48 = sequence %arg4 : !transform.any_op -> !transform.any_op failures(propagate) {
+            ^bb0(%arg5: !transform.any_op):
+              %49 = transform.param.constant 4 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi le %44, %49 : !transform.param<i64>
+              %50 = transform.param.constant 0 : i64 -> !transform.param<i64>
+              transform.match.param.cmpi gt %44, %50 : !transform.param<i64>
+              yield %arg5 : !transform.any_op
+            }
+            yield %48 : !transform.any_op
           }
-          yield %42 : !transform.any_op
+          %46 = num_associations %45 : (!transform.any_op) -> !transform.param<i64>
+          %47 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %46, %47 : !transform.param<i64>
+          yield %arg3 : !transform.any_op
         }
-        %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
+        yield %40 : !transform.any_op
       }
       transform.foreach %31 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %tiled_linalg_op, %loops = transform.structured.tile_using_for %arg2 tile_sizes [16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
+        %40 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
-          }
-          yield %42 : !transform.any_op
+          yield %44 : !transform.any_op
         }
         %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
         }
       }
       transform.foreach %32 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
-          }
-          yield %42 : !transform.any_op
+          yield %44 : !transform.any_op
         }
         %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
         }
       }
       transform.foreach %33 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op, %loops = transform.structured.tile_using_for %arg2 tile_sizes [16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
-          }
-          yield %42 : !transform.any_op
+          yield %44 : !transform.any_op
         }
         %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
         }
       }
       transform.foreach %34 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
-          }
-          yield %42 : !transform.any_op
+          yield %44 : !transform.any_op
         }
         %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
         }
       }
       transform.foreach %35 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op, %loops:2 = transform.structured.tile_using_for %arg2 tile_sizes [1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops#1 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
-          }
-          yield %42 : !transform.any_op
+          yield %44 : !transform.any_op
         }
         %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
         }
       }
       transform.foreach %36 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops:5 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops#4 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [0, 0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
-          }
-          yield %42 : !transform.any_op
+          yield %44 : !transform.any_op
         }
         %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
         }
       }
       transform.foreach %37 : !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
-        %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
-        %38 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %tiled_linalg_op, %loops:3 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops#2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
             yield %remainder_loop : !transform.any_op
           }
-          yield %42 : !transform.any_op
-        }
-        %39 = transform.foreach %38 : !transform.any_op -> !transform.any_op {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
-        }
-        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %39 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-        %40 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %42 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            %43 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
-            %peeled_loop, %remainder_loop = transform.loop.peel %43 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
-            yield %remainder_loop : !transform.any_op
-          }
-          yield %42 : !transform.any_op
+          yield %44 : !transform.any_op
         }
         %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
         ^bb0(%arg3: !transform.any_op):
-          %42 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
-          transform.yield %42 : !transform.any_op
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+      }
+      transform.foreach %38 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:5 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops#4 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [0, 0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+      }
+      transform.foreach %39 : !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %tiled_linalg_op, %loops:4 = transform.structured.tile_using_for %arg2 tile_sizes [1, 1, 1, 16] : (!transform.any_op) -> (!transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op, !transform.any_op)
+        %40 = transform.sequence %loops#3 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %41 = transform.foreach %40 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
+        }
+        %tiled_linalg_op_0, %loops_1 = transform.structured.tile_using_for %41 tile_sizes [0, 0, 0, 4] : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %42 = transform.sequence %loops_1 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            %45 = cast %arg4 : !transform.any_op to !transform.op<"scf.for">
+            %peeled_loop, %remainder_loop = transform.loop.peel %45 : (!transform.op<"scf.for">) -> (!transform.any_op, !transform.any_op)
+            yield %remainder_loop : !transform.any_op
+          }
+          yield %44 : !transform.any_op
+        }
+        %43 = transform.foreach %42 : !transform.any_op -> !transform.any_op {
+        ^bb0(%arg3: !transform.any_op):
+          %44 = transform.structured.match ops{["linalg.generic"]} in %arg3 : (!transform.any_op) -> !transform.any_op
+          transform.yield %44 : !transform.any_op
         }
       }
     }
-    %19 = transform.apply_registered_pass "canonicalize" to %15 : (!transform.any_op) -> !transform.any_op
-    %20 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"max-vector-size" = 65 : i64, "use-configured-vector-sizes" = false} to %19 : (!transform.any_op) -> !transform.any_op
-    %21 = transform.structured.match attributes {tt.narrow} in %20 : (!transform.any_op) -> !transform.any_op
-    %22 = transform.get_parent_op %21 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    %23 = transform.sequence %20 : !transform.any_op -> !transform.any_op failures(suppress) {
+    %21 = transform.apply_registered_pass "canonicalize" to %17 : (!transform.any_op) -> !transform.any_op
+    %22 = transform.apply_registered_pass "iree-codegen-generic-vectorization" with options = {"max-vector-size" = 65 : i64, "use-configured-vector-sizes" = false} to %21 : (!transform.any_op) -> !transform.any_op
+    %23 = transform.structured.match attributes {tt.narrow} in %22 : (!transform.any_op) -> !transform.any_op
+    %24 = transform.get_parent_op %23 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    %25 = transform.sequence %22 : !transform.any_op -> !transform.any_op failures(suppress) {
     ^bb0(%arg1: !transform.any_op):
-      %29 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(propagate) {
+      %31 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(propagate) {
       ^bb0(%arg2: !transform.any_op):
-        transform.match.operation_empty %22 : !transform.any_op
+        transform.match.operation_empty %24 : !transform.any_op
         yield %arg2 : !transform.any_op
       }
-      yield %29 : !transform.any_op
+      yield %31 : !transform.any_op
     }
-    transform.apply_patterns to %22 {
+    transform.apply_patterns to %24 {
       transform.apply_patterns.vector.cast_away_vector_leading_one_dim
     } {transform.silence_tracking_failures} : !transform.any_op
-    transform.apply_patterns to %22 {
+    transform.apply_patterns to %24 {
       transform.apply_patterns.vector.flatten_vector_transfer_ops
     } {transform.silence_tracking_failures} : !transform.any_op
-    %24 = transform.apply_registered_pass "iree-llvmgpu-vector-flattening" to %22 : (!transform.any_op) -> !transform.any_op
-    %25 = transform.merge_handles deduplicate %24, %23 : !transform.any_op
-    %26 = transform.apply_registered_pass "iree-codegen-llvmcpu-vector-lowering-pipeline" to %25 : (!transform.any_op) -> !transform.any_op
-    %27 = transform.structured.match ops{["affine.max"]} attributes {map = affine_map<(d0) -> (0, d0)>} in %26 : (!transform.any_op) -> !transform.any_op
-    %28 = transform.param.constant affine_map<(d0) -> (d0)> -> !transform.any_param
-    transform.annotate %27 "map" = %28 : !transform.any_op, !transform.any_param
+    %26 = transform.apply_registered_pass "iree-llvmgpu-vector-flattening" to %24 : (!transform.any_op) -> !transform.any_op
+    %27 = transform.merge_handles deduplicate %26, %25 : !transform.any_op
+    %28 = transform.apply_registered_pass "iree-codegen-llvmcpu-vector-lowering-pipeline" to %27 : (!transform.any_op) -> !transform.any_op
+    %29 = transform.structured.match ops{["affine.max"]} attributes {map = affine_map<(d0) -> (0, d0)>} in %28 : (!transform.any_op) -> !transform.any_op
+    %30 = transform.param.constant affine_map<(d0) -> (d0)> -> !transform.any_param
+    transform.annotate %29 "map" = %30 : !transform.any_op, !transform.any_param
     transform.yield 
   }
 
@@ -3372,97 +3384,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %0 = transform.structured.match ops{["util.func"]} in %arg0 : (!transform.any_op) -> !transform.any_op
     %1 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %11 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %12 = transform.foreach %11 : !transform.any_op -> !transform.any_op {
-      ^bb0(%arg2: !transform.any_op):
-        %13 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
-        ^bb0(%arg3: !transform.any_op):
-          %14 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
-          ^bb0(%arg4: !transform.any_op):
-            transform.match.structured failures(propagate) %arg4 : !transform.any_op {
-            ^bb0(%arg5: !transform.any_op):
-              transform.match.structured.dim %arg5[all] parallel : !transform.any_op
-            }
-            %15 = transform.match.structured failures(suppress) %arg4 : (!transform.any_op) -> !transform.param<i64> {
-            ^bb0(%arg5: !transform.any_op):
-              transform.match.structured.input %arg5[all] projected_permutation : !transform.any_op
-              %29 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
-              transform.match.structured.yield %29 : !transform.param<i64>
-            }
-            %16 = num_associations %15 : (!transform.param<i64>) -> !transform.param<i64>
-            %17 = transform.param.constant 0 : i64 -> !transform.param<i64>
-            transform.match.param.cmpi eq %16, %17 : !transform.param<i64>
-            %18 = get_operand %arg4[all] : (!transform.any_op) -> !transform.any_value
-            %19 = foreach %18 : !transform.any_value -> !transform.any_op {
-            ^bb0(%arg5: !transform.any_value):
-              %29 = transform.sequence %arg4 : !transform.any_op -> !transform.any_op failures(suppress) {
-              ^bb0(%arg6: !transform.any_op):
-                %30 = get_defining_op %arg5 : (!transform.any_value) -> !transform.any_op
-                yield %30 : !transform.any_op
-              }
-              transform.yield %29 : !transform.any_op
-            }
-            %20 = merge_handles deduplicate %19 : !transform.any_op
-            %21 = select "hal.tensor.import" in %20 : (!transform.any_op) -> !transform.any_op
-            %22 = select "util.global.load" in %20 : (!transform.any_op) -> !transform.any_op
-            %23 = select "arith.constant" in %20 : (!transform.any_op) -> !transform.any_op
-            %24 = select "tensor.empty" in %20 : (!transform.any_op) -> !transform.any_op
-            %25 = select "linalg.fill" in %20 : (!transform.any_op) -> !transform.any_op
-            %26 = merge_handles deduplicate %21, %22, %23, %24, %25 : !transform.any_op
-            %27 = num_associations %20 : (!transform.any_op) -> !transform.param<i64>
-            %28 = num_associations %26 : (!transform.any_op) -> !transform.param<i64>
-            transform.match.param.cmpi gt %27, %28 : !transform.param<i64>
-            yield %arg4 : !transform.any_op
-          }
-          yield %14 : !transform.any_op
-        }
-        transform.yield %13 : !transform.any_op
-      }
-      transform.yield %12 : !transform.any_op
-    }
-    %function, %call = transform.loop.outline %1 func_name = "tt.part" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %2 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function "sym_visibility" = %2 : !transform.any_op, !transform.any_param
-    %3 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %11 = transform.structured.match ops{["tensor.pad"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %11 : !transform.any_op
-    }
-    %4 = transform.foreach %3 : !transform.any_op -> !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      %11 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
-      ^bb0(%arg2: !transform.any_op):
-        %12 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
-        ^bb0(%arg3: !transform.any_op):
-          %13 = get_producer_of_operand %arg3[0] : (!transform.any_op) -> !transform.any_op
-          %14 = select "tensor.pad" in %13 : (!transform.any_op) -> !transform.any_op
-          %15 = get_producer_of_operand %14[0] : (!transform.any_op) -> !transform.any_op
-          %16 = num_associations %15 : (!transform.any_op) -> !transform.param<i64>
-          %17 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %16, %17 : !transform.param<i64>
-          transform.match.structured failures(propagate) %15 : !transform.any_op {
-          ^bb0(%arg4: !transform.any_op):
-          }
-          yield %15 : !transform.any_op
-        }
-        yield %12 : !transform.any_op
-      }
-      transform.yield %11 : !transform.any_op
-    }
-    %5 = transform.merge_handles deduplicate %4 : !transform.any_op
-    %function_0, %call_1 = transform.loop.outline %5 func_name = "tt.padded" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-    %6 = transform.param.constant "private" -> !transform.any_param
-    transform.annotate %function_0 "sym_visibility" = %6 : !transform.any_op, !transform.any_param
-    %7 = transform.merge_handles deduplicate %function, %function_0 : !transform.any_op
-    %8 = transform.get_parent_op %7 <deduplicate> : (!transform.any_op) -> !transform.any_op
-    %9 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_0 : (!transform.any_op) -> !transform.any_op
-    transform.foreach %function : !transform.any_op {
-    ^bb0(%arg1: !transform.any_op):
-      transform.apply_patterns to %arg1 {
-        transform.apply_patterns.linalg.fold_unit_extent_dims_via_reshapes
-      } {transform.silence_tracking_failures} : !transform.any_op
-      %11 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %12 = transform.foreach %11 : !transform.any_op -> !transform.any_op {
+      %13 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %14 = transform.foreach %13 : !transform.any_op -> !transform.any_op {
       ^bb0(%arg2: !transform.any_op):
         %15 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
@@ -3475,22 +3398,117 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
             %17 = transform.match.structured failures(suppress) %arg4 : (!transform.any_op) -> !transform.param<i64> {
             ^bb0(%arg5: !transform.any_op):
               transform.match.structured.input %arg5[all] projected_permutation : !transform.any_op
-              %20 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
-              transform.match.structured.yield %20 : !transform.param<i64>
+              %31 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
+              transform.match.structured.yield %31 : !transform.param<i64>
             }
             %18 = num_associations %17 : (!transform.param<i64>) -> !transform.param<i64>
             %19 = transform.param.constant 0 : i64 -> !transform.param<i64>
             transform.match.param.cmpi eq %18, %19 : !transform.param<i64>
+            %20 = get_operand %arg4[all] : (!transform.any_op) -> !transform.any_value
+            %21 = foreach %20 : !transform.any_value -> !transform.any_op {
+            ^bb0(%arg5: !transform.any_value):
+              %31 = transform.sequence %arg4 : !transform.any_op -> !transform.any_op failures(suppress) {
+              ^bb0(%arg6: !transform.any_op):
+                %32 = get_defining_op %arg5 : (!transform.any_value) -> !transform.any_op
+                yield %32 : !transform.any_op
+              }
+              transform.yield %31 : !transform.any_op
+            }
+            %22 = merge_handles deduplicate %21 : !transform.any_op
+            %23 = select "hal.tensor.import" in %22 : (!transform.any_op) -> !transform.any_op
+            %24 = select "util.global.load" in %22 : (!transform.any_op) -> !transform.any_op
+            %25 = select "arith.constant" in %22 : (!transform.any_op) -> !transform.any_op
+            %26 = select "tensor.empty" in %22 : (!transform.any_op) -> !transform.any_op
+            %27 = select "linalg.fill" in %22 : (!transform.any_op) -> !transform.any_op
+            %28 = merge_handles deduplicate %23, %24, %25, %26, %27 : !transform.any_op
+            %29 = num_associations %22 : (!transform.any_op) -> !transform.param<i64>
+            %30 = num_associations %28 : (!transform.any_op) -> !transform.param<i64>
+            transform.match.param.cmpi gt %29, %30 : !transform.param<i64>
             yield %arg4 : !transform.any_op
           }
           yield %16 : !transform.any_op
         }
         transform.yield %15 : !transform.any_op
       }
-      %13 = transform.get_parent_op %12 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-      %14 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %13 : (!transform.any_op) -> !transform.any_op
+      transform.yield %14 : !transform.any_op
     }
-    %10 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %8 : (!transform.any_op) -> !transform.any_op
+    %function, %call = transform.loop.outline %1 func_name = "tt.part" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %2 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function "sym_visibility" = %2 : !transform.any_op, !transform.any_param
+    %3 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %13 = transform.structured.match attributes {tt.start} in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %13 : !transform.any_op
+    }
+    %4 = transform.foreach %0 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %13 = transform.structured.match ops{["tensor.pad"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %13 : !transform.any_op
+    }
+    %5 = transform.foreach %4 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %13 = transform.sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        %14 = sequence %arg2 : !transform.any_op -> !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %15 = get_producer_of_operand %arg3[0] : (!transform.any_op) -> !transform.any_op
+          %16 = select "tensor.pad" in %15 : (!transform.any_op) -> !transform.any_op
+          %17 = get_producer_of_operand %16[0] : (!transform.any_op) -> !transform.any_op
+          %18 = num_associations %17 : (!transform.any_op) -> !transform.param<i64>
+          %19 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %18, %19 : !transform.param<i64>
+          transform.match.structured failures(propagate) %17 : !transform.any_op {
+          ^bb0(%arg4: !transform.any_op):
+          }
+          yield %17 : !transform.any_op
+        }
+        yield %14 : !transform.any_op
+      }
+      transform.yield %13 : !transform.any_op
+    }
+    %6 = transform.merge_handles deduplicate %5 : !transform.any_op
+    %7 = transform.merge_handles deduplicate %6, %3 : !transform.any_op
+    %function_0, %call_1 = transform.loop.outline %7 func_name = "tt.padded" : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+    %8 = transform.param.constant "private" -> !transform.any_param
+    transform.annotate %function_0 "sym_visibility" = %8 : !transform.any_op, !transform.any_param
+    %9 = transform.merge_handles deduplicate %function, %function_0 : !transform.any_op
+    %10 = transform.get_parent_op %9 <deduplicate> : (!transform.any_op) -> !transform.any_op
+    %11 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %function_0 : (!transform.any_op) -> !transform.any_op
+    transform.foreach %function : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      transform.apply_patterns to %arg1 {
+        transform.apply_patterns.linalg.fold_unit_extent_dims_via_reshapes
+      } {transform.silence_tracking_failures} : !transform.any_op
+      %13 = transform.structured.match ops{["linalg.generic"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %14 = transform.foreach %13 : !transform.any_op -> !transform.any_op {
+      ^bb0(%arg2: !transform.any_op):
+        %17 = transform.sequence %arg2 : !transform.any_op -> !transform.any_op failures(suppress) {
+        ^bb0(%arg3: !transform.any_op):
+          %18 = sequence %arg3 : !transform.any_op -> !transform.any_op failures(propagate) {
+          ^bb0(%arg4: !transform.any_op):
+            transform.match.structured failures(propagate) %arg4 : !transform.any_op {
+            ^bb0(%arg5: !transform.any_op):
+              transform.match.structured.dim %arg5[all] parallel : !transform.any_op
+            }
+            %19 = transform.match.structured failures(suppress) %arg4 : (!transform.any_op) -> !transform.param<i64> {
+            ^bb0(%arg5: !transform.any_op):
+              transform.match.structured.input %arg5[all] projected_permutation : !transform.any_op
+              %22 = transform.match.structured.rank %arg5 : (!transform.any_op) -> !transform.param<i64>
+              transform.match.structured.yield %22 : !transform.param<i64>
+            }
+            %20 = num_associations %19 : (!transform.param<i64>) -> !transform.param<i64>
+            %21 = transform.param.constant 0 : i64 -> !transform.param<i64>
+            transform.match.param.cmpi eq %20, %21 : !transform.param<i64>
+            yield %arg4 : !transform.any_op
+          }
+          yield %18 : !transform.any_op
+        }
+        transform.yield %17 : !transform.any_op
+      }
+      %15 = transform.get_parent_op %14 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+      %16 = transform.apply_registered_pass "iree-dispatch-creation-form-dispatch-regions" to %15 : (!transform.any_op) -> !transform.any_op
+    }
+    %12 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %10 : (!transform.any_op) -> !transform.any_op
     transform.yield 
   }
 }

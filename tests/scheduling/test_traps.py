@@ -356,3 +356,56 @@ def test_tiles_that_no_memory_holds_are_refused_with_their_size():
     error = refusal(stencil_chain(2, 4000)[0], huge_tiles)
     assert "the tiles of this group take 16,016,000 bytes" in error.reason
     assert "times smaller" in error.choices[0]
+
+
+@pytest.mark.parametrize(("columns", "dynamic"), [(20_000, []), (37, [1])])
+@pytest.mark.parametrize("element", ["f32", "i1"])
+@pytest.mark.parametrize("way", ["unroll", "peel"])
+def test_a_large_tile_stays_in_place_when_its_loop_is_gone(columns, dynamic, element, way):
+    p = Payload()
+    x = p.argument(12, columns, dynamic=dynamic, element=element)
+    y = p.elementwise(
+        "root", "arith.addf" if element == "f32" else "arith.xori", x, p.argument(*x.sizes, element=element)
+    )
+
+    def few_rows(s):
+        op = tagged(s, "root")
+        op.tile({"y": 6}, parallel=True)
+        if way == "unroll":
+            op.tile({"y": 2}).unroll()
+        else:
+            op.tile({"y": 4}, tail="peel")
+
+    a, b = p.inputs()
+    got = tt.compile(p.text(y), tt.schedule(few_rows), portable=True)(a, b)
+    np.testing.assert_array_equal(got, a + b if element == "f32" else a ^ b)
+
+
+@pytest.mark.parametrize(("rows", "dynamic"), [(3000, []), (13, [0])])
+@pytest.mark.parametrize("step", ["pad", "pack"])
+def test_a_sum_that_is_left_to_iree_may_start_from_a_cropped_result(rows, dynamic, step):
+    p = Payload()
+    x = p.argument(rows, 20, dynamic=dynamic)
+    bias = p.generic(
+        "bias", "j -> i, j", [p.argument(10)], p.empty((x.sizes[0], 10)), "%r = arith.negf %a : f32"
+    )
+    text = p.text(p.matmul("product", x, p.argument(20, 10), bias))
+
+    def grown_bias(s):
+        getattr(tagged(s, "bias"), step)((128, 7))
+        tagged(s, "product").split_reduction("k", 4)
+
+    check(text, grown_bias, p.inputs(), portable=True)
+
+
+def test_a_stock_copy_of_booleans_is_refused():
+    p = Payload()
+    x = p.argument(12, 16, element="i1")
+    text = p.text(p.elementwise("root", "arith.xori", x, p.argument(12, 16, element="i1")))
+
+    def copied(s):
+        op = tagged(s, "root")
+        op.copy_to_local(0, at=op.tile((6, 8), parallel=True))
+
+    with pytest.raises(tt.ScheduleError, match="cannot compile a copy of booleans"):
+        tt.emit(tt.schedule(copied), text, portable=True)

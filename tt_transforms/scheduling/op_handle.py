@@ -309,7 +309,7 @@ class OpHandle:
         other. The operands 0 and 1 of a product are its two sides, with whatever is inlined into them.
 
         Refused if the op is not inside the loop, or if `layout` does not name just the axes that index the
-        operand.
+        operand. Stock ops cannot copy booleans.
 
         Example, on `matmul`:
             mm.copy_to_local(1, at=mm.tile({"n": 16, "m": 8}))

@@ -69,6 +69,9 @@ class Target:
     def check_rewritten(self, node: Node) -> None:
         """Refuse an op that a step has changed, and that is in no group."""
 
+    def leave(self, script: Script, node: Node) -> None:
+        """Emit, after the rewrites, what the compiler needs for an op that is in no group."""
+
     def store_stage(
         self, script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value, int]]
     ) -> None:

@@ -1,5 +1,7 @@
 """Scripts of stock ops, given to iree-compile with no other flag of ours."""
 
+import itertools
+
 import iree.runtime as rt
 import numpy as np
 import pytest
@@ -103,6 +105,15 @@ def test_register_blocks_read_a_copied_panel(has_payload):
     script = tt.emit(register_blocks, text if has_payload else None, portable=True)
     assert "%copy_tile" in script
     assert_close(stock(text, script, a, b), a @ b)
+
+
+def test_a_ragged_register_block_keeps_its_sums_in_registers():
+    text, _ = product(100, 300, 150)
+    flags = [*STOCK, "--compile-to=preprocessing"]
+    lines = toolchain.iree_compile(text.encode(), flags, script=str(register_blocks)).decode().splitlines()
+    after_sums = [after for line, after in itertools.pairwise(lines) if "arith.addf" in line]
+    assert after_sums
+    assert all("scf.yield" in line for line in after_sums)
 
 
 def test_a_register_block_broadcasts_its_column_from_memory():

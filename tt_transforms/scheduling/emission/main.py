@@ -108,6 +108,8 @@ def _emit_case(script: Script, draft: Draft, case: Case | None, finish: bool) ->
     for node in nodes:
         for name, value in node.annotations.items():
             dialect.annotate(script.handle(node), name, value)
+        if script.is_sealed and not (node.stages or node.definition):
+            draft.target.leave(script, node)
     groups = [stage.group for node in draft.order if node.case is case and (stage := node.root_stage)]
     if groups and draft.rewrites and not case:
         dialect.create("apply_dce", [script.module])

@@ -25,6 +25,7 @@ GLUE = "tt.glue"
 """Marks a copy that only steers fusion. It is folded away at the end."""
 SMALL = "tt.small"
 """Marks an init that ends up no larger than one vector step of its op."""
+_PAD_TILE = "tt.tile"
 RESOLVE_SIZES = "memref.resolve_ranked_shaped_type_result_dims"
 _MOST_LANE_TOTALS = 1024
 """They live on the stack, a vector of them for each row that is inside the loop."""
@@ -165,7 +166,8 @@ class Nest:
                 self._tidy()
             op = self._name_tile(node, dialect.fuse(op, loop))
             if node and node.name == PAD:
-                self.script.aside("drop_guard", "Drops the test around a tile of a pad.", _drop_guard, op)
+                purpose = "Drops the test around a tile of a pad."
+                op = self._name_tile(node, *self.script.aside("drop_guard", purpose, _drop_guard, op))
         return op
 
     def _clone_into_loop(self, op: ir.Value, results: int, inner: Sequence[ir.Value]) -> ir.Value:
@@ -262,12 +264,15 @@ class Nest:
         return is_alike and last not in self._hosts and not borders_coalescing
 
 
-def _drop_guard(pad: ir.Value) -> None:
+def _drop_guard(pad: ir.Value) -> list[ir.Value]:
     """A tile of a pad comes inside a test for being all padding, which the other branch gets right too."""
+    dialect.annotate(pad, _PAD_TILE)
     guard = dialect.select(dialect.parent(pad), "scf.if")
     # This folds away a cast of the pad's result, which would hide it from the slices of an inner loop.
     dialect.apply_patterns(guard, "linalg.tiling_canonicalization")
     dialect.create("scf.take_assumed_branch", [guard], take_else_branch=None)
+    # A tile with no padding folds away, and its handle passes to any pad that it read.
+    return [dialect.gather(pad, lambda each: dialect.match(each, attributes={_PAD_TILE: None}))]
 
 
 def _lane_loop(stage: Stage) -> Loop | None:

@@ -40,7 +40,8 @@ def pack(draft: Draft, ref: OpRef, sizes: Sizes) -> None:
         (node.case, lambda script: _emit(script, node, [tiles.get(d, 0) for d in space.dims], turned))
     )
     largest = max(math.prod(size for _, size in _layout(space, n, tiles)) for n in range(len(space.maps)))
-    if draft.target.kind == "cpu" and largest > _LARGEST_WHOLE_TILE:
+    is_dynamic = not node.case and None in space.extents
+    if draft.target.kind == "cpu" and (largest > _LARGEST_WHOLE_TILE or is_dynamic):
         draft.rewrites.append((node.case, _lower_if_sealed))
     _pack_node(draft, node, tiles, turned)
     if node.case:
@@ -118,7 +119,10 @@ def _lower_if_sealed(script: Script) -> None:
 
 
 def _as_transposes(script: Script) -> ir.Value:
-    """IREE moves whole tiles as one vector, and refuses one that is too long. A transpose it tiles."""
+    """IREE moves whole tiles as one vector, and refuses one that is too long. A transpose it tiles.
+
+    With a dynamic size, it also fuses packs and unpacks into dispatches that it cannot compile.
+    """
     steps = {
         _PACK: ("lower_pack", "tensor.pad", "tensor.expand_shape", "linalg.transpose"),
         _UNPACK: (

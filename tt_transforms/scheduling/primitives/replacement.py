@@ -94,6 +94,7 @@ class Replacement:
         self, results: Sequence[ir.Value], tensors: Sequence[Tensor], place: Node, successor: ir.Value | None
     ) -> list[Node]:
         util.ReturnOp(list(results))
+        self._measure_first()
         signature = ir.FunctionType.get(
             [each.type for each in self.body.arguments], [each.type for each in results]
         )
@@ -115,6 +116,14 @@ class Replacement:
         at = self._draft.order.index(place)
         self._draft.order[at : at + 1] = made
         return made
+
+    def _measure_first(self) -> None:
+        """Stock fusion would add a producer to a loop's results, for a size read from it after the loop."""
+        readers = (use.owner for argument in self.body.arguments for use in argument.uses)
+        for size in [op for op in readers if op.name == "tensor.dim"]:
+            for op in (size, size.operands[1].owner):
+                if op != (first := self.body.operations[0]):
+                    op.move_before(first)
 
     def _record(
         self, made: Sequence[Node], outputs: Callable[[Script], tuple[ir.Value, list[ir.Value]]]

@@ -18,7 +18,7 @@ from .defaults import completion
 from .kernels.generated import Generated, generate
 from .machine import Machine
 from .numerics import accumulators, admission, corrections, detours
-from .portable import dispatch, lowering, memory, panels, partial_reads
+from .portable import dispatch, lowering, memory, panels, partial_reads, spacers
 from .portable.vectors import default_shape, has_narrow_rows, vectorizes_early
 
 _MOST_TAPS = 256
@@ -29,7 +29,8 @@ class CpuTarget(Target):
     name = kind = "cpu"
     several_results = outlines_groups = generates_kernels = True
     # An insertion must match the slice that it came from, or the two do not share a buffer.
-    patterns = ("tensor.fold_tensor_subset_ops",)
+    # MLIR makes an invalid write of a row that is sliced out of its tile only to be inserted into another.
+    patterns = ("tensor.fold_tensor_subset_ops", "tensor.drop_redundant_insert_slice_rank_expansion")
 
     def __init__(self, flags: Sequence[str] = ()) -> None:
         self.flags = tuple(flags)
@@ -64,6 +65,8 @@ class CpuTarget(Target):
         for stage in [each for each in group.consumers_first() if each.node.space]:
             panels.fill_pipelines(stage, self.lanes(stage.node.results[0].type.element))
             panels.copy_reread_panel(draft, stage, self.machine)
+        if not vectorizes_early(group):
+            spacers.do_without(group)
 
     def can_hold(self, stage: Stage) -> bool:
         return (memory.tile_bytes(stage) or math.inf) <= self.machine.l2 // 4
@@ -78,6 +81,9 @@ class CpuTarget(Target):
     def check_rewritten(self, node: Node) -> None:
         accumulators.require_short_sum(node, None)
 
+    def leave(self, script: Script, node: Node) -> None:
+        partial_reads.copy_cropped_inits(script, node)
+
     def store_stage(
         self, script: Script, stage: Stage, op: ir.Value, inits: list[tuple[ir.Value, int]]
     ) -> None:
@@ -88,6 +94,8 @@ class CpuTarget(Target):
         script.aside(
             "drop_unit_loops", "Drops the dimensions of size 1 in a nest.", dispatch.drop_unit_loops, loop
         )
+        if script.is_sealed:
+            spacers.add(script, group)
 
     def finish_group(self, script: Script, group: Group, loop: ir.Value, results: Sequence[Type]) -> None:
         nodes = [node for each in (group, *group.siblings) for node in each.stages]
@@ -96,7 +104,7 @@ class CpuTarget(Target):
         if has_narrow_rows(group):
             dialect.annotate(loop, lowering.NARROW)
         options = {
-            "vectorize_early": all(map(vectorizes_early, (group, *group.siblings))),
+            "vectorize_early": vectorizes_early(group),
             "small_constants": all(value.type.size <= _MOST_TAPS for value in constants),
         }
         script.aside(

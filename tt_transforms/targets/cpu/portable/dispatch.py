@@ -36,12 +36,13 @@ _TO_WORKGROUPS = (
     "iree-dispatch-creation-materialize-default-workgroup-count-region",
     "iree-flow-capture-dynamic-dims",
 )
+_HOIST_SUMS = "iree-codegen-optimize-tensor-insert-extract-slices"
 _VECTORIZE = (
     "iree-codegen-generic-vectorization{enable-vector-masking=true use-configured-vector-sizes=false "
     f"max-vector-size={LARGEST_VECTOR + 1}}}",
     "canonicalize",
     "cse",
-    "iree-codegen-optimize-tensor-insert-extract-slices",
+    _HOIST_SUMS,
 )
 # With no payload to say so, only range analysis on plain arithmetic can bound the tiles behind a pad.
 _BOUND_BUFFERS = ("lower-affine", "iree-codegen-pad-dynamic-alloc")
@@ -180,8 +181,16 @@ def _keep_sizes_distinct(script: Script) -> None:
 def _vectorize(functions: ir.Value) -> None:
     """One pass does reach into executables, and gives an accumulating op an output that no loop can carry."""
     for each in _VECTORIZE:
+        if each == _HOIST_SUMS:
+            _hoist_masks(functions)
         name, _, options = each.removesuffix("}").partition("{")
         functions = dialect.run_pass(functions, name, dict(option.split("=") for option in options.split()))
+
+
+def _hoist_masks(functions: ir.Value) -> None:
+    """IREE leaves masks in a loop that may make no trip, so a ragged block would store on every step."""
+    masks = dialect.gather(functions, lambda function: dialect.match(function, "vector.create_mask"))
+    dialect.create("apply_licm", [dialect.select(dialect.merge([dialect.parent(masks)]), "scf.for")])
 
 
 def _carry_lowering(script: Script, loops: ir.Value) -> None:

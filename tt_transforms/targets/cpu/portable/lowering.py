@@ -13,6 +13,7 @@ from iree.compiler.dialects.transform import structured
 
 from ....scheduling.emission import dialect
 from ....scheduling.emission.queries import ask, ask_all, match_structured
+from . import spacers
 
 NARROW = "tt.narrow"
 """Marks a loop whose vectors have rows of a few elements, such as pixels of three channels."""
@@ -32,6 +33,7 @@ def lower(loop: ir.Value) -> None:
     dialect.apply_patterns(
         loop, "tensor.reassociative_reshape_folding", "tensor.merge_consecutive_insert_extract_slice"
     )
+    dialect.generalize(spacers.find(loop))
     _lower_broadcasts_of_points(loop)
     # As an outer product, a register block broadcasts its column from memory and need not gather it first.
     dialect.apply_patterns(loop, "vector.elementwise_to_vector")

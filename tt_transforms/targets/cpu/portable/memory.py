@@ -28,6 +28,7 @@ def assign_memory(group: Group, local_bytes: int) -> None:
     stages = [stage for stage in group.stages.values() if stage.host and not stage.is_result]
     for stage in stages:
         _require_bounded(stage)
+        _require_copyable(stage)
     sizes = {stage: tile_bytes(stage) or 0 for stage in stages}
     total = 0
     for stage in sorted(stages, key=sizes.__getitem__):
@@ -136,6 +137,16 @@ def _require_bounded(stage: Stage) -> None:
             at=stage.at,
             op=stage.node,
             choices=["tiles wider than the padding", "leave it outside the loop"],
+        )
+
+
+def _require_copyable(stage: Stage) -> None:
+    if stage.is_copy and stage.node.results[0].type.element == "i1":
+        raise ScheduleError(
+            "IREE cannot compile a copy of booleans among stock ops",
+            at=stage.at,
+            op=stage.node,
+            choices=["leave `copy_to_local` out", "generated kernels"],
         )
 
 

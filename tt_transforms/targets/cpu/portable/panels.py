@@ -48,6 +48,8 @@ def copy_reread_panel(draft: Draft, stage: Stage, machine: Machine) -> None:
     numbers = [i for i in range(space.inputs) if [index.dim for index in space.maps[i][-2:]] == [k, n]]
     if len(numbers) != 1 or len(node.stages) > 1 or not (draft.checked and has_one_copy(stage)):
         return
+    if node.operands[numbers[0]].type.element == "i1":  # IREE cannot compile a copy of these
+        return
     source = node.operands[numbers[0]].source
     if source and stage.group in source.stages:  # it is in a small buffer already
         return

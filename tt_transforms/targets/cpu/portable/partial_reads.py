@@ -3,7 +3,8 @@
 Its multi-use fusion computes a producer only at the points that one consumer reads, through an index such as
 `i + 1`, and hands the same result to the producer's other users. It passes by a consumer in a dispatch.
 
-IREE also fuses two pads in a row with their producer, into a dispatch that it cannot compile.
+IREE also fuses two pads in a row with their producer, and a reduction with the slice that it starts from,
+into dispatches that it cannot compile.
 """
 
 from collections.abc import Callable
@@ -12,22 +13,33 @@ from iree.compiler import ir
 from iree.compiler.dialects import transform
 from iree.compiler.dialects.transform import loop as loop_ops
 
-from ....scheduling.emission import dialect
+from ....scheduling.emission import Script, dialect
 from ....scheduling.emission.queries import ask, ask_all, match_structured
+from ....scheduling.model import Node
 from ....scheduling.model.graph import PAD
 
 _FORM_DISPATCHES = "iree-dispatch-creation-form-dispatch-regions"
 _NOT_COMPUTED = ("hal.tensor.import", "util.global.load", "arith.constant", "tensor.empty", "linalg.fill")
+_START = "tt.start"
+
+
+def copy_cropped_inits(script: Script, node: Node) -> None:
+    """`pad` and `pack` end in a crop. A reduction that starts from one gets a copy, for `isolate` to find."""
+    for number in node.space.inits if node.space and node.space.reductions else ():
+        source = node.operands[number].source
+        if source and not source.original and source.name in ("tensor.extract_slice", "linalg.unpack"):
+            dialect.annotate(dialect.copy_operand(script.handle(node), number), _START)
 
 
 def isolate(module: ir.Value) -> None:
     """Give a dispatch of its own to each elementwise op that may read only a part of a computed tensor,
-    and to each op whose result is padded twice.
+    to each op whose result is padded twice, and to each copy of a cropped init.
     """
     functions = dialect.match(module, "util.func")
     ops = dialect.gather(functions, lambda function: _passing(function, _reads_a_part, _reads_a_result))
     shelters = _outlined(ops, "tt.part")
-    padded = _outlined(_padded_twice(functions), "tt.padded")
+    copies = dialect.gather(functions, lambda function: dialect.match(function, attributes={_START: None}))
+    padded = _outlined(dialect.merge([_padded_twice(functions), copies]), "tt.padded")
     both = dialect.merge([shelters, padded])
     unless_none = transform.GetParentOp(dialect.op_type(), both, deduplicate=True).result
     dialect.run_pass(padded, _FORM_DISPATCHES)

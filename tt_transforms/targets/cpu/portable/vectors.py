@@ -17,10 +17,10 @@ _LARGEST_OWN_TILE = 256
 
 def vectorizes_early(group: Group) -> bool:
     """IREE later widens elements below a byte, and f16 maxima, but only if they are not vectors yet."""
-    elements = {tensor.type.element for node in group.stages for tensor in node.operands}
-    scalars = (
-        each for node in group.stages if node.space for value in node.space.body for each in value.walk()
-    )
+    last = group.merged_into or group
+    nodes = [node for each in (last, *last.siblings) for node in each.stages]
+    elements = {tensor.type.element for node in nodes for tensor in node.operands}
+    scalars = (each for node in nodes if node.space for value in node.space.body for each in value.walk())
     has_half_maximum = any((each.op, each.element) == ("arith.maximumf", "f16") for each in scalars)
     return elements <= DTYPES.keys() - {"i1"} and not has_half_maximum
 

@@ -79,10 +79,11 @@ def rearranged(d, x):
 
 
 def normalised(d, x):
+    """No result sums to 0 along the axis, or a later sum would leave only rounding errors to compare."""
     axis = d.pick(-1, -1, *range(x.ndim))
     return d.pick(
         lambda: jax.nn.softmax(x, axis),
-        lambda: (x - x.mean(axis, keepdims=True)) * lax.rsqrt(x.var(axis, keepdims=True) + 0.1),
+        lambda: (x - x.mean(axis, keepdims=True)) * lax.rsqrt(x.var(axis, keepdims=True) + 0.1) + 0.25,
         lambda: x - x.max(axis, keepdims=True) / 2,
         lambda: x.sum(axis, keepdims=True),
         lambda: x - x.mean(tuple({axis % x.ndim, 0}), keepdims=True) / 2,

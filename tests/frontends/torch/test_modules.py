@@ -174,6 +174,18 @@ def test_sizes_that_the_program_does_not_take_are_refused():
             kernel(*map(torch.ones, sizes))
 
 
+def test_a_slice_whose_bounds_are_data():
+    class Trim(nn.Module):
+        def forward(self, x, bounds):
+            a, b = bounds.tolist()
+            return x[:, :b] * 2, x[:, a:].sum(1), x[:, a:b:2] + 1, x[:, 2:b].sum(1)
+
+    x = torch.arange(21.0).view(3, 7)
+    kernel = tt.compile(Trim(), examples=[x, torch.tensor([1, 4])])
+    for bounds in torch.tensor([[1, 4], [-3, -1], [-20, 20], [5, 2], [9, 0], [0, -9]]):
+        np.testing.assert_equal(list(kernel(x, bounds)), [y.numpy() for y in Trim()(x, bounds)])
+
+
 @pytest.mark.slow
 def test_conditions_and_loops():
     def climb(x, index):

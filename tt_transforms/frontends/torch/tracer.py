@@ -124,7 +124,10 @@ class Tracer(TorchDispatchMode):  # type: ignore[misc]
                 self._write(args[0], aten.copy(args[0], args[1]))
             return args[0]
         if op is aten._assert_scalar.default:
-            current().require(args[0])
+            condition = plain(args[0])
+            # Where a slice with bounds from the data starts in memory is a symbol that has no value here.
+            if not is_open(condition) or current().knows(condition):
+                current().require(condition)
             return torch._check(args[0])
         if op in _ASSERTS:
             with self:

@@ -8,6 +8,7 @@ import numpy as np
 import sympy
 from iree.compiler import ir
 from iree.compiler.dialects import arith, linalg, tensor
+from torch.utils._sympy.functions import CeilDiv
 
 from ....errors import PayloadError
 from ...building.loops import Strided
@@ -43,7 +44,11 @@ def _slice(out: Spec, x: Array, axis: int, start: Size, end: Size, step: Size) -
     axis %= x.rank
     if (is_open(size := x.shape[axis]) and isinstance(end, int)) and end < 0:
         current().require(size >= -end)
-    return sliced(x, axis, _start(start, size), out.shape[axis], step if out.shape[axis] != 1 else 1)
+    first, count = _start(start, size), out.shape[axis]
+    if is_open(count) and not current().knows(count):  # PyTorch has only a name for what the data decides
+        first, last = sympy.Min(first, size), size if end is None else sympy.Min(_start(end, size), size)
+        current().bind(count, as_index(current().index(CeilDiv(sympy.Max(last - first, 0), step))))
+    return sliced(x, axis, first, count, step if count != 1 else 1)
 
 
 @lowers("aten.select.int")

@@ -37,8 +37,36 @@ OPS = [
         "iu",
         lambda a: [(a / 41).astype("i8"), np.floor(a * 0.25).astype("i8"), a / 3 > a // 3],
     ),
+    ("extremes of quotients", "iu", lambda a: extremes(a / 7)),
+    ("moved quotients", "iu", lambda a: moved(a / 7)),
+    ("written quotients", "iu", lambda a: written(a / 7)),
     ("moving", "fiub", lambda y: [y[::-1, ::-3], np.pad(y, 2, "reflect"), np.pad(y, 1), np.roll(y, 3, 1).T]),
 ]
+
+
+def extremes(y):
+    return [y.argmax(), y.argmin(1), y == y.max(), y - y.min(0) == 0, y >= np.maximum.reduce(y)]
+
+
+def moved(y):
+    forms = (
+        y[0],
+        y.T.T,
+        y.copy(),
+        np.where(y > 5, y, 0),
+        np.stack([y, y])[1],
+        np.split(y, [1])[0],
+        y[[1]],
+        y**1,
+    )
+    return [y == each for each in forms]
+
+
+def written(y):
+    before, row = y.copy(), y[2]
+    y[0], y[y > 3] = y[1], 0.1
+    row *= -1
+    return [y == before, y == before[1], y == 0.1, y == -before, y[2] == row]
 
 
 def check(dtype):

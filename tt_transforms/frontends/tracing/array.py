@@ -25,6 +25,8 @@ _METHODS = (
     "all any argmax argmin clip copy cumprod cumsum dot max mean min prod ravel repeat round squeeze std sum "
     "swapaxes take var"
 )
+# Their order of summing is not NumPy's anyway, and float64 would make a whole network slow.
+_PRODUCTS = (np.dot, np.tensordot, np.einsum)
 
 
 def implements(*functions: Any) -> Callable[[Implementation], Implementation]:
@@ -47,7 +49,7 @@ class Traced(NDArrayOperatorsMixin):
         self._base_as_read = base.tensor if base is not None else None
         self._recording = recording.current()
         self._identity = object()
-        self._in_double: tuple[Tensor, Traced] | None = None
+        self._double: Traced | None = None
         self.shape: Shape = tensor.shape
         self.dtype: DType = tensor.dtype
 
@@ -65,19 +67,26 @@ class Traced(NDArrayOperatorsMixin):
     @property
     def exact(self) -> "Traced":
         """In the float64 that NumPy would have, if this is a float32 made from integers too wide for it."""
-        return self._in_double[1] if self._in_double and self._in_double[0] is self.tensor else self
+        return self if self._double is None else self._double
 
     @exact.setter
     def exact(self, double: "Traced") -> None:
-        self._in_double = self.tensor, double
+        self._double = double
 
     def assign(self, value: Any) -> None:
+        self._write(value)
+        if self._double is not None:
+            self._double.assign(value)
+
+    def _write(self, value: Any) -> None:
         with self.located():
             new = loops.broadcast_to(_without_leading_units(lift(value, self.dtype), self.ndim), self.shape)
             if self._base is None:
                 self._tensor = new
             else:
-                self._base.assign(Traced(self._followed().write(new, self._base.tensor)))
+                # A view's float64 is a view too, and writes to that of the base.
+                write = self._base.assign if self._double is None else self._base._write
+                write(Traced(self._followed().write(new, self._base.tensor)))
 
     def supersede(self, plain: np.ndarray) -> None:
         """Take the place of a plain array, which is sound if nobody holds that by the time this is read."""
@@ -117,9 +126,14 @@ class Traced(NDArrayOperatorsMixin):
             )
             raise PayloadError(f"np.{function.__name__} cannot be traced", choices=known)
         with self.located():
-            return IMPLEMENTATIONS[function](*arguments, **options)
+            if function in _PRODUCTS:
+                return IMPLEMENTATIONS[function](*arguments, **options)
+            return in_both_widths(IMPLEMENTATIONS[function], *arguments, **options)
 
     def __getitem__(self, index: Any) -> "Traced":
+        return in_both_widths(lambda whole: whole._part(index), self)
+
+    def _part(self, index: Any) -> "Traced":
         if is_advanced(index):
             with self.located():
                 return IMPLEMENTATIONS[Traced.__getitem__](self, index)
@@ -132,10 +146,10 @@ class Traced(NDArrayOperatorsMixin):
         with self.located():
             if getattr(index, "dtype", None) == np.bool_ and np.ndim(value) == 0:
                 mask = index.reshape(index.shape + (1,) * (self.ndim - index.ndim))
-                self.assign(np.where(mask, Traced(lift(value, self.dtype)), self))
+                self.assign(in_both_widths(lambda x: np.where(mask, Traced(lift(value, x.dtype)), x), self))
             else:
                 selection = Selection.of(index, self.shape)
-                Traced(selection.read(self.tensor), self, selection).assign(value)
+                in_both_widths(lambda x: Traced(selection.read(x.tensor), x, selection), self).assign(value)
 
     def __len__(self) -> int:
         return len(shaped_like(self))
@@ -196,6 +210,30 @@ class Traced(NDArrayOperatorsMixin):
 
     def __repr__(self) -> str:
         return f"<traced {self.dtype} array of shape {self.shape}>"
+
+
+def in_both_widths(function: Implementation, *arguments: Any, **options: Any) -> Any:
+    """Call it on the arguments' `exact` forms too, so that values that are equal in NumPy stay equal."""
+    has_doubles = False
+
+    def exact(x: Any) -> Any:
+        nonlocal has_doubles
+        if type(x) in (list, tuple):
+            return type(x)(map(exact, x))
+        has_doubles |= isinstance(x, Traced) and x.exact is not x
+        return x.exact if isinstance(x, Traced) else x
+
+    def joined(result: Any, double: Any) -> Any:
+        if isinstance(result, list):
+            return list(map(joined, result, double))
+        if not isinstance(result, Traced) or result.dtype == double.dtype:
+            return double
+        result.exact = double
+        return result
+
+    doubles, named = exact(arguments), {name: exact(x) for name, x in options.items()}
+    result = function(*arguments, **options)
+    return joined(result, function(*doubles, **named)) if has_doubles else result
 
 
 def lift(x: Any, dtype: DType | None = None) -> Tensor:

@@ -70,8 +70,8 @@ def _average(a: Traced, axis: Any, dtype: DType, keepdims: bool, fewer: float = 
 @implements(np.mean)
 def _mean(a: Traced, axis: Any = None, dtype: Any = None, *, keepdims: bool = False) -> Traced:
     mean = _average(a, axis, _float_type(a, dtype), keepdims)
-    if dtype is None and (kind(a.dtype) != "f" or a.exact is not a):
-        mean.exact = _average(a.exact, axis, np.dtype(np.float64), keepdims)
+    if dtype is None and kind(a.dtype) != "f":
+        mean.exact = _average(a, axis, np.dtype(np.float64), keepdims)
     return mean
 
 

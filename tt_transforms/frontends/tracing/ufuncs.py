@@ -1,7 +1,7 @@
 """Ufuncs, and so Python's operators, on traced arrays."""
 
 from collections.abc import Callable
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from iree.compiler.dialects import arith
 from ...errors import PayloadError
 from ..building import loops
 from ..building.scalars import DType, extreme, kind, scalar_op
-from .array import Traced, common_type, implements, lift, operand, without_stray_doubles
+from .array import Traced, common_type, implements, in_both_widths, lift, operand, without_stray_doubles
 from .contractions import matmul
 from .reductions import reduce_with
 
@@ -22,7 +22,7 @@ _COMPARISONS = (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.g
 @implements(np.ufunc)
 def _dispatch(ufunc: np.ufunc, method: str, *inputs: Any, out: Any = None, **options: Any) -> Traced:
     if method == "reduce":
-        result = reduce_with(ufunc.__name__, *inputs, **{"axis": 0, **options})
+        result = in_both_widths(reduce_with, ufunc.__name__, *inputs, **{"axis": 0, **options})
     elif method != "__call__":
         raise PayloadError(f"np.{ufunc.__name__}.{method} cannot be traced")
     elif unknown := sorted(set(options) - {"dtype"}):
@@ -142,7 +142,7 @@ def _hypot(a: Any, b: Any) -> Any:
 
 _COMPOSED: dict[str, Callable[..., Any]] = {
     "matmul": matmul,
-    "power": _power,
+    "power": partial(in_both_widths, _power),
     "logaddexp": _logaddexp,
     "hypot": _hypot,
     "expit": lambda x: 1 / (1 + np.exp(-x)),

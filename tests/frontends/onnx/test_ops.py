@@ -110,6 +110,13 @@ GRAPHS = {
         ints(k=[6], two=[2]),
         "int64 y, bool z",
     ),
+    "size arithmetic with no formula": graph(
+        "float[w] x",
+        "s = Shape(x) d = Sub(s, k) q = Div(d, m) r = Mod(d, m) b = BitwiseAnd(s, k) g = Sign(d) "
+        "y = Concat<axis=0>(q, r, b, g)",
+        ints(k=[7], m=[-2]),
+        "int64 y",
+    ),
     "positions": graph(
         "float[n,h] x, float[20,3] t",
         "s = Shape(x) l = Gather(s, one) e = Add(l, one) r = Range(one, e, one) y = Gather(t, r)",

@@ -6,6 +6,7 @@ A body runs either on IR values, which writes it, or on whole NumPy arrays, whic
 import math as python_math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -107,16 +108,18 @@ def apply(name: str, *given: Any) -> Element:
     operands = _alike(given)
     dtype = operands[0].dtype
     result = BOOL if name in PREDICATES else dtype
-    if not all(each.is_known for each in operands):
-        build = _MORE_OPS[kind(dtype)].get(name) or scalars.scalar_op(name, dtype)
-        return Element(build(*_values(operands)), result)
-    values = [each.value for each in operands]
-    if any(each.is_index for each in operands):
-        if name not in _ON_SIZES:
-            raise CannotFold
-        return _mapped(_ON_SIZES[name], values, result)
-    with np.errstate(all="ignore"):
-        return Element(np.asarray((_MORE_UFUNCS.get(name) or getattr(np, name))(*values), result), result)
+    if all(each.is_known for each in operands):
+        values = [each.value for each in operands]
+        if not any(each.is_index for each in operands):
+            with np.errstate(all="ignore"):
+                folded = (_MORE_UFUNCS.get(name) or getattr(np, name))(*values)
+                return Element(np.asarray(folded, result), result)
+        if name in _ON_SIZES:
+            with suppress(CannotFold):
+                return _mapped(_ON_SIZES[name], values, result)
+    # Elements that have axes are being folded, and raise CannotFold here.
+    build = _MORE_OPS[kind(dtype)].get(name) or scalars.scalar_op(name, dtype)
+    return Element(build(*_values(operands)), result)
 
 
 def where(condition: Element, a: Any, b: Any) -> Element:

@@ -1,10 +1,24 @@
-"""What a block of rows leaves for the block below it, so that a stencil computes nothing twice."""
+"""What is used more than once: values that a stencil's rows share, and elements that a reduction reads."""
 
+import math
 from collections.abc import Sequence
 
-from .expr import Expr, Reduce
+from .definition import Definition
+from .expr import Array, Expr, Load, Reduce
 from .indices import Var
 from .traversal import find, substitutions, walk
+
+_FEW_RESULTS = 48
+
+
+def scanned(definition: Definition) -> list[Array]:
+    """The arrays that its reduction goes through just once, using each part for only a few results."""
+
+    def is_scanned(site: Load) -> bool:
+        reuses = math.prod(var.size for var in definition.axes if var not in site.vars)
+        return {*definition.axes[:1], *definition.reduced} <= site.vars and reuses <= _FEW_RESULTS
+
+    return list(dict.fromkeys(site.array for site in find(Load, *definition.reductions) if is_scanned(site)))
 
 
 def carried(roots: Sequence[Expr], row: Var, rows: int) -> dict[Expr, Expr]:

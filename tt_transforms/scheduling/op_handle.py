@@ -581,9 +581,11 @@ class OpHandle:
         If the op has the shape of its group's result, the part of that which this trip writes is fetched too.
         A matmul fetches the next trip's panels bit by bit, so that weights stream in from memory as it works.
         With no loop, it fetches a few vectors ahead in each row that it reads or writes. That suits a large
-        stencil, whose blocks walk more rows at once than the CPU follows by itself.
+        stencil, whose blocks walk more rows at once than the CPU follows by itself. A reduction fetches ahead
+        in the operands that it reads only once, such as the matrix of a matrix-vector product.
 
-        Refused unless the loop is around the op. With no loop, refused for a reduction, and before `tile`.
+        Refused unless the loop is around the op. With no loop, refused before `tile`, and for a reduction
+        that has no such operand.
 
         Example, as a kernel on `dense`:
             scale.compute_at(rows := mm.tile({"m": 4}))

@@ -9,6 +9,7 @@ from ...formula.indices import Var, ceil_div
 from ...formula.traversal import cost
 from ...targets.cpu.defaults.blocking import blocked, with_even_rows
 from ...targets.cpu.defaults.knobs import Knobs
+from ...targets.cpu.defaults.prefetching import scans_far
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import scratch_budget, share_out, task_count
 from ...targets.cpu.machine import Machine
@@ -94,7 +95,11 @@ def around_product(
         if any(span.start.terms for span in spans[stage]) and steps * points > _MOST_REPEATS * stage.size:
             raise Unfit(stage.name)
     has_next = tile.get(product.panel, 1) < product.panel.size or not packs
-    root = replace(root, prefetches=is_streamed and not fused and has_next)
+    root = replace(
+        root,
+        prefetches=is_streamed and not fused and has_next,
+        prefetches_ahead=scans_far(root, [each.array for each in inner], machine),
+    )
     free = replace(knobs, rows=None, vectors=None, unroll=None)
     boxes = [{var: span.size for var, span in box_of(stage, spans[stage]).items()} for stage in inner]
     inner = [blocked(with_even_rows(stage, box), box, machine, free) for stage, box in zip(inner, boxes)]

@@ -8,6 +8,7 @@ from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.kernels.vectors import lanes_of
 from ...targets.cpu.machine import Machine
+from .narrow import as_dots
 from .panels import around_product
 from .products import Sides, as_product, with_short_side_packed
 from .skinny import is_skinny, skinny
@@ -55,10 +56,12 @@ def _kernel(
 ) -> tuple[list[Sketch], Tiling]:
     if not (root.picked or (root.is_shared and Sides.of(root))):
         root = without_divisions(root, lanes_of(root, machine))
-    if is_skinny(root, machine):
+    if is_skinny(root):
         if fused:
             raise Unfit(fused[-1].name)
         return [], skinny(root, machine, knobs)
+    if not fused and (dots := as_dots(root, machine)):
+        return dots[0], stream(dots[1], [], machine, knobs)
     if not fused:
         root = with_short_side_packed(root, machine)
     product = as_product(root, bool(fused), machine, knobs)

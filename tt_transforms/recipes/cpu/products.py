@@ -21,7 +21,7 @@ from ...targets.cpu.machine import Machine
 _FEW_ROWS, _MOST_COPIES = 8, 2
 # So many rows fill blocks well by themselves, with no need for the divisions that merging brings.
 _LONG_ROW = 200
-_TURNING = 16
+TURNING = 16
 """What transposing an element costs, in multiply-adds."""
 
 
@@ -107,12 +107,10 @@ def with_short_side_packed(stage: Sketch, machine: Machine) -> Sketch:
     filled = row.size / (ceil_div(row.size, lanes) * lanes)
     # In multiply-adds for each element of the matrix: the lanes that idle, and turning the result.
     swapped = (
-        row.size * (1 / filled - 1)
-        + _TURNING * row.size / sides.node.count
-        + _TURNING * row.size / column.size
+        row.size * (1 / filled - 1) + TURNING * row.size / sides.node.count + TURNING * row.size / column.size
     )
     is_worth = _is_turned(sides, column) and _is_plain(sides.columns) and row.size > _FEW_ROWS
-    return stage.reordered([column, row]) if is_worth and swapped < _TURNING / 2 else stage
+    return stage.reordered([column, row]) if is_worth and swapped < TURNING / 2 else stage
 
 
 def _is_turned(sides: Sides, column: Var) -> bool:

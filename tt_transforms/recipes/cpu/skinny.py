@@ -13,13 +13,15 @@ from ...targets.cpu.machine import Machine
 from .products import Sides, in_panels
 from .tiling import Tiling
 
-_MOST_ROWS, _MOST_WITH_AVX512 = 16, 10
+_MOST_ROWS = 16
 """Beyond that many rows, packing the other side pays."""
 _SHORTEST_RUN = 1024
 _DEPTH = 8
+_MANY_ROWS, _DEPTH_OF_MANY = 10, 32
+"""With AVX-512, more rows than that take more steps at a time, to load and store their sums less often."""
 
 
-def is_skinny(stage: Sketch, machine: Machine) -> bool:
+def is_skinny(stage: Sketch) -> bool:
     sides = Sides.of(stage)
     if (
         sides is None
@@ -37,8 +39,7 @@ def is_skinny(stage: Sketch, machine: Machine) -> bool:
         and last.size >= 128
         and sides.node.count > 4 * _DEPTH
     )
-    most = _MOST_ROWS if machine.lanes() < 16 else _MOST_WITH_AVX512
-    return is_streamed and is_long and math.prod(var.size for var in sides.row_axes(stage)) <= most
+    return is_streamed and is_long and math.prod(var.size for var in sides.row_axes(stage)) <= _MOST_ROWS
 
 
 def skinny(stage: Sketch, machine: Machine, knobs: Knobs) -> Tiling:
@@ -58,4 +59,5 @@ def skinny(stage: Sketch, machine: Machine, knobs: Knobs) -> Tiling:
     strips = max(ceil_div(panel.size * panel_bytes, machine.l1 // 2), tasks)
     step = {var: 1 if var in outer else var.size for var in root.axes} | {panel: ceil_div(panel.size, strips)}
     tile = share_out(root, step, 1, [var for var in root.axes if var is panel or var in outer])
-    return Tiling(root, (), tile, step | {depth: _DEPTH})
+    is_deep = machine.lanes() >= 16 and math.prod(var.size for var in rows) > _MANY_ROWS
+    return Tiling(root, (), tile, step | {depth: _DEPTH_OF_MANY if is_deep else _DEPTH})

@@ -6,6 +6,7 @@ from ...errors import ScheduleError
 from ...formula.definition import Definition, with_merged_storage
 from ...formula.footprints import Box, Span, box_of, footprints
 from ...formula.indices import Var
+from ...formula.reuse import scanned
 from ...program import Kind
 from ..model import Draft, Group, Loop, NeedsStockOps, Node, OpRef, Stage, refresh
 from ..primitives.fusion import not_a_consumer, not_a_producer, reachable, take_over_loops
@@ -96,9 +97,11 @@ def prefetch(draft: Draft, ref: OpRef, ids: Sequence[int]) -> None:
     node, definition = adopted(draft, ref)
     stage = draft.stage(ref)
     if not ids:
-        if stage is None or definition.reductions:
-            reason = "`prefetch` with no loop needs an op that is tiled or fused, and has no reduction"
-            raise ScheduleError(reason, op=node)
+        if stage is None:
+            raise ScheduleError("`prefetch` with no loop needs an op that is tiled or fused", op=node)
+        if definition.reductions and not scanned(definition):
+            reason = "`prefetch` with no loop needs an operand that the reduction reads only once"
+            raise ScheduleError(reason, op=node, choices=["prefetch(loop)"])
         stage.prefetches_ahead = True
         return
     loop = host_of(draft, ids)

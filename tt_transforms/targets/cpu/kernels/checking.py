@@ -55,7 +55,7 @@ def scratch_bytes(computation: Computation) -> int:
             ceil_div(computation.inner_box[v].size, computation.size(v)) * computation.size(v) for v in later
         )
         total += len(carried(values, row, rows)) * width
-    return total * itemsize
+    return total * itemsize * computation.copies
 
 
 def padded(shape: list[int], itemsize: int) -> list[int]:

@@ -9,6 +9,33 @@ from ....formula.footprints import Box, Span
 from ....formula.indices import Affine, Var, ceil_div
 
 
+@dataclass(frozen=True)
+class Pass:
+    """A stage's part in a pipeline."""
+
+    axis: Var | None
+    """The axis that it goes along; None if it only finishes what the passes give, as a mean does a sum."""
+    lag: int
+    """How many trips it runs behind the first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pipeline:
+    """How a loop's stages work on different trips at once."""
+
+    passes: tuple[Pass, ...]
+    """For each hosted computation, and then for the loop's owner."""
+    trip: Var
+    """Numbers the trips, and so chooses among the copies of a buffer."""
+    lanes: int
+    """The width of vectors along the passes."""
+    unroll: int
+
+    @property
+    def depth(self) -> int:
+        return max(each.lag for each in self.passes)
+
+
 @dataclass(frozen=True, eq=False)
 class Loop:
     """A loop over parts of one axis. With no `axis`, it makes one trip, and is only a place to compute at."""
@@ -24,6 +51,7 @@ class Loop:
     is_parallel: bool = False
     overlaps: bool = False
     """Whether a trip's part may have been moved back over its neighbour's."""
+    pipeline: Pipeline | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +71,8 @@ class Computation:
     """The outer axes of its reduction whose loops are unrolled, and by how much."""
     buffer: tuple[Span, ...] | None = None
     """The part of its array that local memory holds; None if the array is a result of the kernel."""
+    copies: int = 1
+    """How many such buffers the trips of a pipelined host take in turn."""
     stays_narrow: bool = False
     """Whether that buffer holds half-width floats as they are, for dot products, and not as f32."""
     slides: tuple[int, int] | None = None
@@ -51,6 +81,8 @@ class Computation:
     """Addresses to fetch at each point."""
     streams: tuple[tuple[Array, Affine, int], ...] = ()
     """Runs of elements, by start and length, to fetch bit by bit while its reduction runs over its box."""
+    scanned: tuple[Array, ...] = ()
+    """The arrays that its reduction fetches some way ahead of each load."""
     features: tuple[str, ...] = ()
     """The instruction sets that it may use, where it matters."""
 

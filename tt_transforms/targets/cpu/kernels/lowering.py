@@ -10,6 +10,7 @@ from ....formula.definition import Definition, Layout, with_merged_storage
 from ....formula.expr import Apply, Array, Load, load, widened
 from ....formula.footprints import Box, Span, box_of, footprints, reach, shared_terms, sliding
 from ....formula.indices import Affine, Minimum, Var, ceil_div
+from ....formula.reuse import scanned
 from ....formula.softmax import with_cheap_powers, with_reciprocals
 from ....formula.traversal import find, swap
 from ....scheduling import model
@@ -18,6 +19,7 @@ from ....scheduling.model import Block, Draft, Group, Stage
 from ..machine import Machine
 from .emit import dots
 from .kernel import Computation, Kernel, Loop
+from .pipelining import pipelined
 from .vectors import lane_axis, lanes_of
 
 _AHEAD_BYTES = 512
@@ -65,14 +67,26 @@ class Lowerer:
         self.originals = {layout.array: array for array, layout in layouts.items()}
         """The draft's array for each that the kernel sees in another shape."""
         self._definitions = {stage: each.following(layouts) for stage, each in written.items()}
-        self._lookup = {each.array: each for each in self._definitions.values()}.get
+        self._own = {each.array: each for each in self._definitions.values()}
+        self._tensors = draft.formulas.tensors
         self._root = self._nest(group.root)
         self._trips: dict[model.Loop, tuple[Span, Var]] = {}
         self.stages: dict[Computation, Stage] = {}
 
+    def _lookup(self, array: Array) -> Definition | None:
+        """The formula of an array that this kernel or an earlier one computes."""
+        source = self._tensors[array].source if array in self._tensors else None
+        found = self._own.get(array) or (source.definition if source else None)
+        return found if found and found.is_direct else None
+
     def kernel(self) -> Kernel:
         whole = {var: Span.whole(var.extent) for var in self._root.definition.axes}
-        return Kernel(self._computation(self._root, whole, None, None))
+        return Kernel(self._pipelined(self._computation(self._root, whole, None, None)))
+
+    def _pipelined(self, root: Computation) -> Computation:
+        made = pipelined(root, self._machine)
+        self.stages = {new: self.stages[old] for old, new in zip(root.walk(), made.walk())}
+        return made
 
     def _nest(self, stage: Stage) -> _Nest:
         definition, variables, levels = self._definitions[stage], stage.node.variables, []
@@ -211,6 +225,7 @@ class Lowerer:
             tuple(unrolled.items()),
             prefetches=prefetches,
             streams=self._streams(nest, box),
+            scanned=self._scanned(nest),
             features=features,
             stays_narrow=definition.array.element == "bf16" and any(map(self._is_dot, readers)),
         )
@@ -231,11 +246,8 @@ class Lowerer:
         if nest.stage.prefetches_at not in self._trips or not nest.definition.reductions:
             return ()
         assert nest.stage.prefetches_at is not None
-        position, own = (
-            self._trips[nest.stage.prefetches_at][1],
-            {e.array for e in self._definitions.values()},
-        )
-        sites = [site for site in find(Load, nest.definition.reductions[0]) if site.array not in own]
+        position = self._trips[nest.stage.prefetches_at][1]
+        sites = [site for site in find(Load, nest.definition.reductions[0]) if site.array not in self._own]
         spans = [(site, reach(site.address, box)) for site in sites]
         runs = [
             (site.array, span.end, span.size) for site, span in spans if span and position in span.start.vars
@@ -253,10 +265,10 @@ class Lowerer:
 
     def _ahead(self, nest: _Nest, along: Var | None) -> list[tuple[Array, Affine]]:
         """Further along than the last tap of each window, and than the result."""
-        if not (nest.stage.prefetches_ahead and along):
+        definition = nest.definition
+        if not (nest.stage.prefetches_ahead and along) or definition.reductions:
             return []
-        definition, own = nest.definition, {each.array for each in self._definitions.values()}
-        sites = [(site.array, site.address) for site in definition.loads if site.array not in own]
+        sites = [(site.array, site.address) for site in definition.loads if site.array not in self._own]
         sites += [(definition.array, definition.address)] * nest.is_result
         last = {(array, at.terms): (array, at) for array, at in sorted(sites, key=lambda e: e[1].const)}
         return [
@@ -264,6 +276,10 @@ class Lowerer:
             for array, at in last.values()
             if at.stride(along) == 1 and array.size * array.itemsize > self._machine.l1
         ]
+
+    def _scanned(self, nest: _Nest) -> tuple[Array, ...]:
+        found = scanned(nest.definition) if nest.stage.prefetches_ahead else []
+        return tuple(each for each in found if each not in self._own)
 
     def _prefetches(self, nest: _Nest, box: Box) -> tuple[tuple[Array, Affine], ...]:
         if nest.stage.prefetches_at not in self._trips or nest.definition.reductions:
@@ -278,11 +294,10 @@ class Lowerer:
         ahead = {
             v: v.index + step * moves for v in definition.axes if (step := box[v].start.stride(position))
         }
-        own = {each.array for each in self._definitions.values()}
         found = [
             (site.array, site.address.substitute(ahead))
             for site in definition.loads
-            if site.array not in own and not site.vars.isdisjoint(ahead)
+            if site.array not in self._own and not site.vars.isdisjoint(ahead)
         ]
         if written := self._written_at(definition):
             found.append((root.array, written))

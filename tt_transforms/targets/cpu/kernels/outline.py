@@ -44,6 +44,7 @@ def _lines(computation: Computation, depth: int) -> Iterator[str]:
             is_whole = size == axis.extent.high
             extent = f"0..{size if axis.extent.is_constant else '?'}" if is_whole else f"a tile of {size}"
             remark = " parallel" * loop.is_parallel + f" unrolled by {loop.unroll}" * (loop.unroll > 1)
+            remark += " pipelined" * bool(loop.pipeline)
             yield f"{'  ' * depth}for {axis.name} in {extent} step {loop.box[axis].size}{remark}"
             depth += 1
         box = loop.box
@@ -62,7 +63,7 @@ def _remarks(computation: Computation) -> Iterator[str]:
     yield f"{computation.lanes} lanes along {computation.along.name}" if computation.along else "scalar"
     if computation.carries:
         yield f"carried along {computation.carries.name}"
-    if computation.prefetches or computation.streams:
+    if computation.prefetches or computation.streams or computation.scanned:
         yield "prefetching"
 
 

@@ -61,8 +61,13 @@ def _quick(x: Number, log2_of_base: float) -> Number:
 
 
 def power_from(x: Number, log2_of_base: float, lowest: int) -> Number:
-    """A cheaper base^x in f32, with one scale. It is 0 below 2^lowest, and infinite 255 doublings on."""
-    x, offset = x.at_least(lowest / log2_of_base).at_most((lowest + 255) / log2_of_base), -127 - lowest
+    """A cheaper base^x in f32, with one scale. It is 0 below 2^lowest.
+
+    If that scale cannot reach infinity, x must be at most 0.
+    """
+    x, offset = x.at_least(lowest / log2_of_base), -127 - lowest
+    if lowest + 255 >= x.format.maxexp:
+        x = x.at_most((lowest + 255) / log2_of_base)
     n, exponent = _whole_part(x * log2_of_base, offset)
     fraction = (n * (-1 / log2_of_base) + x).polynomial(_quick_powers(log2_of_base, 2.0**-offset))
     return fraction * _power_of_two(exponent)

@@ -81,7 +81,7 @@ def expand(name: str, operands: Sequence[ir.Value], result: ir.Type) -> ir.Value
 
 
 def power_from(name: str, value: ir.Value, lowest: int) -> ir.Value:
-    """`math.exp` or `math.exp2` in f32, where only results from 2^lowest to 2^(lowest + 254) matter."""
+    """`math.exp` or `math.exp2` in f32, where results below 2^lowest do not matter."""
     return exponentials.power_from(
         Number(value), 1 / exponentials.LN2 if name == "math.exp" else 1, lowest
     ).value

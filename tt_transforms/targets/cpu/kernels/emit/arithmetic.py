@@ -9,6 +9,7 @@ from ... import numerics
 from .code import Code, describe
 
 Join = Callable[[ir.Value, ir.Value], ir.Value]
+_Shared = tuple[ir.Value, list[int]]
 
 
 def compute(
@@ -39,6 +40,31 @@ def fold(code: Code, join: Join, vector: ir.Value) -> ir.Value:
     low, high = (code.shuffle(vector, vector, range(start, start + half)) for start in (0, half))
     total = fold(code, join, join(low, high))
     return join(total, lane(code, vector, width - 1)) if width % 2 else total
+
+
+def fold_each(code: Code, join: Join, vectors: Sequence[ir.Value]) -> list[ir.Value]:
+    """Each vector's `fold`. Once halved, two share a register, so the later rounds serve many at once."""
+    width = describe(vectors[0])[1]
+    assert width is not None
+    if width & (width - 1) or len(vectors) == 1:
+        return [fold(code, join, each) for each in vectors]
+    # For each register, whose partial result each lane holds.
+    registers = [(each, [number] * width) for number, each in enumerate(vectors)]
+    for distance in (1 << n for n in range(width.bit_length() - 1)):
+        pairs = zip(registers[::2], [*registers[1::2], None])
+        registers = [_halved(code, join, *pair, distance) for pair in pairs]
+    found = {number: (each, place) for each, owners in registers for place, number in enumerate(owners)}
+    return [lane(code, *found[number]) for number in range(len(vectors))]
+
+
+def _halved(code: Code, join: Join, first: _Shared, second: _Shared | None, distance: int) -> _Shared:
+    """Lanes that lie so far apart are joined. The first's results take the lower lane of each pair."""
+    (left, left_owners), (right, right_owners) = first, second or first
+    width = len(left_owners)
+    kept = [width + n if n & distance else n for n in range(width)]
+    swapped = [width + (n ^ distance) if n & distance else n ^ distance for n in range(width)]
+    joined = join(code.shuffle(left, right, kept), code.shuffle(left, right, swapped))
+    return joined, [[*left_owners, *right_owners][n] for n in kept]
 
 
 def tree(join: Join, values: Sequence[ir.Value]) -> ir.Value:

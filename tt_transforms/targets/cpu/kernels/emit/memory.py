@@ -4,16 +4,17 @@ import functools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 from iree.compiler import ir
 from iree.compiler.dialects import memref
 
+from .....formula.definition import Layout
 from .....formula.expr import Array, Gather, Load, widened
 from .....formula.footprints import Span
-from .....formula.indices import Affine, Lane, affine, dot, maximum, minimum, strides, within
+from .....formula.indices import Affine, Lane, Values, affine, dot, maximum, minimum, strides, within
 from .....program.types import DTYPES
 from ..checking import padded
 from .arithmetic import lane as lane_of
@@ -23,6 +24,7 @@ from .scratch import LINE, Scratch
 
 K = TypeVar("K")
 
+_ONLY = affine(0)
 _SIDE = 4
 """Vectors are transposed four by four, which every ISA does well."""
 
@@ -56,22 +58,38 @@ class Memory:
         self.scratch = Scratch(code)
 
     def allocate(
-        self, array: Array, spans: Sequence[Span], ring: int | None, *, stays_narrow: bool = False
+        self,
+        array: Array,
+        spans: Sequence[Span],
+        ring: int | None,
+        *,
+        stays_narrow: bool = False,
+        copy: Affine = _ONLY,
     ) -> None:
         """Keep a part of the array in local memory, half-width floats as f32 unless it `stays_narrow`.
 
-        `ring` is a dimension that wraps.
+        `ring` is a dimension that wraps. If there are several copies of the buffer, `copy` numbers them.
         """
         element = stored_as(array.element if stays_narrow else widened(array.element))
         itemsize = DTYPES[element].itemsize
         shape = padded([span.size for span in spans], itemsize)
-        flat, offset = self.scratch.reserve(math.prod(shape), element, itemsize)
+        flat, offset = self.scratch.reserve(math.prod(shape) * (copy.high + 1), element, itemsize)
+        offset += copy * math.prod(shape)
         steps = strides(shape)
         offset -= sum(
             (span.start * step for d, (span, step) in enumerate(zip(spans, steps)) if d != ring), affine(0)
         )
         wrap = None if ring is None else (ring, spans[ring].size, affine(spans[ring].start.low))
         self.buffers[array] = Buffer(flat, element, affine(flat.type.shape[0]), steps, offset, wrap)
+
+    def views(self, trip: Values) -> dict[Array, Layout]:
+        """For each buffer that moves from trip to trip, an array that is that buffer on one trip."""
+        views = {}
+        for array, buffer in list(self.buffers.items()):
+            if not buffer.offset.vars.isdisjoint(trip):
+                views[array] = Layout(array, [[d] for d in range(len(array.shape))])
+                self.buffers[views[array].array] = replace(buffer, offset=buffer.offset.substitute(trip))
+        return views
 
     def gather(self, site: Gather, offset: ir.Value) -> ir.Value:
         """Whatever the offset is, only the buffer is read."""

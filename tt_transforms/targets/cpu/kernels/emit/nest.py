@@ -239,15 +239,9 @@ class Nest:
         return [slot for slot in slots if isinstance(slot, Load)]
 
     def _points(self, loops: Mapping[Var, _Loop]) -> list[Values]:
-        """The vectors of one block. Where they do not fit evenly, the last overlaps its neighbour."""
-        offsets = {var: [loop.start + n for n in range(loop.size)] for var, loop in loops.items()}
-        if (lane := self.lane) and self.along:
-            _, start, size, _ = loops[self.along]
-            del offsets[self.along]
-            offsets[self.along] = [
-                start + lane.index + min(n, size - lane.size) for n in range(0, size, lane.size)
-            ]
-        return [dict(zip(offsets, point)) for point in itertools.product(*offsets.values())]
+        return vectors_of(
+            {var: (loop.start, loop.size) for var, loop in loops.items()}, self.along, self.lane
+        )
 
     def _enter(self, stack: ExitStack, loops: Sequence[_Loop], roots: Sequence[Expr]) -> None:
         counters = [loop.counter for loop in loops if loop.counter.extent != 1]
@@ -257,7 +251,9 @@ class Nest:
                 self.evaluator.hoist(roots, counter)
             stack.enter_context(self.code.loop(counter))
         steps = self.evaluator.steps
-        self.evaluator.steps = steps._replace(streams=self.computation.streams, blocks=counters)
+        self.evaluator.steps = steps._replace(
+            streams=self.computation.streams, scanned=self.computation.scanned, blocks=counters
+        )
         stack.callback(setattr, self.evaluator, "steps", steps)
 
     def _compute(self, points: Sequence[Values], roots: Sequence[Expr], conditions: Sequence[Affine]) -> None:
@@ -295,6 +291,16 @@ class Nest:
             return row
         is_even = row.end != var.extent and var.extent % unit == 0
         return Range(-(-row.start // unit) * unit, row.end // unit * unit if is_even else row.end)
+
+
+def vectors_of(block: Mapping[Var, tuple[Affine, int]], along: Var | None, lane: Lane | None) -> list[Values]:
+    """A block is a start and a size for each axis. If vectors do not fit evenly, the last two overlap."""
+    offsets = {var: [start + n for n in range(size)] for var, (start, size) in block.items()}
+    if lane and along:
+        start, size = block[along]
+        del offsets[along]
+        offsets[along] = [start + lane.index + min(n, size - lane.size) for n in range(0, size, lane.size)]
+    return [dict(zip(offsets, point)) for point in itertools.product(*offsets.values())]
 
 
 def _continued(definition: Definition, parts: Mapping[Var, Var], owned: Box, whole: Box) -> Expr:

@@ -6,10 +6,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from iree.compiler import ir
+from iree.compiler.dialects import vector
 
-from .....formula.expr import Array, Expr, Reduce, factors, guard, identity
+from .....formula.expr import Array, Expr, Load, Reduce, factors, guard, identity
 from .....formula.indices import Affine, Lane, Var, affine, ceil_div, flatten, minimum
-from .....formula.traversal import masked_by, substitute
+from .....formula.traversal import find, masked_by, substitute
 from . import arithmetic
 from .code import describe
 from .dots import dot
@@ -24,6 +25,7 @@ _LONGEST_SUM, _LONGEST_PRODUCT = 256, 4096
 _OPEN_CUTS = 2
 """The levels of stretches in a sum of unknown length: enough for 16 million terms to each accumulator."""
 _MOST_PREFETCHES = 4
+_AHEAD_BYTES, _AHEAD_STEPS = 4096, 16
 
 
 class Steps(NamedTuple):
@@ -40,6 +42,8 @@ class Steps(NamedTuple):
     """Runs of elements to prefetch, by start and length."""
     blocks: Sequence[Var] = ()
     """The loops that run the block over its box, among whose trips the prefetching is shared."""
+    scanned: Sequence[Array] = ()
+    """The arrays to fetch ahead of each load."""
 
 
 class _Level(NamedTuple):
@@ -52,14 +56,21 @@ class Reductions:
     """Reductions over the same axes. Their lanes are results of their own, or else steps of the loop."""
 
     def __init__(
-        self, memory: Memory, evaluate: Callable[[Expr], ir.Value], steps: Steps, group: Sequence[Reduce]
+        self,
+        memory: Memory,
+        evaluate: Callable[[Expr], ir.Value],
+        steps: Steps,
+        group: Sequence[Reduce],
+        beside: Callable[[Affine], None] | None = None,
     ) -> None:
+        """`beside` writes other work into each step, given the step's index."""
+        self.beside = beside
         self.code, self.memory = memory.code, memory
         self.evaluate, self.steps, self.group = evaluate, steps, group
         self.inner = group[0].over[-1]
         self.across = 1 if any(node.lane for node in group) else min(steps.lanes, self.inner.extent.high)
         self.totals: list[ir.Value] = []
-        self._places: dict[object, int] = {}
+        self._places: dict[tuple[Reduce, *tuple[object, ...]], int] = {}
 
     def compute(self) -> list[ir.Value]:
         across, extent = self.across, self.inner.extent
@@ -100,7 +111,11 @@ class Reductions:
             last_steps()
 
         self._run(self._levels(self.group[0].over[:-1], adds)[0], last_axis)
-        return [self._result(node, range(ways), ways if left else None) for node in self.group]
+        results: dict[Reduce, ir.Value] = {}
+        for kind in dict.fromkeys((node.combiner, node.element) for node in self.group):
+            alike = [node for node in self.group if (node.combiner, node.element) == kind]
+            results |= zip(alike, self._results(alike, ways, bool(left)))
+        return [results[node] for node in self.group]
 
     def _dots(self) -> bool:
         """Take all the steps along the last axis at once, if the machine has an instruction for that."""
@@ -130,9 +145,8 @@ class Reductions:
 
     def _levels(self, counters: Sequence[Var], adds: int) -> tuple[list[_Level], int]:
         """The loops, with long sums cut into stretches, and how many terms the outermost sums then take."""
-        node, levels = self.group[0], list[_Level]()
-        longest = _LONGEST_PRODUCT if factors(node) and self.across == 1 else _LONGEST_SUM
-        is_inexact = node.combiner == "arith.addf"
+        levels, is_inexact = list[_Level](), bool(self._float_sums())
+        longest = _LONGEST_PRODUCT if all(map(factors, self.group)) and self.across == 1 else _LONGEST_SUM
         for var in reversed(counters):
             cuts = math.inf if var.extent.is_constant else _OPEN_CUTS * (longest == _LONGEST_SUM)
             while is_inexact and cuts and adds * var.extent.high > 2 * longest:
@@ -153,9 +167,9 @@ class Reductions:
             body()
             return
         code, totals, (counter, whole) = self.code, self.totals, levels[0]
-        before = list(totals)
-        if whole:
-            totals[:] = [code.like(0, each) for each in before]
+        before = {place: totals[place] for place in self._float_sums()} if whole else {}
+        for place, total in before.items():
+            totals[place] = code.like(0, total)
 
         def trip() -> None:
             if whole:
@@ -164,25 +178,32 @@ class Reductions:
 
         if counter.extent != 0:
             code.repeat(counter, self.steps.unrolled.get(counter, 1), trip, totals)
-        if whole:
-            totals[:] = [code.same("arith.addf", *pair) for pair in zip(before, totals)]
+        for place, total in before.items():
+            totals[place] = code.same("arith.addf", total, totals[place])
+
+    def _float_sums(self) -> list[int]:
+        """Their places among the totals."""
+        return [place for (node, *_), place in self._places.items() if node.combiner == "arith.addf"]
 
     def _start(self, node: Reduce, way: int, width: int | None) -> None:
         self._places[node, way] = len(self.totals)
         self.totals.append(
             self.code.constant(identity(node.combiner, node.element).value, node.element, width)
         )
-        if node.combiner in _EXTREMES and node.element == "f32" and (node, width, "nan") not in self._places:
+        if _notes_nans(node) and (node, width, "nan") not in self._places:
             # One instruction finds the extreme but drops NaNs, so those are noted on the side.
             self._places[node, width, "nan"] = len(self.totals)
             self.totals.append(self.code.constant(0, "i32", width))
 
     def _step(self, index: Affine, way: int, *, is_masked: bool = False) -> None:
         code, totals = self.code, self.totals
+        if self.beside:
+            self.beside(index)
         for node in self.group:
             term = (
                 self._masked_term(node, index) if is_masked else substitute(node.args[0], {self.inner: index})
             )
+            self._look_ahead(node, term)
             place = self._places[node, way]
             width = describe(totals[place])[1]
             value = code.splat(self.evaluate(term), width)
@@ -194,6 +215,14 @@ class Reductions:
                 is_nan = code.op("arith.extsi", totals[flags].type, code.compare("uno", value, value))
                 totals[flags] = code.same("arith.ori", totals[flags], is_nan)
 
+    def _look_ahead(self, node: Reduce, term: Expr) -> None:
+        """By a page, or by some steps of the reduction if those go further."""
+        for array in self.steps.scanned:
+            steps = [site.address.stride(self.inner) or 0 for site in find(Load, node) if site.array is array]
+            distance = max([_AHEAD_BYTES // array.itemsize, *(step * _AHEAD_STEPS for step in steps)])
+            for site in (site for site in find(Load, term) if site.array is array and site.lane):
+                self.memory.prefetch(array, site.address.substitute({site.lane: affine(0)}) + distance)
+
     def _masked_term(self, node: Reduce, index: Affine) -> Expr:
         """A vector of terms, of which those past the end read nothing and count for nothing."""
         wide = Var(self.inner.name, self.inner.extent + self.across)
@@ -201,23 +230,40 @@ class Reductions:
         term = masked_by(substitute(node.args[0], {self.inner: wide.index}), inside, wide)
         return substitute(guard([inside], term, identity(node.combiner, node.element)), {wide: index})
 
-    def _result(self, node: Reduce, ways: Sequence[int], leftover: int | None) -> ir.Value:
-        parts = (
-            self._gathered(node, each) for each in (ways, [] if leftover is None else [leftover]) if each
+    def _results(self, nodes: Sequence[Reduce], ways: int, has_leftover: bool) -> list[ir.Value]:
+        """For reductions of one kind, from their accumulators."""
+        code, combiner = self.code, nodes[0].combiner
+        is_flagged = _notes_nans(nodes[0])
+        join = (
+            functools.partial(code.bounded, _EXTREMES[combiner])
+            if is_flagged
+            else functools.partial(arithmetic.combine, code, combiner)
         )
-        return functools.reduce(functools.partial(arithmetic.combine, self.code, node.combiner), parts)
+        totals = []
+        for node in nodes:
+            parts = [self.totals[self._places[node, way]] for way in range(ways + has_leftover)]
+            parts[ways:] = [self._filled(node, each) for each in parts[ways:]]
+            totals.append(arithmetic.tree(join, parts))
+        totals = arithmetic.fold_each(code, join, totals) if self.across > 1 else totals
+        return list(map(self._with_nans, nodes, totals)) if is_flagged else totals
 
-    def _gathered(self, node: Reduce, ways: Sequence[int]) -> ir.Value:
-        code, values = self.code, [self.totals[self._places[node, way]] for way in ways]
-        flags = self._places.get((node, describe(values[0])[1], "nan"))
+    def _filled(self, node: Reduce, short: ir.Value) -> ir.Value:
+        """A whole vector, whose added lanes count for nothing."""
+        width = describe(short)[1] or 1
+        blank = self.code.like(identity(node.combiner, node.element).value, short)
+        return self.code.shuffle(short, blank, [min(n, width) for n in range(self.across)])
 
-        def joined(join: arithmetic.Join, parts: Sequence[ir.Value]) -> ir.Value:
-            whole = arithmetic.tree(join, parts)
-            return whole if self.across == 1 else arithmetic.fold(code, join, whole)
+    def _with_nans(self, node: Reduce, extreme: ir.Value) -> ir.Value:
+        code = self.code
+        for flags in (
+            self.totals[place] for key, place in self._places.items() if key[0] is node and key[-1] == "nan"
+        ):
+            is_nan = code.compare("slt", flags, code.like(0, flags))
+            if self.across > 1:
+                is_nan = vector.reduction(code.type("i1"), vector.CombiningKind.OR, is_nan)
+            extreme = code.select(is_nan, code.like(math.nan, extreme), extreme)
+        return extreme
 
-        if flags is None:
-            return joined(functools.partial(arithmetic.combine, code, node.combiner), values)
-        extreme = joined(functools.partial(code.bounded, _EXTREMES[node.combiner]), values)
-        nans = joined(functools.partial(code.same, "arith.ori"), [self.totals[flags]])
-        bits = code.same("arith.ori", code.op("arith.bitcast", nans.type, extreme), nans)
-        return code.op("arith.bitcast", extreme.type, bits)
+
+def _notes_nans(node: Reduce) -> bool:
+    return node.combiner in _EXTREMES and node.element == "f32"

@@ -1,6 +1,7 @@
 """What one task of a kernel does: its loops, and the local buffers that they fill."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from iree.compiler import ir
@@ -9,11 +10,12 @@ from .....formula.definition import Definition
 from .....formula.expr import Array
 from .....formula.indices import Affine, Var, affine, ceil_div, maximum, minimum, product, unflatten
 from .....formula.traversal import substitute
-from ..kernel import Computation, Kernel, Loop
+from ..kernel import Computation, Kernel, Loop, Pipeline
 from .borders import Range
 from .code import Code
 from .memory import Buffer, Memory
 from .nest import Nest
+from .passes import run_passes
 
 Owned = Mapping[Var, Range]
 """The points that a trip answers for: its box, less what it shares with the trip before or lies outside."""
@@ -33,10 +35,12 @@ class Task:
         grid = self.kernel.grid
         number = self.code.named(task, 0, max(task_total(self.kernel).high - 1, 0))
         self._place = dict(zip(grid, unflatten(number, list(grid.values()))))
+        pipeline = next((loop.pipeline for loop in self.kernel.root.loops if loop.pipeline), None)
         for each in self.kernel.computations:
             if each.buffer is not None:
                 ring = each.slides[0] if each.slides else None
-                self.memory.allocate(each.array, each.buffer, ring, stays_narrow=each.stays_narrow)
+                copy = pipeline.trip.index % each.copies if pipeline else affine(0)
+                self.memory.allocate(each.array, each.buffer, ring, stays_narrow=each.stays_narrow, copy=copy)
         self._run(self.kernel.root, 0, _owned(self.kernel.root))
 
     def _run(
@@ -46,6 +50,9 @@ class Task:
             Nest(self.code, self.memory, computation, siblings).compute(owned, _owned(computation))
             return
         loop = computation.loops[depth]
+        if loop.pipeline:
+            self._run_pipeline(computation, loop, loop.pipeline, owned)
+            return
         is_reduction = loop.axis in computation.definition.reduced
 
         def trip(number: Affine) -> None:
@@ -63,6 +70,39 @@ class Task:
             self._repeat(
                 Var(loop.axis.name, ceil_div(owned[loop.axis].length, loop.box[loop.axis].size)), loop, trip
             )
+
+    def _run_pipeline(self, owner: Computation, loop: Loop, pipeline: Pipeline, owned: Owned) -> None:
+        """While the pipeline fills and drains, the passes that have a row run one after another."""
+        assert loop.axis is not None and loop.position is not None
+        code, axis, stages = self.code, loop.axis, [*loop.hosted, owner]
+        trips = ceil_div(owned[axis].length, loop.box[axis].size)
+        counter = Var(axis.name, trips + pipeline.depth)
+
+        @contextmanager
+        def behind(lag: int) -> Iterator[Owned]:
+            with code.scope():
+                code.known[pipeline.trip] = code.index(counter.index - lag)
+                yield {**owned, axis: self._move(loop, owned[axis], counter.index - lag, False)}
+
+        with code.scope(), code.loop(counter):
+            is_full = code.holds([counter.index - pipeline.depth, trips - 1 - counter.index])
+            with code.branch(is_full):
+                values = {}
+                for lag in dict.fromkeys(each.lag for each in pipeline.passes):
+                    with behind(lag):
+                        known = {var: code.known[var] for var in (pipeline.trip, loop.position)}
+                    values[lag] = {
+                        var: code.named(each, 0, var.extent.high - 1) for var, each in known.items()
+                    }
+                run_passes(code, self.memory, pipeline, stages, values)
+            for stage, each in zip(stages, pipeline.passes):
+                is_due = code.holds([counter.index - each.lag, trips - 1 + each.lag - counter.index])
+                is_due = code.same("arith.xori", is_due, is_full) if each.axis else is_due
+                with code.branch(is_due), behind(each.lag) as inner:
+                    if stage is owner:
+                        self._run(owner, len(owner.loops), inner)
+                    else:
+                        self._run(stage, 0, _owned(stage))
 
     def _repeat(self, counter: Var, loop: Loop, trip: Callable[[Affine], None]) -> None:
         self.code.repeat(counter, loop.unroll, lambda: trip(counter.index))

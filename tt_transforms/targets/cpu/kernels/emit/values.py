@@ -38,7 +38,7 @@ class Evaluator:
             if isinstance(node, Reduce):
                 sums[node.over].append(node)
         for group in sums.values():
-            known.update(zip(group, Reductions(self.memory, self._value, self.steps, group).compute()))
+            known.update(zip(group, Reductions(self.memory, self.value, self.steps, group).compute()))
         if repairs := [node for node in nodes if isinstance(node, Repair)]:
             known.update(zip(repairs, self._repair(repairs)))
         vectors = [node for node in nodes if isinstance(node, Load) and node.lane]
@@ -66,7 +66,7 @@ class Evaluator:
         steady = [a for node in moving for a in self._operands(node) if var not in a.vars]
         self.evaluate(steady)
 
-    def _value(self, node: Expr) -> ir.Value:
+    def value(self, node: Expr) -> ir.Value:
         return self.evaluate([node])[0]
 
     def _operands(self, node: Expr) -> Sequence[Expr]:

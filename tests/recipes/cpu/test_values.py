@@ -186,6 +186,41 @@ def test_a_few_rows_times_a_wide_matrix(rows, depth, columns):
     assert_like_jax(function, *(normal(*shape) for shape in shapes))
 
 
+def test_products_with_few_columns_or_one_short_side():
+    def function(tall, narrow, short, wide, image, filters):
+        dots = tall @ narrow, jax.nn.relu(tall[:, :100] @ narrow[:100, :3] + 1), tall @ short[:5, :130].T
+        in_place = jnp.tanh(short @ wide) + wide[:31], short[:, :777] @ wide[:, :777].T
+        return (
+            *dots,
+            *in_place,
+            conv(image, filters),
+            conv(image.T.T, filters.T, layout=("NHWC", "OIHW", "NCHW")),
+        )
+
+    arguments = normal(2111, 130), normal(130, 10), normal(31, 1001) / 32, normal(1001, 777)
+    assert_like_jax(function, *arguments, normal(1, 7, 7, 480), normal(3, 3, 480, 150))
+
+
+def test_passes_over_rows_that_run_as_a_pipeline():
+    def function(x, short, half, labels):
+        loss = (jax.nn.log_softmax(x) * labels).sum(-1)
+        rows = softmax(x), softmax(short * 3), jax.nn.logsumexp(short, -1), jax.nn.gelu(layernorm(x, 2, 1))
+        return *rows, loss, softmax(half.astype(np.float32))
+
+    x, half = spoiled(normal(203, 1001)), normal(3, 70, 256, dtype=ml_dtypes.bfloat16)
+    arguments = x, spoiled(normal(5, 99, 131)), half, normal(203, 1001)
+    assert_like_jax(function, *arguments)
+    text = jax.jit(function).lower(*arguments).as_text()
+    assert str(tt.explain(text, flags=["--iree-llvmcpu-target-cpu=znver4"])).count(" pipelined") >= 4
+
+
+def test_a_pipeline_takes_any_number_of_rows():
+    program = Program("", softmax, [("b", 200)])
+    kernel = tt.compile(program.stablehlo())
+    for rows in (1, 2, 3, 4, 5, 6, 77, 1000):
+        assert_like_jax(softmax, normal(rows, 200), kernel=kernel)
+
+
 def test_a_product_deeper_than_the_cache_and_rows_longer_than_it():
     def function(a, b, rows, wide):
         return a @ b, softmax(rows), blur(blur(wide, 5), 9)

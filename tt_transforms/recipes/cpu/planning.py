@@ -10,7 +10,8 @@ from ...targets.cpu.kernels.vectors import lanes_of
 from ...targets.cpu.machine import Machine
 from .narrow import as_dots
 from .panels import around_product
-from .products import Sides, as_product, with_short_side_packed
+from .products import Sides, as_product
+from .short import with_short_side_packed
 from .skinny import is_skinny, skinny
 from .streaming import stream
 from .tiling import Tiling, Unfit
@@ -62,8 +63,8 @@ def _kernel(
         return [], skinny(root, machine, knobs)
     if not fused and (dots := as_dots(root, machine)):
         return dots[0], stream(dots[1], [], machine, knobs)
-    if not fused:
-        root = with_short_side_packed(root, machine)
+    if not fused and (planned := with_short_side_packed(root, machine, knobs)):
+        return planned
     product = as_product(root, bool(fused), machine, knobs)
     if product:
         return around_product(product, fused, apart, machine, knobs)

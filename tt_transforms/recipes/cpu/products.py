@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ...formula.expr import Expr, Load, Reduce, byte_factors, factors, widened
-from ...formula.indices import Var, ceil_div
+from ...formula.indices import Var
 from ...formula.traversal import find
 from ...program.types import DTYPES
 from ...targets.cpu.defaults.axes import in_memory_order, with_long_sum
@@ -58,14 +58,16 @@ class Product:
     packed_rows: Sketch | None
 
 
-def as_product(stage: Sketch, keeps_axes: bool, machine: Machine, knobs: Knobs) -> Product | None:
+def as_product(
+    stage: Sketch, keeps_axes: bool, machine: Machine, knobs: Knobs, *, copies_rows: bool = True
+) -> Product | None:
     """With `keeps_axes`, rows are not merged, so that stages computed around it can still be sliced."""
     sides = Sides.of(stage)
     if sides is None or _is_better_as_dots(stage, sides):
         return None
     is_dynamic = not all(var.extent.is_constant for var in sides.row_axes(stage))
     stage, rows, panel = in_panels(stage, sides, keeps_axes, is_dynamic and not keeps_axes, machine, knobs)
-    return _with_copies(stage, rows[0] if rows else None, panel, keeps_axes, machine, knobs)
+    return _with_copies(stage, rows[0] if rows else None, panel, keeps_axes, copies_rows, machine, knobs)
 
 
 def in_panels(
@@ -97,23 +99,7 @@ def in_panels(
     return replace(stage.reordered([*outer, *middle, place]), blocks=blocks, along=place), rows, panel
 
 
-def with_short_side_packed(stage: Sketch, machine: Machine) -> Sketch:
-    """For a few rows times a large transposed matrix, vectors along the rows: only those need turning."""
-    sides = Sides.of(stage)
-    rows = sides.row_axes(stage) if sides else []
-    if sides is None or len(rows) != 1 or not all(var.extent.is_constant for var in stage.axes):
-        return stage
-    row, column, lanes = rows[0], stage.axes[-1], lanes_of(stage, machine)
-    filled = row.size / (ceil_div(row.size, lanes) * lanes)
-    # In multiply-adds for each element of the matrix: the lanes that idle, and turning the result.
-    swapped = (
-        row.size * (1 / filled - 1) + TURNING * row.size / sides.node.count + TURNING * row.size / column.size
-    )
-    is_worth = _is_turned(sides, column) and _is_plain(sides.columns) and row.size > _FEW_ROWS
-    return stage.reordered([column, row]) if is_worth and swapped < TURNING / 2 else stage
-
-
-def _is_turned(sides: Sides, column: Var) -> bool:
+def is_turned(sides: Sides, column: Var) -> bool:
     """Whether the columns would have to be transposed on every call."""
     sources = find(Load, sides.columns)
     jumps = any(abs(each.address.stride(column) or 0) > 4 for each in sources)
@@ -125,7 +111,7 @@ def _is_better_as_dots(stage: Sketch, sides: Sides) -> bool:
     last, rows = stage.axes[-1], math.prod(var.size for var in sides.row_axes(stage))
     if last.size < 4:
         return True
-    return rows <= _FEW_ROWS and _is_turned(sides, last)
+    return rows <= _FEW_ROWS and is_turned(sides, last)
 
 
 def _column_axes(stage: Sketch, sides: Sides, lanes: int, keeps_axes: bool) -> Sequence[Var]:
@@ -140,7 +126,13 @@ def _column_axes(stage: Sketch, sides: Sides, lanes: int, keeps_axes: bool) -> S
 
 
 def _with_copies(
-    stage: Sketch, row: Var | None, panel: Var, is_fused: bool, machine: Machine, knobs: Knobs
+    stage: Sketch,
+    row: Var | None,
+    panel: Var,
+    is_fused: bool,
+    copies_rows: bool,
+    machine: Machine,
+    knobs: Knobs,
 ) -> Product:
     place = stage.axes[-1]
     stage, together = _in_dots(stage, place, machine)
@@ -172,10 +164,8 @@ def _with_copies(
                 sorted(axes, key=lambda var: (var is place, var is panel))
             )
     stored = rows.args[0] if byte_factors(node) else rows
-    is_ready = (
-        isinstance(stored, Load) and not _jumps(rows, together, most=1) if together else _is_plain(rows)
-    )
-    if rows.vars and (not is_ready or (_jumps(rows, over[-1]) and panel.size > 2 and row)):
+    is_ready = isinstance(stored, Load) and not _jumps(rows, together, most=1) if together else is_plain(rows)
+    if rows.vars and (not is_ready or (_jumps(rows, over[-1]) and panel.size > 2 and row and copies_rows)):
         axes = [var for var in (*stage.axes, *over) if var in rows.vars]
         # Each task that packs other panels would copy the rows again.
         is_shared = panel.size * panel_bytes > _MOST_COPIES * scratch_budget(machine) and not is_fused
@@ -207,7 +197,7 @@ def _in_dots(stage: Sketch, place: Var, machine: Machine) -> tuple[Sketch, Var |
     return stage, together
 
 
-def _is_plain(side: Expr) -> bool:
+def is_plain(side: Expr) -> bool:
     return isinstance(side, Load) and widened(side.array.element) == side.array.element
 
 
@@ -218,7 +208,7 @@ def _jumps(side: Expr, var: Var, most: int = 8) -> bool:
 def _wants_packing(columns: Expr, place: Var, depth: Var, reuses: float) -> bool:
     sources = find(Load, columns)
     if (
-        _is_plain(columns)
+        is_plain(columns)
         and sources[0].address.stride(place) == 1
         and sources[0].address.stride(depth) == place.size
     ):

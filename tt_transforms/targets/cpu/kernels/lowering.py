@@ -23,6 +23,7 @@ from .pipelining import pipelined
 from .vectors import lane_axis, lanes_of
 
 _AHEAD_BYTES = 512
+_TURNED_ROWS = 8
 
 
 @dataclass(eq=False)
@@ -105,7 +106,7 @@ class Lowerer:
         outer, inner = _split_levels(nest, box)
         is_in_blocks = any(level.axis in nest.definition.reduced for level in outer)
         if is_in_blocks and (not _accumulates_in_place(nest) or self._would_contend(nest, outer, box)):
-            return self._computation(_with_accumulators(nest, outer), box, buffer, slides)
+            return self._computation(_with_accumulators(nest, outer, self._machine), box, buffer, slides)
         if nest.definition.is_running:
             _require_one_loop_over_keys(nest, outer)
         grains = dict.fromkeys(box, 0)
@@ -364,10 +365,20 @@ def _accumulates_in_place(nest: _Nest) -> bool:
     # A shifted tail puts two points on one element.
     is_once = not any(isinstance(atom, Minimum) for index in definition.at for atom, _ in index.terms)
     is_scattered = definition.address.quotients() and any(index.quotients() for index in definition.at)
-    return definition.is_running or (is_plain and is_exact and is_once and not is_scattered)
+    return definition.is_running or (
+        is_plain and is_exact and is_once and not (is_scattered or _row_across(nest))
+    )
 
 
-def _with_accumulators(nest: _Nest, outer: Sequence[_Level]) -> _Nest:
+def _row_across(nest: _Nest) -> Var | None:
+    """If its vectors lie across the rows of its array, the axis that runs along them."""
+    definition, along = nest.definition, lane_axis(nest.definition, nest.block)
+    if along is None or along not in definition.axes or definition.address.stride(along) == 1:
+        return None
+    return next((var for var in definition.axes if definition.address.stride(var) == 1), None)
+
+
+def _with_accumulators(nest: _Nest, outer: Sequence[_Level], machine: Machine) -> _Nest:
     """The reduction as a stage of its own, in a local buffer, from its first loop on."""
     definition, total = nest.definition, nest.definition.reductions[0]
     first = nest.levels.index(next(level for level in outer if level.axis in definition.reduced))
@@ -378,7 +389,15 @@ def _with_accumulators(nest: _Nest, outer: Sequence[_Level]) -> _Nest:
         raise nest.error(
             "what follows this op's reduction reads an op that is computed inside the reduction's loop"
         )
-    return replace(nest, definition=rest, levels=[*nest.levels[:first], _Level(None, 1, None, [inner])])
+    block = nest.block
+    if (row := _row_across(nest)) and (across := lane_axis(definition, block)):
+        # Turning the sums as they are loaded lets whole cache lines be stored.
+        lanes = lanes_of(rest, machine)
+        block = Block({across: min(lanes, _TURNED_ROWS), row: lanes}, row)
+        rest = rest.reordered([*(var for var in rest.axes if var is not row), row])
+    return replace(
+        nest, definition=rest, block=block, levels=[*nest.levels[:first], _Level(None, 1, None, [inner])]
+    )
 
 
 def _widest(axes: Sequence[Var], sizes: Mapping[Var, int]) -> Var | None:

@@ -11,11 +11,23 @@ from typing import NamedTuple
 from iree.compiler.dialects import memref
 
 from .....formula.definition import Definition
-from .....formula.expr import Array, Expr, Load, apply, const, identity, index_value, is_apply, load, reduce
+from .....formula.expr import (
+    Array,
+    Expr,
+    Load,
+    Reduce,
+    apply,
+    const,
+    identity,
+    index_value,
+    is_apply,
+    load,
+    reduce,
+)
 from .....formula.footprints import Span
 from .....formula.indices import Affine, Lane, Values, Var, affine, ceil_div, flatten, maximum, minimum
 from .....formula.reuse import carried
-from .....formula.traversal import at_points, central, period, replaced, rewrite, substitute, swap
+from .....formula.traversal import at_points, central, find, period, replaced, rewrite, substitute, swap, walk
 from ..kernel import Computation
 from .borders import Range, interior, masked, risky
 from .code import Code
@@ -50,6 +62,8 @@ class Nest:
         self.along = computation.along if computation.along in self.axes else None
         self.lane = Lane("lane", computation.lanes) if self.along and computation.lanes > 1 else None
         self._owned: Box = {}
+        self._is_first: Expr | None = None
+        """Where it accumulates, whether this is the first block of terms."""
         self._straying: list[Var] = []
         """The axes along which a border's block may leave the definition's own range."""
 
@@ -97,7 +111,9 @@ class Nest:
         parts = {var: var for var in definition.reduced}
         if computation.accumulates:
             parts = {var: Var(var.name, owned[var].length) for var in definition.reduced}
-            self.definitions[0] = replace(definition, value=_continued(definition, parts, owned, whole))
+            self._is_first = _are_zero(owned[var].start for var in parts)
+            value = _continued(definition, parts, owned, whole, self._is_first)
+            self.definitions[0] = replace(definition, value=value)
         last = definition.reduced[-1] if definition.reduced else None
         lanes = computation.lanes if last and computation.along is last else 1
         unrolled = {parts[var]: factor for var, factor in computation.unrolled}
@@ -258,6 +274,20 @@ class Nest:
 
     def _compute(self, points: Sequence[Values], roots: Sequence[Expr], conditions: Sequence[Affine]) -> None:
         """Evaluate and store the roots, which are each definition's value at each point."""
+        choices = [e for e in walk(roots) if is_apply(e, "arith.select") and e.args[0] is self._is_first]
+        if not choices:
+            self._store(points, roots, conditions)
+            return
+        # One branch for the block: LLVM would make one for each vector, and spill between them.
+        code = self.code
+        is_first, *_ = self.evaluator.evaluate([choices[0].args[0], *find(Reduce, *roots)])
+        for side, is_taken in enumerate(
+            [is_first, code.same("arith.xori", is_first, code.constant(1, "i1"))], 1
+        ):
+            with code.branch(is_taken):
+                self._store(points, replaced(roots, {each: each.args[side] for each in choices}), conditions)
+
+    def _store(self, points: Sequence[Values], roots: Sequence[Expr], conditions: Sequence[Affine]) -> None:
         places: dict[Expr, list[tuple[Array, tuple[Affine, ...]]]] = defaultdict(list)
         masks: dict[tuple[Affine, ...], list[Affine]] = {}
         for root, (point, each) in zip(roots, itertools.product(points, self.definitions)):
@@ -303,7 +333,9 @@ def vectors_of(block: Mapping[Var, tuple[Affine, int]], along: Var | None, lane:
     return [dict(zip(offsets, point)) for point in itertools.product(*offsets.values())]
 
 
-def _continued(definition: Definition, parts: Mapping[Var, Var], owned: Box, whole: Box) -> Expr:
+def _continued(
+    definition: Definition, parts: Mapping[Var, Var], owned: Box, whole: Box, is_first: Expr
+) -> Expr:
     """The formula for one block of its reduction's terms, which builds on what the array holds."""
     total, value = definition.reductions[0], definition.value
     term = substitute(total.args[0], {var: owned[var].start + part.index for var, part in parts.items()})
@@ -317,19 +349,21 @@ def _continued(definition: Definition, parts: Mapping[Var, Var], owned: Box, who
     first_slot = dict.fromkeys(definition.picked, affine(0))
     so_far = load(definition.array, [index.substitute(first_slot) for index in definition.at])
 
-    def where_zero(distances: Iterable[Affine], chosen: Expr, otherwise: Expr) -> Expr:
-        sides = index_value(sum(distances, affine(0))), const(0, "index")
-        is_zero = apply("arith.cmpi", *sides, element="i1", detail=_EQUAL)
-        return apply("arith.select", is_zero, chosen, otherwise, element=chosen.element)
+    is_last = _are_zero(whole[var].end - owned[var].end for var in parts)
 
     def resolve(node: Expr) -> Expr:
         if is_apply(node, "previous"):
-            return where_zero((owned[var].start for var in parts), node.args[0], so_far)
+            return apply("arith.select", is_first, node.args[0], so_far, element=node.element)
         if is_apply(node, "last"):
-            return where_zero((whole[var].end - owned[var].end for var in parts), *node.args)
+            return apply("arith.select", is_last, *node.args, element=node.element)
         return node
 
     return rewrite(value, resolve)
+
+
+def _are_zero(distances: Iterable[Affine]) -> Expr:
+    sides = index_value(sum(distances, affine(0))), const(0, "index")
+    return apply("arith.cmpi", *sides, element="i1", detail=_EQUAL)
 
 
 def _is_inside(var: Var, part: Range, block: int) -> bool:

@@ -220,8 +220,9 @@ class Reductions:
         for array in self.steps.scanned:
             steps = [site.address.stride(self.inner) or 0 for site in find(Load, node) if site.array is array]
             distance = max([_AHEAD_BYTES // array.itemsize, *(step * _AHEAD_STEPS for step in steps)])
-            for site in (site for site in find(Load, term) if site.array is array and site.lane):
-                self.memory.prefetch(array, site.address.substitute({site.lane: affine(0)}) + distance)
+            for site in find(Load, term):
+                if site.array is array and (lane := site.lane):
+                    self.memory.prefetch(array, site.address.substitute({lane: affine(0)}) + distance)
 
     def _masked_term(self, node: Reduce, index: Affine) -> Expr:
         """A vector of terms, of which those past the end read nothing and count for nothing."""

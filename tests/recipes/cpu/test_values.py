@@ -202,16 +202,20 @@ def test_products_with_few_columns_or_one_short_side():
 
 
 def test_passes_over_rows_that_run_as_a_pipeline():
-    def function(x, short, half, labels):
-        loss = (jax.nn.log_softmax(x) * labels).sum(-1)
-        rows = softmax(x), softmax(short * 3), jax.nn.logsumexp(short, -1), jax.nn.gelu(layernorm(x, 2, 1))
-        return *rows, loss, softmax(half.astype(np.float32))
+    def function(x, short, totalled, normed, half, logits, labels):
+        rows = (
+            softmax(x),
+            softmax(short * 3),
+            jax.nn.logsumexp(totalled, -1),
+            jax.nn.gelu(layernorm(normed, 2, 1)),
+        )
+        return *rows, softmax(half.astype(np.float32)), (jax.nn.log_softmax(logits) * labels).sum(-1)
 
-    x, half = spoiled(normal(203, 1001)), normal(3, 70, 256, dtype=ml_dtypes.bfloat16)
-    arguments = x, spoiled(normal(5, 99, 131)), half, normal(203, 1001)
+    arguments = [spoiled(normal(*shape)) for shape in [(403, 1001), (5, 99, 131), (500, 300), (300, 260)]]
+    arguments += [normal(3, 70, 256, dtype=ml_dtypes.bfloat16), normal(203, 200), normal(203, 200)]
     assert_like_jax(function, *arguments)
     text = jax.jit(function).lower(*arguments).as_text()
-    assert str(tt.explain(text, flags=["--iree-llvmcpu-target-cpu=znver4"])).count(" pipelined") >= 4
+    assert str(tt.explain(text, flags=["--iree-llvmcpu-target-cpu=znver4"])).count(" pipelined") == 6
 
 
 def test_a_pipeline_takes_any_number_of_rows():

@@ -20,8 +20,8 @@ from .sketch import Sketch
 # Instructions in one block: enough to hide the loop and the latencies, few enough to compile quickly.
 _LIGHT_BLOCK, _HEAVY_BLOCK = 40, 400
 _ACCUMULATORS = 8
-_LONG_SCAN = 32
-"""In vectors: enough to make up for summing their lanes, with no other row to overlap that."""
+_LONG_SCAN = 512
+"""A row so long makes up for summing its lanes, with no other row to overlap that."""
 _SHORT_ROW = _LONGEST_UNROLL = 16
 _CACHE_LINE, _PAGE = 64, 4096
 _FMA_LATENCY, _FMA_UNITS, _LOAD_UNITS = 4, 2, 2
@@ -137,7 +137,7 @@ def _reducing(stage: Sketch, sizes: Mapping[Var, int], lanes: int, machine: Mach
     axes = [var for var in stage.axes if sizes[var] > 1][-2:]
     shares = [var for var in axes if _most_sharing(term, [var])]
     heights = [(var, n) for var, n in zip(reversed(shares), (4, 3))] or [(var, 2) for var in axes[-1:]]
-    if scans_far(stage, (), machine) and depth >= _LONG_SCAN * lanes and len(shares) < 2:
+    if scans_far(stage, (), machine) and depth >= _LONG_SCAN and len(shares) < 2:
         heights = []  # one stream through memory comes faster than several
     blocks = {var: even_size(sizes[var], knobs.rows or min(n, budget)) for var, n in heights}
     ways = knobs.unroll or max(budget // math.prod(blocks.values()), 1)

@@ -908,7 +908,6 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_patterns.tensor.fold_tensor_empty
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
       transform.apply_patterns.tensor.fold_tensor_subset_ops
-      transform.apply_patterns.tensor.drop_redundant_insert_slice_rank_expansion
     } apply_cse {transform.silence_tracking_failures} : !transform.any_op
     transform.yield 
   }
@@ -999,140 +998,140 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %3 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %4 = transform.foreach %3 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %5 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %6 = transform.foreach %5 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %7 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %8 = transform.foreach %7 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %9 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %10 = transform.foreach %9 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %11 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %12 = transform.foreach %11 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %13 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %14 = transform.foreach %13 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %15 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %16 = transform.foreach %15 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %17 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %18 = transform.foreach %17 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %19 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %20 = transform.foreach %19 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %21 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %22 = transform.foreach %21 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %23 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %24 = transform.foreach %23 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %25 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %27 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %29 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %30 = transform.foreach %29 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %31 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %32 = transform.foreach %31 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %33 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %34 = transform.foreach %33 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %35 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %36 = transform.foreach %35 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %37 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %38 = transform.foreach %37 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %39 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %40 = transform.foreach %39 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %41 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %42 = transform.foreach %41 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %43 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %44 = transform.foreach %43 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %45 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %46 = transform.foreach %45 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %47 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %0 : (!transform.any_op) -> !transform.any_op
     %48 = transform.foreach %47 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     transform.foreach %4 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
@@ -1140,17 +1139,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %80 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %81 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %80 : (!transform.any_op) -> !transform.any_op
-          %82 = num_associations %81 : (!transform.any_op) -> !transform.param<i64>
-          %83 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %82, %83 : !transform.param<i64>
-          %84 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %85 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %86 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %87 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
-          %88 = merge_handles %84, %85 : !transform.any_value
-          transform.util.cast_and_call inline_call %87(%88) -> %86 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %81 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %82 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %81 : (!transform.any_op) -> !transform.any_op
+          %83 = num_associations %82 : (!transform.any_op) -> !transform.param<i64>
+          %84 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %83, %84 : !transform.param<i64>
+          %85 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %86 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %87 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %88 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
+          %89 = merge_handles %85, %86 : !transform.any_value
+          transform.util.cast_and_call inline_call %88(%89) -> %87 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
@@ -1160,17 +1159,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %80 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %81 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %80 : (!transform.any_op) -> !transform.any_op
-          %82 = num_associations %81 : (!transform.any_op) -> !transform.param<i64>
-          %83 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %82, %83 : !transform.param<i64>
-          %84 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %85 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %86 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %87 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
-          %88 = merge_handles %84, %85 : !transform.any_value
-          transform.util.cast_and_call inline_call %87(%88) -> %86 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %81 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %82 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %81 : (!transform.any_op) -> !transform.any_op
+          %83 = num_associations %82 : (!transform.any_op) -> !transform.param<i64>
+          %84 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %83, %84 : !transform.param<i64>
+          %85 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %86 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %87 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %88 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
+          %89 = merge_handles %85, %86 : !transform.any_value
+          transform.util.cast_and_call inline_call %88(%89) -> %87 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
@@ -1180,163 +1179,163 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %80 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %81 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %80 : (!transform.any_op) -> !transform.any_op
-          %82 = num_associations %81 : (!transform.any_op) -> !transform.param<i64>
-          %83 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %82, %83 : !transform.param<i64>
-          %84 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %85 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %86 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %87 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
-          %88 = merge_handles %84, %85 : !transform.any_value
-          transform.util.cast_and_call inline_call %87(%88) -> %86 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %81 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %82 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %81 : (!transform.any_op) -> !transform.any_op
+          %83 = num_associations %82 : (!transform.any_op) -> !transform.param<i64>
+          %84 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %83, %84 : !transform.param<i64>
+          %85 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %86 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %87 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %88 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
+          %89 = merge_handles %85, %86 : !transform.any_value
+          transform.util.cast_and_call inline_call %88(%89) -> %87 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
     transform.foreach %10 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
-      %84 = transform.merge_handles %80, %81 : !transform.any_value
-      transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
+      %85 = transform.merge_handles %81, %82 : !transform.any_value
+      transform.util.cast_and_call inline_call %84(%85) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %12 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
-      %84 = transform.merge_handles %80, %81 : !transform.any_value
-      transform.util.cast_and_call inline_call %83(%84) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
+      %85 = transform.merge_handles %81, %82 : !transform.any_value
+      transform.util.cast_and_call inline_call %84(%85) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %14 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %16 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %18 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %20 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %22 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %24 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %26 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %28 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %30 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %32 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %34 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %36 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %38 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %40 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %42 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %44 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %46 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %48 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %81 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %82(%80) -> %81 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %81 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %82 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %83(%81) -> %82 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.apply_dce to %0 : !transform.any_op
     transform.include @admit_functions failures(propagate) (%0) : (!transform.any_op) -> ()
@@ -1346,35 +1345,35 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %52 = transform.merge_handles deduplicate %51 : !transform.any_op
     transform.foreach %52 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %81 = transform.get_producer_of_operand %80[1] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %81 "tt.apart" : !transform.any_op
+      %81 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %82 = transform.get_producer_of_operand %81[1] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %82 "tt.apart" : !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %88 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-          transform.match.operation_empty %88 : !transform.any_op
-          %89 = get_producer_of_operand %80[0] : (!transform.any_op) -> !transform.any_op
-          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %89 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+          %89 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+          transform.match.operation_empty %89 : !transform.any_op
+          %90 = get_producer_of_operand %81[0] : (!transform.any_op) -> !transform.any_op
+          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %90 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
         }
       }
-      %82 = transform.structured.generalize %80 : (!transform.any_op) -> !transform.any_op
+      %83 = transform.structured.generalize %81 : (!transform.any_op) -> !transform.any_op
       transform.apply_cse to %arg1 : !transform.any_op
-      %83 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %84 = transform.get_operand %83[all] : (!transform.any_op) -> !transform.any_value
-      %85 = transform.foreach %84 : !transform.any_value -> !transform.any_op {
+      %84 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %85 = transform.get_operand %84[all] : (!transform.any_op) -> !transform.any_value
+      %86 = transform.foreach %85 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %88 = transform.sequence %83 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %89 = transform.sequence %84 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %89 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %89 : !transform.any_op
+          %90 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %90 : !transform.any_op
         }
-        transform.yield %88 : !transform.any_op
+        transform.yield %89 : !transform.any_op
       }
-      %86 = transform.merge_handles deduplicate %85 : !transform.any_op
-      %87 = transform.select "tensor.empty" in %86 : (!transform.any_op) -> !transform.any_op
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %87 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %87 = transform.merge_handles deduplicate %86 : !transform.any_op
+      %88 = transform.select "tensor.empty" in %87 : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %88 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
     %53 = transform.structured.match attributes {tt.shelter} in %49 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %53 {
@@ -1384,11 +1383,11 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %54 = transform.structured.match attributes {tt.inward} in %49 : (!transform.any_op) -> !transform.any_op
     transform.foreach %54 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %81 = transform.structured.match ops{["flow.dispatch.region"]} in %80 : (!transform.any_op) -> !transform.any_op
+      %81 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %82 = transform.structured.match ops{["flow.dispatch.region"]} in %81 : (!transform.any_op) -> !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %81 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %82 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       }
     }
     %55 = transform.param.constant false -> !transform.any_param
@@ -1402,32 +1401,32 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %62 = transform.structured.match attributes {tt.shelter} in %61 : (!transform.any_op) -> !transform.any_op
     transform.foreach %62 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %81 = transform.get_operand %80[all] : (!transform.any_op) -> !transform.any_value
-      %82 = transform.merge_handles deduplicate %81 : !transform.any_value
-      transform.foreach %82 : !transform.any_value {
+      %81 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %82 = transform.get_operand %81[all] : (!transform.any_op) -> !transform.any_value
+      %83 = transform.merge_handles deduplicate %82 : !transform.any_value
+      transform.foreach %83 : !transform.any_value {
       ^bb0(%arg2: !transform.any_value):
         transform.sequence %arg1 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg1 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
             transform.iree.match.cast_compatible_type %arg2 = index : !transform.any_value
-            %83 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+            %84 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
             ^bb0(%arg5: !transform.any_op):
-              %89 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-              yield %89 : !transform.any_op
+              %90 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+              yield %90 : !transform.any_op
             }
-            foreach %83 : !transform.any_op {
+            foreach %84 : !transform.any_op {
             ^bb0(%arg5: !transform.any_op):
-              %89 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
-              %90 = transform.util.cast_and_call %89(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+              %90 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
+              %91 = transform.util.cast_and_call %90(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
             }
-            transform.match.operation_empty %83 : !transform.any_op
-            %84 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
-            %85 = merge_handles %84, %84 : !transform.any_op
-            %86:2 = split_handle %85 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-            %87 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
-            %88 = transform.util.cast_and_call %87(%arg2) -> %arg2 before %86#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+            transform.match.operation_empty %84 : !transform.any_op
+            %85 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
+            %86 = merge_handles %85, %85 : !transform.any_op
+            %87:2 = split_handle %86 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+            %88 = transform.util.import_symbol @tt.distinct into %61 if undefined : (!transform.any_op) -> !transform.any_op
+            %89 = transform.util.cast_and_call %88(%arg2) -> %arg2 before %87#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
           }
         }
       }
@@ -1435,7 +1434,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %63 = transform.structured.match attributes {tt.vectors} in %61 : (!transform.any_op) -> !transform.any_op
     %64 = transform.util.create_serialized_module {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
+      %81 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
       transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
     } -> !transform.any_param
     %65 = transform.get_parent_op %63 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
@@ -1448,23 +1447,45 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %70 = transform.apply_registered_pass "cse" to %69 : (!transform.any_op) -> !transform.any_op
     %71 = transform.foreach %70 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %80 = transform.structured.match ops{["vector.create_mask"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %80 : !transform.any_op
+      %81 = transform.structured.match ops{["vector.create_mask"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
     }
     %72 = transform.get_parent_op %71 : (!transform.any_op) -> !transform.any_op
     %73 = transform.merge_handles deduplicate %72 : !transform.any_op
     %74 = transform.select "scf.for" in %73 : (!transform.any_op) -> !transform.any_op
     transform.apply_licm to %74 : !transform.any_op
     %75 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %70 : (!transform.any_op) -> !transform.any_op
-    %76 = transform.structured.match ops{["func.call"]} in %61 : (!transform.any_op) -> !transform.any_op
-    %77 = transform.get_parent_op %76 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %77 {
+    %76 = transform.foreach %75 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %81 = transform.structured.match ops{["tensor.insert_slice"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %81 : !transform.any_op
+    }
+    transform.foreach %76 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        sequence %arg1 : !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %81 = get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+          %82 = select "tensor.extract_slice" in %81 : (!transform.any_op) -> !transform.any_op
+          %83 = get_producer_of_operand %82[0] : (!transform.any_op) -> !transform.any_op
+          %84 = select "vector.transfer_write" in %83 : (!transform.any_op) -> !transform.any_op
+          %85 = num_associations %84 : (!transform.any_op) -> !transform.param<i64>
+          %86 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %85, %86 : !transform.param<i64>
+          %87 = transform.iree.copy_tensor_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+        }
+      }
+    }
+    %77 = transform.structured.match ops{["func.call"]} in %61 : (!transform.any_op) -> !transform.any_op
+    %78 = transform.get_parent_op %77 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %78 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %78 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %61 : (!transform.any_op) -> !transform.any_op
-    %79 = transform.apply_registered_pass "symbol-dce" to %78 : (!transform.any_op) -> !transform.any_op
-    transform.include @isolate_partial_reads failures(propagate) (%79) : (!transform.any_op) -> ()
+    %79 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %61 : (!transform.any_op) -> !transform.any_op
+    %80 = transform.apply_registered_pass "symbol-dce" to %79 : (!transform.any_op) -> !transform.any_op
+    transform.include @isolate_partial_reads failures(propagate) (%80) : (!transform.any_op) -> ()
     transform.yield 
   }
   util.func private @tt.math.powf_1(%arg0: f32, %arg1: f32) -> f32 {

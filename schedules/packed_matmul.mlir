@@ -753,7 +753,6 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       transform.apply_patterns.tensor.fold_tensor_empty
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
       transform.apply_patterns.tensor.fold_tensor_subset_ops
-      transform.apply_patterns.tensor.drop_redundant_insert_slice_rank_expansion
     } apply_cse {transform.silence_tracking_failures} : !transform.any_op
     transform.yield 
   }
@@ -845,8 +844,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %82 = cast %arg1 : !transform.any_op to !transform.op<"linalg.pack">
-          %pad_op, %expand_shape_op, %transpose_op = transform.structured.lower_pack %82 : (!transform.op<"linalg.pack">) -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
+          %83 = cast %arg1 : !transform.any_op to !transform.op<"linalg.pack">
+          %pad_op, %expand_shape_op, %transpose_op = transform.structured.lower_pack %83 : (!transform.op<"linalg.pack">) -> (!transform.op<"tensor.pad">, !transform.op<"tensor.expand_shape">, !transform.op<"linalg.transpose">)
         }
       }
     }
@@ -857,8 +856,8 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %82 = cast %arg1 : !transform.any_op to !transform.op<"linalg.unpack">
-          %empty_op, %transpose_op, %collapse_shape_op, %extract_slice_op, %copy_op = transform.structured.lower_unpack %82 : (!transform.op<"linalg.unpack">) -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">, !transform.op<"linalg.copy">)
+          %83 = cast %arg1 : !transform.any_op to !transform.op<"linalg.unpack">
+          %empty_op, %transpose_op, %collapse_shape_op, %extract_slice_op, %copy_op = transform.structured.lower_unpack %83 : (!transform.op<"linalg.unpack">) -> (!transform.op<"tensor.empty">, !transform.op<"linalg.transpose">, !transform.op<"tensor.collapse_shape">, !transform.op<"tensor.extract_slice">, !transform.op<"linalg.copy">)
         }
       }
     }
@@ -868,140 +867,140 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %5 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %6 = transform.foreach %5 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %7 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %8 = transform.foreach %7 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %9 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %10 = transform.foreach %9 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %11 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %12 = transform.foreach %11 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.powf"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %13 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %14 = transform.foreach %13 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.atan2"]} filter_result_type = f32 filter_operand_types = [f32, f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %15 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %16 = transform.foreach %15 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.sin"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %17 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %18 = transform.foreach %17 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.cos"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %19 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %20 = transform.foreach %19 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.tan"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %21 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %22 = transform.foreach %21 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.sinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %23 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %24 = transform.foreach %23 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.cosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %25 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %26 = transform.foreach %25 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.asinh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %27 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %28 = transform.foreach %27 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.acosh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %29 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %30 = transform.foreach %29 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.atanh"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %31 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %32 = transform.foreach %31 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["math.cbrt"]} filter_result_type = f32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %33 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %34 = transform.foreach %33 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %35 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %36 = transform.foreach %35 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i8 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %37 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %38 = transform.foreach %37 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %39 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %40 = transform.foreach %39 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %41 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %42 = transform.foreach %41 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %43 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %44 = transform.foreach %43 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i32 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %45 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %46 = transform.foreach %45 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptosi"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %47 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %48 = transform.foreach %47 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.fptoui"]} filter_result_type = i64 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %49 = transform.structured.match ops{["iree_linalg_ext.scan", "iree_linalg_ext.scatter", "linalg.elementwise", "linalg.generic", "linalg.map", "linalg.reduce"]} in %2 : (!transform.any_op) -> !transform.any_op
     %50 = transform.foreach %49 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["arith.truncf"]} filter_result_type = bf16 filter_operand_types = [f32] in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     transform.foreach %6 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
@@ -1009,17 +1008,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %82 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %83 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %82 : (!transform.any_op) -> !transform.any_op
-          %84 = num_associations %83 : (!transform.any_op) -> !transform.param<i64>
-          %85 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %84, %85 : !transform.param<i64>
-          %86 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %87 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %88 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %89 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
-          %90 = merge_handles %86, %87 : !transform.any_value
-          transform.util.cast_and_call inline_call %89(%90) -> %88 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %83 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %84 = transform.structured.match ops{["arith.constant"]} attributes {value = 2.000000e+00 : f32} in %83 : (!transform.any_op) -> !transform.any_op
+          %85 = num_associations %84 : (!transform.any_op) -> !transform.param<i64>
+          %86 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %85, %86 : !transform.param<i64>
+          %87 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %88 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %89 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %90 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_1 : !transform.any_op
+          %91 = merge_handles %87, %88 : !transform.any_value
+          transform.util.cast_and_call inline_call %90(%91) -> %89 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
@@ -1029,17 +1028,17 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %82 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %83 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %82 : (!transform.any_op) -> !transform.any_op
-          %84 = num_associations %83 : (!transform.any_op) -> !transform.param<i64>
-          %85 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %84, %85 : !transform.param<i64>
-          %86 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %87 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %88 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %89 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
-          %90 = merge_handles %86, %87 : !transform.any_value
-          transform.util.cast_and_call inline_call %89(%90) -> %88 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %83 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %84 = transform.structured.match ops{["arith.constant"]} attributes {value = 3.000000e+00 : f32} in %83 : (!transform.any_op) -> !transform.any_op
+          %85 = num_associations %84 : (!transform.any_op) -> !transform.param<i64>
+          %86 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %85, %86 : !transform.param<i64>
+          %87 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %88 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %89 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %90 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_2 : !transform.any_op
+          %91 = merge_handles %87, %88 : !transform.any_value
+          transform.util.cast_and_call inline_call %90(%91) -> %89 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
@@ -1049,163 +1048,163 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %82 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
-          %83 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %82 : (!transform.any_op) -> !transform.any_op
-          %84 = num_associations %83 : (!transform.any_op) -> !transform.param<i64>
-          %85 = transform.param.constant 1 : i64 -> !transform.param<i64>
-          transform.match.param.cmpi eq %84, %85 : !transform.param<i64>
-          %86 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %87 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-          %88 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-          %89 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
-          %90 = merge_handles %86, %87 : !transform.any_value
-          transform.util.cast_and_call inline_call %89(%90) -> %88 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+          %83 = get_producer_of_operand %arg1[1] : (!transform.any_op) -> !transform.any_op
+          %84 = transform.structured.match ops{["arith.constant"]} attributes {value = 5.000000e-01 : f32} in %83 : (!transform.any_op) -> !transform.any_op
+          %85 = num_associations %84 : (!transform.any_op) -> !transform.param<i64>
+          %86 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %85, %86 : !transform.param<i64>
+          %87 = get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %88 = get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+          %89 = get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+          %90 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_3 : !transform.any_op
+          %91 = merge_handles %87, %88 : !transform.any_value
+          transform.util.cast_and_call inline_call %90(%91) -> %89 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
         }
       }
     }
     transform.foreach %12 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
-      %86 = transform.merge_handles %82, %83 : !transform.any_value
-      transform.util.cast_and_call inline_call %85(%86) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %86 = transform.util.lookup_nearest_symbol_from_self @tt.math.powf_4 : !transform.any_op
+      %87 = transform.merge_handles %83, %84 : !transform.any_value
+      transform.util.cast_and_call inline_call %86(%87) -> %85 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %14 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
-      %86 = transform.merge_handles %82, %83 : !transform.any_value
-      transform.util.cast_and_call inline_call %85(%86) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_operand %arg1[1] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %86 = transform.util.lookup_nearest_symbol_from_self @tt.math.atan2_1 : !transform.any_op
+      %87 = transform.merge_handles %83, %84 : !transform.any_value
+      transform.util.cast_and_call inline_call %86(%87) -> %85 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %16 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.sin_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %18 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.cos_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %20 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.tan_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %22 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.sinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %24 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.cosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %26 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.asinh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %28 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.acosh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %30 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.atanh_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %32 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.math.cbrt_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %34 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %36 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %38 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %40 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_2 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %42 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %44 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_3 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %46 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptosi_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %48 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.fptoui_4 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.foreach %50 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %83 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
-      transform.util.cast_and_call inline_call %84(%82) -> %83 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
+      %83 = transform.get_operand %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %84 = transform.get_result %arg1[0] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.util.lookup_nearest_symbol_from_self @tt.arith.truncf_1 : !transform.any_op
+      transform.util.cast_and_call inline_call %85(%83) -> %84 before %arg1 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> ()
     }
     transform.apply_dce to %2 : !transform.any_op
     transform.include @admit_functions failures(propagate) (%2) : (!transform.any_op) -> ()
@@ -1215,35 +1214,35 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %54 = transform.merge_handles deduplicate %53 : !transform.any_op
     transform.foreach %54 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %83 = transform.get_producer_of_operand %82[1] : (!transform.any_op) -> !transform.any_op
-      transform.annotate %83 "tt.apart" : !transform.any_op
+      %83 = transform.structured.match attributes {tt.seed} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %84 = transform.get_producer_of_operand %83[1] : (!transform.any_op) -> !transform.any_op
+      transform.annotate %84 "tt.apart" : !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
         sequence %arg1 : !transform.any_op failures(propagate) {
         ^bb0(%arg3: !transform.any_op):
-          %90 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-          transform.match.operation_empty %90 : !transform.any_op
-          %91 = get_producer_of_operand %82[0] : (!transform.any_op) -> !transform.any_op
-          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %91 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+          %91 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+          transform.match.operation_empty %91 : !transform.any_op
+          %92 = get_producer_of_operand %83[0] : (!transform.any_op) -> !transform.any_op
+          %fused_op_0, %new_containing_op_1 = transform.structured.fuse_into_containing_op %92 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
         }
       }
-      %84 = transform.structured.generalize %82 : (!transform.any_op) -> !transform.any_op
+      %85 = transform.structured.generalize %83 : (!transform.any_op) -> !transform.any_op
       transform.apply_cse to %arg1 : !transform.any_op
-      %85 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %86 = transform.get_operand %85[all] : (!transform.any_op) -> !transform.any_value
-      %87 = transform.foreach %86 : !transform.any_value -> !transform.any_op {
+      %86 = transform.structured.match ops{["scf.forall"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %87 = transform.get_operand %86[all] : (!transform.any_op) -> !transform.any_value
+      %88 = transform.foreach %87 : !transform.any_value -> !transform.any_op {
       ^bb0(%arg2: !transform.any_value):
-        %90 = transform.sequence %85 : !transform.any_op -> !transform.any_op failures(suppress) {
+        %91 = transform.sequence %86 : !transform.any_op -> !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
-          %91 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-          yield %91 : !transform.any_op
+          %92 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+          yield %92 : !transform.any_op
         }
-        transform.yield %90 : !transform.any_op
+        transform.yield %91 : !transform.any_op
       }
-      %88 = transform.merge_handles deduplicate %87 : !transform.any_op
-      %89 = transform.select "tensor.empty" in %88 : (!transform.any_op) -> !transform.any_op
-      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %89 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+      %89 = transform.merge_handles deduplicate %88 : !transform.any_op
+      %90 = transform.select "tensor.empty" in %89 : (!transform.any_op) -> !transform.any_op
+      %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %90 into %arg1 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
     }
     %55 = transform.structured.match attributes {tt.shelter} in %51 : (!transform.any_op) -> !transform.any_op
     transform.apply_patterns to %55 {
@@ -1253,11 +1252,11 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %56 = transform.structured.match attributes {tt.inward} in %51 : (!transform.any_op) -> !transform.any_op
     transform.foreach %56 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
-      %83 = transform.structured.match ops{["flow.dispatch.region"]} in %82 : (!transform.any_op) -> !transform.any_op
+      %83 = transform.get_parent_op %arg1 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
+      %84 = transform.structured.match ops{["flow.dispatch.region"]} in %83 : (!transform.any_op) -> !transform.any_op
       transform.sequence %arg1 : !transform.any_op failures(suppress) {
       ^bb0(%arg2: !transform.any_op):
-        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %83 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
+        %fused_op, %new_containing_op = transform.structured.fuse_into_containing_op %arg2 into %84 : (!transform.any_op, !transform.any_op) -> (!transform.any_op, !transform.any_op)
       }
     }
     %57 = transform.param.constant false -> !transform.any_param
@@ -1271,32 +1270,32 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %64 = transform.structured.match attributes {tt.shelter} in %63 : (!transform.any_op) -> !transform.any_op
     transform.foreach %64 : !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      %83 = transform.get_operand %82[all] : (!transform.any_op) -> !transform.any_value
-      %84 = transform.merge_handles deduplicate %83 : !transform.any_value
-      transform.foreach %84 : !transform.any_value {
+      %83 = transform.structured.match ops{["flow.dispatch"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      %84 = transform.get_operand %83[all] : (!transform.any_op) -> !transform.any_value
+      %85 = transform.merge_handles deduplicate %84 : !transform.any_value
+      transform.foreach %85 : !transform.any_value {
       ^bb0(%arg2: !transform.any_value):
         transform.sequence %arg1 : !transform.any_op failures(suppress) {
         ^bb0(%arg3: !transform.any_op):
           sequence %arg1 : !transform.any_op failures(propagate) {
           ^bb0(%arg4: !transform.any_op):
             transform.iree.match.cast_compatible_type %arg2 = index : !transform.any_value
-            %85 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
+            %86 = sequence %arg1 : !transform.any_op -> !transform.any_op failures(suppress) {
             ^bb0(%arg5: !transform.any_op):
-              %91 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
-              yield %91 : !transform.any_op
+              %92 = get_defining_op %arg2 : (!transform.any_value) -> !transform.any_op
+              yield %92 : !transform.any_op
             }
-            foreach %85 : !transform.any_op {
+            foreach %86 : !transform.any_op {
             ^bb0(%arg5: !transform.any_op):
-              %91 = transform.util.import_symbol @tt.distinct into %63 if undefined : (!transform.any_op) -> !transform.any_op
-              %92 = transform.util.cast_and_call %91(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+              %92 = transform.util.import_symbol @tt.distinct into %63 if undefined : (!transform.any_op) -> !transform.any_op
+              %93 = transform.util.cast_and_call %92(%arg2) -> %arg2 after %arg5 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
             }
-            transform.match.operation_empty %85 : !transform.any_op
-            %86 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
-            %87 = merge_handles %86, %86 : !transform.any_op
-            %88:2 = split_handle %87 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
-            %89 = transform.util.import_symbol @tt.distinct into %63 if undefined : (!transform.any_op) -> !transform.any_op
-            %90 = transform.util.cast_and_call %89(%arg2) -> %arg2 before %88#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
+            transform.match.operation_empty %86 : !transform.any_op
+            %87 = transform.structured.match in %arg1 : (!transform.any_op) -> !transform.any_op
+            %88 = merge_handles %87, %87 : !transform.any_op
+            %89:2 = split_handle %88 overflow_result = 1 : (!transform.any_op) -> (!transform.any_op, !transform.any_op)
+            %90 = transform.util.import_symbol @tt.distinct into %63 if undefined : (!transform.any_op) -> !transform.any_op
+            %91 = transform.util.cast_and_call %90(%arg2) -> %arg2 before %89#0 : (!transform.any_op, !transform.any_value, !transform.any_value, !transform.any_op) -> !transform.any_op
           }
         }
       }
@@ -1304,7 +1303,7 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %65 = transform.structured.match attributes {tt.vectors} in %63 : (!transform.any_op) -> !transform.any_op
     %66 = transform.util.create_serialized_module {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
+      %83 = transform.util.import_symbol @lower_dispatch into %arg1 : (!transform.any_op) -> !transform.any_op
       transform.annotate %arg1 "transform.with_named_sequence" : !transform.any_op
     } -> !transform.any_param
     %67 = transform.get_parent_op %65 <op_name = "func.func"> : (!transform.any_op) -> !transform.any_op
@@ -1317,23 +1316,45 @@ module attributes {transform.with_named_sequence, tt.format = 1 : i64} {
     %72 = transform.apply_registered_pass "cse" to %71 : (!transform.any_op) -> !transform.any_op
     %73 = transform.foreach %72 : !transform.any_op -> !transform.any_op {
     ^bb0(%arg1: !transform.any_op):
-      %82 = transform.structured.match ops{["vector.create_mask"]} in %arg1 : (!transform.any_op) -> !transform.any_op
-      transform.yield %82 : !transform.any_op
+      %83 = transform.structured.match ops{["vector.create_mask"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
     }
     %74 = transform.get_parent_op %73 : (!transform.any_op) -> !transform.any_op
     %75 = transform.merge_handles deduplicate %74 : !transform.any_op
     %76 = transform.select "scf.for" in %75 : (!transform.any_op) -> !transform.any_op
     transform.apply_licm to %76 : !transform.any_op
     %77 = transform.apply_registered_pass "iree-codegen-optimize-tensor-insert-extract-slices" to %72 : (!transform.any_op) -> !transform.any_op
-    %78 = transform.structured.match ops{["func.call"]} in %63 : (!transform.any_op) -> !transform.any_op
-    %79 = transform.get_parent_op %78 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
-    transform.apply_patterns to %79 {
+    %78 = transform.foreach %77 : !transform.any_op -> !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      %83 = transform.structured.match ops{["tensor.insert_slice"]} in %arg1 : (!transform.any_op) -> !transform.any_op
+      transform.yield %83 : !transform.any_op
+    }
+    transform.foreach %78 : !transform.any_op {
+    ^bb0(%arg1: !transform.any_op):
+      transform.sequence %arg1 : !transform.any_op failures(suppress) {
+      ^bb0(%arg2: !transform.any_op):
+        sequence %arg1 : !transform.any_op failures(propagate) {
+        ^bb0(%arg3: !transform.any_op):
+          %83 = get_producer_of_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+          %84 = select "tensor.extract_slice" in %83 : (!transform.any_op) -> !transform.any_op
+          %85 = get_producer_of_operand %84[0] : (!transform.any_op) -> !transform.any_op
+          %86 = select "vector.transfer_write" in %85 : (!transform.any_op) -> !transform.any_op
+          %87 = num_associations %86 : (!transform.any_op) -> !transform.param<i64>
+          %88 = transform.param.constant 1 : i64 -> !transform.param<i64>
+          transform.match.param.cmpi eq %87, %88 : !transform.param<i64>
+          %89 = transform.iree.copy_tensor_operand %arg1[0] : (!transform.any_op) -> !transform.any_op
+        }
+      }
+    }
+    %79 = transform.structured.match ops{["func.call"]} in %63 : (!transform.any_op) -> !transform.any_op
+    %80 = transform.get_parent_op %79 <isolated_from_above, deduplicate> : (!transform.any_op) -> !transform.any_op
+    transform.apply_patterns to %80 {
       transform.apply_patterns.canonicalization
       transform.apply_patterns.memref.resolve_ranked_shaped_type_result_dims
     } {transform.silence_tracking_failures} : !transform.any_op
-    %80 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %63 : (!transform.any_op) -> !transform.any_op
-    %81 = transform.apply_registered_pass "symbol-dce" to %80 : (!transform.any_op) -> !transform.any_op
-    transform.include @isolate_partial_reads failures(propagate) (%81) : (!transform.any_op) -> ()
+    %81 = transform.apply_registered_pass "inline" with options = {"default-pipeline" = ""} to %63 : (!transform.any_op) -> !transform.any_op
+    %82 = transform.apply_registered_pass "symbol-dce" to %81 : (!transform.any_op) -> !transform.any_op
+    transform.include @isolate_partial_reads failures(propagate) (%82) : (!transform.any_op) -> ()
     transform.yield 
   }
   util.func private @tt.math.powf_1(%arg0: f32, %arg1: f32) -> f32 {

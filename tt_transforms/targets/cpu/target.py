@@ -29,8 +29,7 @@ class CpuTarget(Target):
     name = kind = "cpu"
     several_results = outlines_groups = generates_kernels = True
     # An insertion must match the slice that it came from, or the two do not share a buffer.
-    # MLIR makes an invalid write of a row that is sliced out of its tile only to be inserted into another.
-    patterns = ("tensor.fold_tensor_subset_ops", "tensor.drop_redundant_insert_slice_rank_expansion")
+    patterns = ("tensor.fold_tensor_subset_ops",)
 
     def __init__(self, flags: Sequence[str] = ()) -> None:
         self.flags = tuple(flags)

@@ -185,12 +185,22 @@ def _vectorize(functions: ir.Value) -> None:
             _hoist_masks(functions)
         name, _, options = each.removesuffix("}").partition("{")
         functions = dialect.run_pass(functions, name, dict(option.split("=") for option in options.split()))
+    _copy_moved_rows(functions)
 
 
 def _hoist_masks(functions: ir.Value) -> None:
     """IREE leaves masks in a loop that may make no trip, so a ragged block would store on every step."""
     masks = dialect.gather(functions, lambda function: dialect.match(function, "vector.create_mask"))
     dialect.create("apply_licm", [dialect.select(dialect.merge([dialect.parent(masks)]), "scf.for")])
+
+
+def _copy_moved_rows(functions: ir.Value) -> None:
+    """MLIR would fold a row that is written, sliced out and inserted elsewhere into an invalid write."""
+    insertions = dialect.gather(functions, lambda function: dialect.match(function, "tensor.insert_slice"))
+    with dialect.each(insertions) as insertion, dialect.attempt(insertion):
+        row = dialect.select(dialect.producer(insertion, 0), "tensor.extract_slice")
+        dialect.require(dialect.count(dialect.select(dialect.producer(row, 0), "vector.transfer_write")), 1)
+        dialect.copy_operand(insertion, 0)
 
 
 def _carry_lowering(script: Script, loops: ir.Value) -> None:

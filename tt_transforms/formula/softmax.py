@@ -49,15 +49,15 @@ class Weighting:
         return replace(definition, value=swap(definition.value, self.node, late))
 
 
-def with_reciprocals(definition: Definition, along: Var | None, lookup: Lookup) -> Definition:
-    """With a softmax's weights multiplied by the reciprocal of their sum, where a vector shares that sum.
+def with_reciprocals(definition: Definition, lookup: Lookup) -> Definition:
+    """With a softmax's weights multiplied by the reciprocal of their sum.
 
     No other division may be: but a weight is a rounded exponential already, unless it is 0 or 1, and those
     two give the same either way.
     """
 
     def multiplied(node: Expr) -> Expr:
-        if not is_apply(node, "arith.divf") or along in node.args[1].vars or node.element != "f32":
+        if not is_apply(node, "arith.divf") or node.element != "f32":
             return node
         power, total = node.args
         if not (_subtracted_maximum(power, lookup) and _is_total(computed(total, lookup), lookup)):

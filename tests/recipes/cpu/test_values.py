@@ -202,20 +202,27 @@ def test_products_with_few_columns_or_one_short_side():
 
 
 def test_passes_over_rows_that_run_as_a_pipeline():
-    def function(x, short, totalled, normed, half, logits, labels):
+    def function(x, short, totalled, normed, columns, half, logits, labels):
         rows = (
             softmax(x),
             softmax(short * 3),
             jax.nn.logsumexp(totalled, -1),
             jax.nn.gelu(layernorm(normed, 2, 1)),
         )
-        return *rows, softmax(half.astype(np.float32)), (jax.nn.log_softmax(logits) * labels).sum(-1)
+        return (
+            *rows,
+            jax.nn.softmax(columns, 0),
+            softmax(half.astype(np.float32)),
+            (jax.nn.log_softmax(logits) * labels).sum(-1),
+        )
 
-    arguments = [spoiled(normal(*shape)) for shape in [(403, 1001), (5, 99, 131), (500, 300), (300, 260)]]
+    arguments = [
+        spoiled(normal(*shape)) for shape in [(403, 1001), (5, 99, 131), (500, 300), (300, 260), (37, 2101)]
+    ]
     arguments += [normal(3, 70, 256, dtype=ml_dtypes.bfloat16), normal(203, 200), normal(203, 200)]
     assert_like_jax(function, *arguments)
     text = jax.jit(function).lower(*arguments).as_text()
-    assert str(tt.explain(text, flags=["--iree-llvmcpu-target-cpu=znver4"])).count(" pipelined") == 6
+    assert str(tt.explain(text, flags=["--iree-llvmcpu-target-cpu=znver4"])).count(" pipelined") == 7
 
 
 def test_a_pipeline_takes_any_number_of_rows():

@@ -45,6 +45,9 @@ class Sides:
     def row_axes(self, stage: Sketch) -> list[Var]:
         return [var for var in stage.axes if var in self.rows.vars - self.columns.vars]
 
+    def column_axes(self, stage: Sketch) -> list[Var]:
+        return [var for var in stage.axes if var in self.columns.vars - self.rows.vars]
+
 
 @dataclass(frozen=True)
 class Product:
@@ -116,7 +119,7 @@ def _is_better_as_dots(stage: Sketch, sides: Sides) -> bool:
 
 def _column_axes(stage: Sketch, sides: Sides, lanes: int, keeps_axes: bool) -> Sequence[Var]:
     """The last axis, and those before it too if its own range fills panels badly."""
-    own = sides.columns.vars - sides.rows.vars
+    own = sides.column_axes(stage)
     static = itertools.takewhile(lambda var: var in own and var.extent.is_constant, reversed(stage.axes))
     suffix = list(static)[::-1] or [stage.axes[-1]]
     merged, var = stage.merged(suffix)

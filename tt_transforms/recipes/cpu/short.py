@@ -6,7 +6,7 @@ Vectors go along the short side, which is packed. Each element of the matrix is 
 import math
 
 from ...formula.expr import Expr, Load
-from ...formula.indices import ceil_div
+from ...formula.indices import Var, ceil_div
 from ...formula.traversal import find
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.sketch import Sketch
@@ -33,8 +33,7 @@ def with_short_side_packed(
     if sides is None or not all(var.extent.is_constant for var in (*stage.axes, *stage.reduced)):
         return None
     rows, lanes, depth = sides.row_axes(stage), lanes_of(stage, machine), sides.node.count
-    columns = [var for var in stage.axes if var in sides.columns.vars - sides.rows.vars]
-    height, width = (math.prod(var.size for var in each) for each in (rows, columns))
+    height, width = (math.prod(var.size for var in each) for each in (rows, sides.column_axes(stage)))
     # For each element of the matrix: the lanes that idle, and turning the rows and the result.
     swapping = -height % lanes + TURNING * height * (1 / depth + 1 / width)
     is_deep = depth * width * stage.array.itemsize > scratch_budget(machine)
@@ -52,8 +51,9 @@ def _suits_slabs(short: int, machine: Machine) -> bool:
 
 
 def _is_in_place(side: Expr) -> bool:
-    """Constants are packed once, at no cost to a call."""
-    return isinstance(side, Load) and is_plain(side) and not side.array.is_constant
+    """Whether it is a matrix, and not the overlapping windows of an image. Constants are packed only once."""
+    is_stored = isinstance(side, Load) and is_plain(side) and not side.array.is_constant
+    return is_stored and all(len(index.vars) < 2 or index.quotients() for index in side.indices)
 
 
 def _packing(stage: Sketch, sides: Sides, height: int, width: int, machine: Machine) -> float:
@@ -69,27 +69,36 @@ def _packing(stage: Sketch, sides: Sides, height: int, width: int, machine: Mach
 
 
 def _in_slabs(product: Product, machine: Machine, knobs: Knobs) -> tuple[list[Sketch], Tiling]:
-    """Each task takes some of the matrix's columns, and keeps their sums while it goes through the slabs."""
+    """Each task takes a strip of the matrix, and keeps its sums while it goes through the slabs."""
     root, row, panel = product.stage, product.row, product.panel
     assert row is not None
-    depth, short = root.reduced[-1], panel.size * root.axes[-1].size
     inner = [var for var in (panel, row, root.axes[-1]) if var.size > 1]
     outer = [var for var in root.axes if var not in inner]
     root = root.reordered([*outer, *inner])
-    tasks = ceil_div(min(task_count([root], machine, knobs), machine.cores), math.prod(v.size for v in outer))
-    strips = max(
-        ceil_div(row.size * short * root.array.itemsize, scratch_budget(machine) // 2), knobs.tasks or tasks
-    )
-    strip = min(ceil_div(row.size, strips * root.block(row)) * root.block(row), row.size)
-    step = {var: 1 if var in outer else var.size for var in root.axes} | {row: strip}
+    room = scratch_budget(machine) // 2 // (panel.size * root.axes[-1].size * root.array.itemsize)
+    sites = [site for site in find(Load, *root.reductions) if row in site.vars]
+    # A strip that cuts across the matrix's rows must be wide, for memory to deliver it at full speed.
+    is_across = all(site.address.stride(row) == 1 for site in sites)
+    tasks = task_count([root], machine, knobs)
+    tasks = min(tasks, machine.cores) if is_across and not knobs.tasks else tasks
+    strips = max(ceil_div(row.size, room), ceil_div(tasks, math.prod(var.size for var in outer)))
+    step = {var: 1 if var in outer else var.size for var in root.axes} | {row: _share(root, row, strips)}
     tile = share_out(root, step, 1, [var for var in root.axes if var is row or var in outer])
-    along_sum = any(
-        site.address.stride(depth) == 1 for site in find(Load, *root.reductions) if row in site.vars
-    )
-    most = scratch_budget(machine) // 2 // (short * root.array.itemsize) if along_sum else _DEPTH
-    # With two slabs or more, the sums have a buffer, from which they are turned in whole cache lines.
-    slabs = max(ceil_div(depth.size, most), 2 if len(root.reduced) == 1 else 1)
-    slab = ceil_div(depth.size, slabs * root.block(depth)) * root.block(depth)
-    step |= dict.fromkeys(root.reduced[:-1], 1) | ({depth: slab} if slab < depth.size else {})
     copies = [product.packed_columns] if product.packed_columns else []
-    return copies, Tiling(root, (), tile, step)
+    return copies, Tiling(root, (), tile, step | _slab(root, _DEPTH if is_across else room))
+
+
+def _slab(root: Sketch, most: int) -> dict[Var, int]:
+    """With two slabs or more, the sums have a buffer, from which they are turned in whole cache lines."""
+    terms, slab = root.reductions[0].count, {}
+    most = min(most, ceil_div(terms, 2))
+    for var in root.reduced:
+        if terms > most:
+            slab[var] = _share(root, var, ceil_div(terms, most))
+            terms = terms // var.size if slab[var] == 1 else 0
+    return {var: size for var, size in slab.items() if size < var.size}
+
+
+def _share(root: Sketch, var: Var, parts: int) -> int:
+    """The size of each part of an axis, in whole blocks."""
+    return min(ceil_div(var.size, parts * root.block(var)) * root.block(var), var.size)

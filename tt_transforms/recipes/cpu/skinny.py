@@ -7,6 +7,7 @@ from ...formula.expr import Guard, Load, byte_factors
 from ...formula.indices import ceil_div
 from ...formula.traversal import find
 from ...targets.cpu.defaults.knobs import Knobs
+from ...targets.cpu.defaults.prefetching import scans_far
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import share_out, task_count
 from ...targets.cpu.machine import Machine
@@ -15,6 +16,8 @@ from .tiling import Tiling
 
 _MOST_ROWS = 16
 """Beyond that many rows, packing the other side pays."""
+_FETCHING_ROWS = 2
+"""With more, the multiply-adds hide the wait for memory, and a prefetch only takes their turn."""
 _SHORTEST_RUN = 1024
 _DEPTH = 8
 _MANY_ROWS, _DEPTH_OF_MANY = 10, 32
@@ -59,5 +62,7 @@ def skinny(stage: Sketch, machine: Machine, knobs: Knobs) -> Tiling:
     strips = max(ceil_div(panel.size * panel_bytes, machine.l1 // 2), tasks)
     step = {var: 1 if var in outer else var.size for var in root.axes} | {panel: ceil_div(panel.size, strips)}
     tile = share_out(root, step, 1, [var for var in root.axes if var is panel or var in outer])
-    is_deep = machine.lanes() >= 16 and math.prod(var.size for var in rows) > _MANY_ROWS
+    height = math.prod(var.size for var in rows)
+    is_deep = machine.lanes() >= 16 and height > _MANY_ROWS
+    root = replace(root, prefetches_ahead=height <= _FETCHING_ROWS and scans_far(root, (), machine))
     return Tiling(root, (), tile, step | {depth: _DEPTH_OF_MANY if is_deep else _DEPTH})

@@ -16,9 +16,9 @@ from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.defaults.prefetching import busiest_stage, reaches_far, scans_far
 from ...targets.cpu.defaults.sketch import Sketch
 from ...targets.cpu.defaults.tasks import scratch_budget, share_out, task_count
-from ...targets.cpu.kernels.pipelining import suits_pipeline
 from ...targets.cpu.kernels.vectors import lanes_of
 from ...targets.cpu.machine import Machine
+from .passes import in_pipeline, points, reduces_rows
 from .tiling import Tiling, Unfit, tied
 
 _ROWS = 8
@@ -42,6 +42,8 @@ def stream(root: Sketch, inner: Sequence[Sketch], machine: Machine, knobs: Knobs
             raise Unfit(tied(root, inner, var)[-1].name)
     if inner and not free and tasks > 1:
         raise Unfit(names[-1])
+    if tiling := in_pipeline(root, inner, free, machine, knobs):
+        return tiling
 
     whole = {var: var.size if var.extent.is_constant else 1 for var in root.axes}
     if root.axes and not root.axes[-1].extent.is_constant:
@@ -54,7 +56,6 @@ def stream(root: Sketch, inner: Sequence[Sketch], machine: Machine, knobs: Knobs
     if inner and root.reductions and channel_of(root.reductions[0]) is root.axes[-1]:
         # A few channels of the padded image stay in L1 while the window goes over them.
         knobs = replace(knobs, columns=knobs.columns or 2 * lanes)
-    root = replace(root, blocks={var: min(size, step.get(var, size)) for var, size in root.blocks.items()})
     step = _narrowed(root, inner, free, step, carried, tasks, machine, knobs)
 
     spans = footprints(root, probe(root, step)[0], inner)
@@ -79,7 +80,7 @@ def _steps(
     """A few rows a step, and each of them whole."""
     step = dict(whole)
     # The last axis of a loss, say, counts the rows that its producers reduce.
-    counts_rows = any(_reduces_rows(stage, machine) and stage.size == root.size for stage in inner)
+    counts_rows = any(reduces_rows(stage, machine) and stage.size == root.size for stage in inner)
     rows = [var for var in free if var is not root.axes[-1] or counts_rows]
     sliding = next((var for var in rows if _has_halo(root, inner, var)), None)
     for var in rows[: rows.index(sliding) + 1] if sliding else rows:
@@ -87,41 +88,14 @@ def _steps(
     if sliding:
         tall = even_size(whole[sliding], _ROWS) if step[sliding] == 1 < whole[sliding] else _ROWS
         step[sliding] = min(max(step[sliding], knobs.rows or tall), whole[sliding])
-    elif inner and rows and _goes_row_by_row(root, inner, rows, machine):
-        step[rows[-1]] = min(knobs.rows or 1, whole[rows[-1]])
     elif inner and rows:
         # Short rows go several at a time, so that their reductions overlap.
         row_bytes = sum(nbytes(footprints(root, probe(root, step)[0], inner)).values())
-        row_bytes += (
-            2
-            * root.array.itemsize
-            * math.prod(step.values())
-            * (max(map(_points, inner)) // root.size if counts_rows else 1)
-        )
+        length = max(map(points, inner)) // root.size if counts_rows else 1
+        row_bytes += 2 * root.array.itemsize * math.prod(step.values()) * length
         many = knobs.rows or min(max(machine.l1 * 2 // 3 // row_bytes, 1), _ROWS)
         step[rows[-1]] = min(step[rows[-1]] * many, whole[rows[-1]])
     return step
-
-
-def _points(stage: Sketch) -> int:
-    return stage.size * math.prod(var.size for var in stage.reduced)
-
-
-def _reduces_rows(stage: Sketch, machine: Machine) -> bool:
-    """Whether its vectors lie along its reduction."""
-    made = blocked(stage, {var: var.size for var in stage.axes}, machine, Knobs())
-    return made.along in made.reduced
-
-
-def _goes_row_by_row(root: Sketch, inner: Sequence[Sketch], rows: Sequence[Var], machine: Machine) -> bool:
-    """Whether its passes will be pipelined, if each step has one row."""
-    most = max(map(_points, inner))
-    passes = [stage for stage in (*inner, root) if _points(stage) == most]
-    count = math.prod(var.size for var in rows)
-    is_along_rows = all(
-        _reduces_rows(stage, machine) and stage.size == count for stage in passes if stage.reductions
-    )
-    return is_along_rows and suits_pipeline(passes, lanes_of(root, machine), machine)
 
 
 def _with_like_blocks(inner: Sequence[Sketch], sizes_of: Sequence[Mapping[Var, int]]) -> list[Sketch]:

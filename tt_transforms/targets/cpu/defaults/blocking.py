@@ -97,7 +97,9 @@ def _pointwise(stage: Sketch, sizes: Mapping[Var, int], lanes: int, knobs: Knobs
             # In a block that spans a short row, which taps fall in the padding is known beforehand.
             blocks[sharing] = sizes[sharing]
     weight = max(cost(stage.value) * math.prod(blocks.values()), 1)
-    vectors = knobs.vectors or max(1, min(4, int(_LIGHT_BLOCK // weight)))
+    # With a vector's worth of channels in a pixel, neighbouring vectors of a row load the same taps.
+    fewest = 2 if _shared(stage.value, last, lanes) >= 0.2 * cost(stage.value) > 0 else 1
+    vectors = knobs.vectors or max(fewest, min(4, int(_LIGHT_BLOCK // weight)))
     if not last.extent.is_constant:
         vectors = min(vectors, 2)  # rows shorter than a block take the slow way
     width = even_size(ceil_div(sizes[last], lanes), vectors) * lanes
@@ -169,9 +171,14 @@ def _transposed_along(stage: Sketch, outer: list[Var]) -> Var | None:
 
 def _most_sharing(value: Expr, candidates: list[Var]) -> Var | None:
     """The axis whose neighbouring points have the most in common, if that is worth the registers."""
-    pairs = {var: cost(value, substitute(value, {var: var.index + 1})) for var in reversed(candidates)}
-    best = min(pairs, key=pairs.__getitem__, default=None)
-    return best if best and 2 * cost(value) - pairs[best] >= min(4, 0.2 * cost(value)) else None
+    shared = {var: _shared(value, var, 1) for var in reversed(candidates)}
+    best = max(shared, key=shared.__getitem__, default=None)
+    return best if best and shared[best] >= min(4, 0.2 * cost(value)) else None
+
+
+def _shared(value: Expr, var: Var, distance: int) -> float:
+    """The cost of what two points have in common."""
+    return 2 * cost(value) - cost(value, substitute(value, {var: var.index + distance}))
 
 
 def with_carry(stage: Sketch) -> tuple[Sketch, int]:

@@ -183,7 +183,7 @@ class Lowerer:
         )
         definition = definition.reordered(order)
         along = lane_axis(definition, nest.block)
-        definition = with_cheap_powers(with_reciprocals(definition, along, self._lookup), self._lookup)
+        definition = with_cheap_powers(with_reciprocals(definition, self._lookup), self._lookup)
         stepping = along if along in definition.reduced else _widest(definition.reduced, sizes)
         if stepping:
             definition = definition.reordered([*(var for var in order if var is not stepping), stepping])

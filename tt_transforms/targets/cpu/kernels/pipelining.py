@@ -16,7 +16,7 @@ from ..machine import Machine
 from .checking import scratch_bytes
 from .kernel import Computation, Pass, Pipeline
 
-_FEWEST_TRIPS = 8
+FEWEST_TRIPS = 8
 _FEWEST_STEPS = 8
 """Shorter passes already overlap inside the CPU."""
 _SHORT_PASS = 32
@@ -75,7 +75,7 @@ def _has_rows(root: Computation) -> bool:
         return False
     assert loop.axis is not None
     around = outer[-1].box if outer else root.box
-    return around[loop.axis].size >= _FEWEST_TRIPS * loop.box[loop.axis].size
+    return around[loop.axis].size >= FEWEST_TRIPS * loop.box[loop.axis].size
 
 
 def _is_plain(stage: Computation) -> bool:

@@ -25,7 +25,7 @@ _LONGEST_SUM, _LONGEST_PRODUCT = 256, 4096
 _OPEN_CUTS = 2
 """The levels of stretches in a sum of unknown length: enough for 16 million terms to each accumulator."""
 _MOST_PREFETCHES = 4
-_AHEAD_BYTES, _AHEAD_STEPS = 4096, 16
+_AHEAD_BYTES, _AHEAD_STEPS = 4096, 8
 
 
 class Steps(NamedTuple):

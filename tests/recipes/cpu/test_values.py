@@ -1,5 +1,7 @@
 """Generated kernels on special values, other element types and dynamic sizes."""
 
+import re
+
 import jax
 import jax.numpy as jnp
 import ml_dtypes
@@ -199,6 +201,19 @@ def test_products_with_few_columns_or_one_short_side():
 
     arguments = normal(2111, 130), normal(130, 10), normal(31, 1001) / 32, normal(1001, 777)
     assert_like_jax(function, *arguments, normal(1, 7, 7, 480), normal(3, 3, 480, 150))
+
+
+@pytest.mark.parametrize(("batch", "layout"), [(2, None), ("b", None), (2, NCHW)])
+def test_winograd_on_an_image_larger_than_the_cache(batch, layout):
+    image, filters = (
+        ((batch, 24, 61, 70), (32, 24, 3, 3)) if layout else ((batch, 61, 70, 24), (3, 3, 24, 32))
+    )
+    options = {"layout": layout} if layout else {}
+    program = Program("", lambda x, w: jnp.tanh(conv(x, w, **options) / 15) + 1, [image, filters])
+    assert "sums (reduce k=24" in (report := str(tt.explain(program.stablehlo())))
+    assert re.search(r"inputs \(.*into a local", report)
+    x, w = program.inputs(batch=3)
+    assert_like_jax(program.fn, spoiled(x), w, kernel=tt.compile(program.stablehlo()), tolerance=1e-4)
 
 
 def test_passes_over_rows_that_run_as_a_pipeline():

@@ -3,6 +3,7 @@
 import math
 
 from ...formula.expr import Load, factors
+from ...formula.indices import ceil_div
 from ...formula.traversal import find
 from ...formula.winograd import Convolution
 from ...program import Kind
@@ -10,6 +11,7 @@ from ...scheduling import OpHandle
 from ...targets.cpu.defaults.blocking import register_block
 from ...targets.cpu.defaults.knobs import Knobs
 from ...targets.cpu.machine import Machine
+from .winograd import run_of
 
 # What an element of a transformed array costs, in multiply-adds: computing, writing and reading it.
 _TRANSFORM_COST, _FILTER_COST = 11, 14
@@ -27,7 +29,13 @@ def try_winograd(handle: OpHandle, machine: Machine, knobs: Knobs) -> tuple[OpHa
     if side not in found.sides:
         return ()
     # Filters are written straight into the panels that the matmuls read.
-    width = register_block(found.tile_count(side), found.filter.size, machine.lanes(), machine, knobs)[1]
+    tiles = [*(var.size for var in found.batch), *(ceil_div(var.size, side) for var in found.places)]
+    run = run_of(tiles, (side + 2) ** 2, found.channel.size, found.filter.size, machine, knobs)
+    width = (
+        run.width
+        if run
+        else register_block(math.prod(tiles), found.filter.size, machine.lanes(), machine, knobs)[1]
+    )
     return handle.winograd(side) if found.filter.size % width else handle.winograd(side, panel=width)
 
 

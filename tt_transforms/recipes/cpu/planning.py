@@ -15,6 +15,7 @@ from .short import with_short_side_packed
 from .skinny import is_skinny, skinny
 from .streaming import stream
 from .tiling import Tiling, Unfit
+from .winograd import in_one_kernel
 
 _MOST_FUSED_STAGES = 12
 
@@ -25,6 +26,10 @@ def kernels_for(stages: Sequence[Sketch], machine: Machine, knobs: Knobs) -> lis
     kernels: list[Tiling] = []
     while waiting:
         root = waiting.pop()
+        if kernel := in_one_kernel(root, waiting, machine, knobs):
+            kernels.append(kernel)
+            waiting = [stage for stage in waiting if stage.name not in {each.name for each in kernel.locals}]
+            continue
         apart = {stage.name for stage in waiting if stage.is_shared or stage.array.is_constant}
         apart |= {name for kernel in kernels for name in kernel.inputs}
         while True:

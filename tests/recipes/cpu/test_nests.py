@@ -56,6 +56,7 @@ CASES = {
     "carried_rows": (harris_conv, [(1, 540, 960, 1)], r"carried along y"),
     "merged_channels": (lambda x: blur(x, 5), [(1, 270, 480, 3)], r"lanes along xc"),
     "winograd": (conv, [(1, 28, 28, 64), (3, 3, 64, 64)], r"inputs \(u=6 v=6"),
+    "winograd_in_one_kernel": (conv, [(1, 48, 48, 32), (3, 3, 32, 32)], r"inputs \(u=6 v=6.*into a local"),
     "winograd_streamed": (
         lambda x: conv(x, constant(3, 3, 128, 128)),
         [(1, 14, 14, 128)],

@@ -29,21 +29,28 @@ def run_of(
 ) -> Run | None:
     """None where separate kernels are faster. `tiles` has their count along each axis, with a row's last."""
     tile_bytes, filter_bytes = 4 * places * (channels + filters), 4 * places * channels * filters
+    transforms = math.prod(tiles) * tile_bytes
     # Each step reads all the filters, so those must be smaller than the transforms that it keeps in cache.
-    is_worth = math.prod(tiles) * tile_bytes > max(machine.l2 // 2, filter_bytes)
-    most = min(tiles[-1], machine.l2 // 2 // tile_bytes, _MOST_TILES)
-    runs = [
-        Run(n, *register_block(n, filters, machine.lanes(), machine, knobs))
-        for n in range(_FEWEST_TILES, most + 1)
-    ]
+    if transforms <= max(machine.l2 // 2, filter_bytes):
+        return None
+    # A block one vector wide loads as often as it multiplies.
+    wide = replace(knobs, vectors=knobs.vectors or (3 if filters % (2 * machine.lanes()) else 2))
+    counts = range(_FEWEST_TILES, min(tiles[-1], machine.l2 // 2 // tile_bytes, _MOST_TILES) + 1)
+    runs = [Run(n, *register_block(n, filters, machine.lanes(), machine, wide)) for n in counts]
+
+    def multiplied(run: Run) -> int:
+        """The tiles that a row's products compute, some of them twice."""
+        return ceil_div(tiles[-1], run.tiles) * ceil_div(run.tiles, run.tall) * run.tall
 
     def time(run: Run) -> float:
-        rows = ceil_div(run.tiles, run.tall) * run.tall
         # With an even count, the places of the transforms fall in the same sets of the L1 cache.
         crowding = 0.02 * math.gcd(run.tiles, 8)
-        return ceil_div(tiles[-1], run.tiles) * (rows + 1 + run.tiles * (0.5 + crowding))
+        return multiplied(run) + ceil_div(tiles[-1], run.tiles) * (1 + run.tiles * (0.5 + crowding))
 
-    return min((run for run in runs if is_worth and filters % run.width == 0), key=time, default=None)
+    # Tiles that are computed twice pay only where the transforms would go far beyond the cache.
+    most = tiles[-1] * (1.15 if transforms > 16 * machine.l2 else 1.1)
+    fitting = [run for run in runs if filters % run.width == 0 and multiplied(run) <= most]
+    return min(fitting, key=time, default=None)
 
 
 def in_one_kernel(root: Sketch, earlier: Sequence[Sketch], machine: Machine, knobs: Knobs) -> Tiling | None:

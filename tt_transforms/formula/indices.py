@@ -292,14 +292,17 @@ def affine(value: Affine | int) -> Affine:
     return Affine((), value) if isinstance(value, int) else value
 
 
+def common_factor(*indices: Affine) -> int:
+    return math.gcd(*(n for index in indices for n in (index.const, *(factor for _, factor in index.terms))))
+
+
 def minimum(left: Affine | int, right: Affine | int) -> Affine:
     left, right = affine(left), affine(right)
     difference = left - right
     if difference.high <= 0 or difference.low >= 0:
         return left if difference.high <= 0 else right
     # Common factors stay outside, where divisions can see them.
-    numbers = [left.const, right.const, *(factor for _, factor in left.terms + right.terms)]
-    common = math.gcd(*numbers)
+    common = common_factor(left, right)
     return _shared(Minimum, left // common, right // common).index * common
 
 

@@ -82,6 +82,11 @@ CASES = {
         [(1, 32, 14, 14)],
         r"buffer\n.*reduce ky=7, kx=7, x=7 b=8 .* lanes along b",
     ),
+    "small_groups": (
+        lambda x: conv(x, constant(32, 4, 3, 3), groups=8, layout=NCHW),
+        [(1, 32, 14, 14)],
+        r"k=4, x=7 b=8 k=4 in registers, 8 lanes along b",
+    ),
     "stencil_prefetched": (lambda x: blur(x, 5), [(1, 1080, 1920, 1)], r"prefetching"),
     "sum_prefetched": (jax.nn.log_softmax, [(16, 8000)], r"reduce k=8000.*prefetching"),
     "channels_last": (channels_first, [(1, 8, 28, 28)], r"lanes along c"),

@@ -59,9 +59,12 @@ def pack_depthwise_weights(handle: OpHandle, machine: Machine) -> None:
     pair = factors(formula.reductions[0]) if formula.reductions and handle.kind == Kind.CONVOLUTION else None
     for operand, side in enumerate(pair or ()):
         own = [var for var in formula.axes if var in side.vars]
-        is_depthwise = pair and len(own) == 1 and own[0] in pair[1 - operand].vars
-        if not (is_depthwise and isinstance(side, Load) and side.array.is_constant):
+        is_grouped = pair and own and [var for var in own if var in pair[1 - operand].vars] == own[:1]
+        if not (is_grouped and isinstance(side, Load) and side.array.is_constant):
             continue
-        if own[0].size >= machine.lanes() and side.address.stride(own[0]) != 1:
-            axes = [*(var for var in formula.reduced if var in side.vars), own[0]]
+        # Groups of more filters are products, which pack their own panels.
+        filters, lanes = math.prod(var.size for var in own[1:]), machine.lanes()
+        shares_vectors = own[0].size * filters >= lanes > filters and lanes % filters == 0
+        if shares_vectors and side.address.stride(own[-1]) != 1:
+            axes = [*(var for var in formula.reduced if var in side.vars), *own]
             handle.copy_to_local(operand, layout=" ".join(var.name for var in axes))

@@ -25,10 +25,21 @@ def choose_layout(handle: OpHandle, group: Sequence[OpHandle], machine: Machine,
         names = " ".join(var.name for var in axes)
         if not handle.has_fixed_order:
             handle.store_as(names)
-        elif formula.reductions and axes[-1].size >= machine.lanes() > formula.axes[-1].size / 4:
-            # Short rows fill vectors badly, so the result is turned as it is stored.
+        elif axes[-1].size >= machine.lanes() and _turns_its_result(formula, machine):
             moved = [var.name for var, old in zip(axes, formula.axes) if var is not old]
             handle.reorder(" ".join(moved))
+
+
+def _turns_its_result(formula: Definition, machine: Machine) -> bool:
+    """Short rows fill vectors badly, and a window over channels that lie last would turn each of its taps."""
+    if not formula.reductions:
+        return len(formula.loads) > len(formula.sources) + 2
+    is_window = channel_of(formula.reductions[0]) and _reads_reordered([formula])
+    return bool(is_window) or machine.lanes() > formula.axes[-1].size / 4
+
+
+def _reads_reordered(formulas: Sequence[Definition]) -> bool:
+    return any(array.is_reordered and not array.is_constant for each in formulas for array in each.sources)
 
 
 def _weights_last(formula: Definition, machine: Machine) -> list[Var] | None:
@@ -53,18 +64,19 @@ def _gathered_rows_last(formula: Definition, machine: Machine) -> list[Var] | No
 
 
 def _channels_last(formula: Definition, group: Sequence[Definition], machine: Machine) -> list[Var] | None:
-    """For a depthwise window that stays a loop over short rows, and for the image that it reads."""
+    """For a depthwise or grouped window that stays a loop, and for the image that it reads."""
     for window in group:
         channel = channel_of(window.reductions[0]) if window.reductions else None
         if channel is None or len(window.reduced) < 2:
             continue
-        if not channel.size >= machine.lanes() >= window.axes[-1].size / 4:
+        is_short = machine.lanes() >= window.axes[-1].size / 4
+        if channel.size < machine.lanes() or not (is_short or _reads_reordered(group)):
             continue
         reads = [
             each.at for each in window.loads if each.array is formula.array and each.vars >= set(window.axes)
         ]
         for at in [window.at] if window is formula else reads:
-            own = [index for index, read in zip(formula.at, at) if read == channel.index]
+            own = [index for index, read in zip(formula.at, at) if channel in read.vars]
             return sorted(formula.axes, key=lambda var: var.index in own)
     return None
 

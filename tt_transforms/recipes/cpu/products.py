@@ -21,6 +21,7 @@ from ...targets.cpu.machine import Machine
 _FEW_ROWS, _MOST_COPIES = 8, 2
 # So many rows fill blocks well by themselves, with no need for the divisions that merging brings.
 _LONG_ROW = 200
+_MANY_ROWS = 48
 TURNING = 16
 """What transposing an element costs, in multiply-adds."""
 
@@ -87,6 +88,8 @@ def in_panels(
         axes = [max(reversed(axes), key=lambda var: var.size)]
     elif keeps_axes or (axes and axes[-1].extent.is_constant and axes[-1].size >= _LONG_ROW):
         axes = axes[-1:]
+    while len(axes) > 1 and _scatters(stage, axes) and math.prod(v.size for v in axes[1:]) >= _MANY_ROWS:
+        axes = axes[1:]
     stage, row = stage.merged(axes) if axes else (stage, None)
     tall, width = register_block(row.size if row else 1, column.size, lanes, machine, knobs)
 
@@ -100,6 +103,12 @@ def in_panels(
     middle = [panel, *rows] if keeps_axes else [*rows[:1], panel, *rows[1:]]
     blocks = {**dict.fromkeys(rows[-1:], tall), place: width}
     return replace(stage.reordered([*outer, *middle, place]), blocks=blocks, along=place), rows, panel
+
+
+def _scatters(stage: Sketch, rows: Sequence[Var]) -> bool:
+    """Whether a block that is turned as it is stored would go element by element, were these rows merged."""
+    merged, row = stage.merged(rows)
+    return stage.address.stride(rows[-1]) == 1 and merged.address.stride(row) is None
 
 
 def is_turned(sides: Sides, column: Var) -> bool:

@@ -11,6 +11,7 @@ from .sketch import Sketch
 
 _LONGEST_PATTERN = 7
 """The most vectors after which the channels of a merged row may come round again."""
+_FEW_FILTERS = 4
 
 
 def is_linear(value: Expr, var: Var) -> bool:
@@ -24,6 +25,8 @@ def without_divisions(stage: Sketch, lanes: int) -> Sketch:
             stride, divisor = quotient.dividend.stride(var), quotient.divisor
             size = divisor // math.gcd(stride or divisor, divisor)
             is_too_short = var is stage.axes[-1] and size < lanes
+            if stage.reductions and size > _FEW_FILTERS and lanes % size:
+                is_too_short = False  # a vector across such groups of a convolution would be gathered
             if size > 1 and var.extent != size and var.extent % size == 0 and not is_too_short:
                 return without_divisions(stage.subdivided(var, size)[0], lanes)
     return stage

@@ -130,6 +130,13 @@ def _reducing(stage: Sketch, sizes: Mapping[Var, int], lanes: int, machine: Mach
             return replace(
                 stage, blocks={row: wide, last: lanes, inner: min(depth, _LONGEST_UNROLL)}, along=last
             )
+        tap = stage.reduced[-2:][0]
+        is_grouped = channel_of(node) is last and period(term, last) == depth < lanes
+        if is_grouped and (row := _sliding_with(tap, stage)):
+            # A vector spans several groups. Loaded once, it is shuffled for each channel of a group.
+            wide = even_size(sizes[row], knobs.rows or _ACCUMULATORS - 1)
+            taps = tap.size if tap.size * depth <= 2 * _LONGEST_UNROLL else 1
+            return replace(stage, blocks={row: wide, last: lanes, tap: taps, inner: depth}, along=last)
         sharing = _most_sharing(term, [var for var in stage.axes[:-1] if sizes[var] > 1])
         blocks = {sharing: even_size(sizes[sharing], knobs.rows or 3)} if sharing else {}
         vectors = knobs.vectors or (budget // 2 if blocks else budget)
@@ -162,7 +169,8 @@ def _penalty(term: Expr, var: Var, size: int, lanes: int) -> float:
 
 def _transposed_along(stage: Sketch, outer: list[Var]) -> Var | None:
     """A axis that walks through memory where the last one jumps."""
-    steps = ((each.address, each.address.stride(stage.axes[-1])) for each in stage.loads)
+    addresses = [*(each.address for each in stage.loads), stage.address]
+    steps = ((each, each.stride(stage.axes[-1])) for each in addresses)
     jumping = [
         address for address, step in steps if abs(step or 0) > 4 or (step is None and not address.quotients())
     ]

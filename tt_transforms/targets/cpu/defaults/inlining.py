@@ -9,7 +9,7 @@ from ....formula.definition import Definition
 from ....formula.expr import WIDENINGS, Apply, Array, Expr, Guard, Load, Reduce, factors
 from ....formula.indices import Size, Var, strides, typical
 from ....formula.taps import channel_of, written_out
-from ....formula.traversal import cost, find, swap, walk
+from ....formula.traversal import cost, find, period, substitute, swap, walk
 from ..machine import Machine
 
 _MOST_TAPS = 128
@@ -98,10 +98,25 @@ def choose_inlining(
 def _is_product(node: Reduce) -> bool:
     """Whether each side is used again for several rows or columns of the other."""
     pair = factors(node)
-    return pair is not None and all(
-        _points(mine.vars - other.vars - set(node.over)) >= _FEWEST_FILTERS
-        for mine, other in (pair, pair[::-1])
-    )
+    return pair is not None and all(_uses(side, node) >= _FEWEST_FILTERS for side in pair)
+
+
+def _uses(side: Expr, node: Reduce) -> int:
+    """How many results read one element. A transposed convolution's weights come round with each stride."""
+    axes = node.args[0].vars - set(node.over)
+    periods = {var: period(side, var) for var in axes & side.vars}
+    rounds = [
+        var.size // n
+        for var, n in periods.items()
+        if n > 1 and substitute(side, {var: var.index + n}) is side
+    ]
+    return _points(axes - side.vars) * math.prod(rounds)
+
+
+def _spoils_product(stage: Definition, site: Load) -> bool:
+    """Whether a reader's reshape leaves so few filters together that they could not run as a product."""
+    inlined = find(Reduce, stage.element(site))
+    return _is_product(stage.reductions[0]) and not all(_is_product(n) or channel_of(n) for n in inlined)
 
 
 def _keeps_window(op: Definition) -> bool:
@@ -160,7 +175,7 @@ def _inlines(
     contexts = [context for each in uses.values() for context in each]
     first = contexts[0]
     if stage.reductions:
-        is_alone = len(contexts) == 1 and first.owner not in reducing
+        is_alone = len(contexts) == 1 and first.owner not in reducing and not _spoils_product(stage, *uses)
         return is_alone and first.evaluations <= stage.size and not (first.in_reduction or first.in_guard)
     if any(context.in_window for context in contexts) and _is_windowed(stage, uses):
         return isinstance(stage.value, Load)

@@ -18,6 +18,8 @@ from .....formula.indices import (
     Ratio,
     Var,
     affine,
+    ceil_div,
+    common_factor,
     maximum,
     minimum,
 )
@@ -186,6 +188,11 @@ class Code:
         var = Var("value", min(high, _LARGEST_INDEX) - low + 1)
         self.known[var] = self.same("arith.subi", value, self.index(low))
         return var.index + low
+
+    def between(self, index: Affine, low: int, high: int) -> Affine:
+        """The index as one variable between two bounds, times the factor that all its terms have."""
+        common = max(common_factor(index), 1)
+        return self.named(self.index(index // common), ceil_div(low, common), high // common) * common
 
     def chosen(self, number: Var, options: Sequence[Affine]) -> Affine:
         """The option that a variable numbers."""

@@ -1,6 +1,7 @@
 """Loads and stores of vectors, whatever way their lanes lie in memory."""
 
 import functools
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -132,7 +133,13 @@ class Memory:
         offsets = [place - places[0] for place in places]
         if all(o.is_constant for o in offsets) and np.ptp([o.const for o in offsets]) < 4 * len(places):
             low = min(offset.const for offset in offsets)
-            value = self._shuffled(read, places[0] + low, [offset.const - low for offset in offsets])
+            picks = [offset.const - low for offset in offsets]
+            start = _of_whole_vector(buffer, places[0] + low, max(picks) + 1, len(picks))
+            if start is None:
+                value = self._shuffled(read, places[0] + low, picks)
+            else:
+                whole, skipped = read(start, len(picks)), (places[0] + low - start).const
+                value = code.shuffle(whole, whole, [skipped + pick for pick in picks])
         else:
             scalars = [read(place, None) for place in places]
             value = code.op("vector.from_elements", code.type(describe(scalars[0])[0], len(places)), *scalars)
@@ -192,12 +199,15 @@ class Memory:
             assert lane is not None
             self._write_interleaved(buffer, run[0], [pending.pop(address) for address in run], lane)
         squares = _squares({address: (array, address, lane) for address in pending})
-        for square in squares:
+        turned = [
+            (square[0], self._transposed([pending[address] for address in square])) for square in squares
+        ]
+        # A lane's pieces go out together, or lanes a page apart would evict each other's cache lines.
+        for number, (first, rows) in itertools.product(range(width or 0), turned):
             assert lane is not None
-            rows = self._transposed([pending[address] for address in square])
-            for number, place in enumerate(_places(square[0], lane)):
-                start, row = number // _SIDE * _SIDE, rows[number % _SIDE]
-                self._write(buffer, place, code.shuffle(row, row, range(start, start + _SIDE)))
+            start, row = number // _SIDE * _SIDE, rows[number % _SIDE]
+            piece = code.shuffle(row, row, range(start, start + _SIDE))
+            self._write(buffer, first.substitute({lane: affine(number)}), piece)
         for address, value in pending.items():
             if any(address in square for square in squares):
                 continue
@@ -326,6 +336,14 @@ class Memory:
 
 def _places(address: Affine, lane: Lane) -> list[Affine]:
     return [address.substitute({lane: affine(number)}) for number in range(lane.size)]
+
+
+def _of_whole_vector(buffer: Buffer, start: Affine, span: int, lanes: int) -> Affine | None:
+    """Where a whole vector starts that holds a span of an odd length, which would be loaded in pieces."""
+    if span >= lanes or span.bit_count() == 1:
+        return None
+    start -= start.const % (lanes - span + 1)
+    return start if start.is_nonnegative and (buffer.size - start - lanes).is_nonnegative else None
 
 
 def _interleaved(addresses: Collection[Affine], lane: Lane) -> list[list[Affine]]:

@@ -117,10 +117,10 @@ class Task:
         code.known[loop.position] = code.index((place - base) // unit)
         first, end = span.start, span.end
         if loop.overlaps:
-            first += code.named(code.index(start - place), 0, span.size - 1)
+            first += code.between(start - place, 0, span.size - 1)
         is_full = span.size == 1 or (whole.length % span.size == 0 and not loop.overlaps)
         if not (is_full or (loop.axis.extent.is_constant and not is_reduction)):
-            end = span.start + code.named(code.index(minimum(whole.end - place, span.size)), 1, span.size)
+            end = span.start + code.between(minimum(whole.end - place, span.size), 1, span.size)
         return Range(first, end)
 
     def _run_hosted(self, loop: Loop, trip: Affine, running: Owned) -> None:

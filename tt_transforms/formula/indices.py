@@ -65,6 +65,14 @@ class Size(Var):
         super().__init__("size", LARGEST_SIZE)
 
 
+class Computed(Var):
+    """An index that a kernel computes, of which only the bounds are known."""
+
+    def __init__(self, low: int, high: int) -> None:
+        super().__init__("value", high - low + 1)
+        self.low, self.high = low, high
+
+
 class Product(Atom):
     """Atoms multiplied together, as where a row's number meets a dynamic row length."""
 

@@ -13,6 +13,7 @@ from .indices import Var, affine
 from .traversal import find, substitute
 
 Tap = tuple[float, Expr]
+FEW_CHANNELS = 4
 
 
 def written_out(window: Reduce) -> Expr:
@@ -34,10 +35,21 @@ def written_out(window: Reduce) -> Expr:
     return weighted_sum([_as_multiple(row, patterns or [np.ones(width)]) for row in taps])
 
 
-def _has_variable_weights(window: Reduce) -> bool:
+def _weights(window: Reduce) -> list[Load]:
     counters = [var.index for var in window.over]
-    weights = [each for each in find(Load, window) if any(index in counters for index in each.at)]
-    return any(each.array.table is None or not each.vars.issubset(window.over) for each in weights)
+    return [each for each in find(Load, window) if any(index in counters for index in each.at)]
+
+
+def _has_variable_weights(window: Reduce) -> bool:
+    return any(each.array.table is None or not each.vars.issubset(window.over) for each in _weights(window))
+
+
+def distinct_weights(window: Reduce) -> int:
+    """About how many multiplications are left once it is written out."""
+    if _has_variable_weights(window):
+        return window.count
+    tables = [each.array.table for each in _weights(window) if each.array.table is not None]
+    return min(sum(len(np.unique(np.abs(table))) for table in tables), window.count)
 
 
 def _combined(combiner: str, terms: Iterable[Expr]) -> Expr:
@@ -77,6 +89,19 @@ def weighted_sum(taps: Sequence[Tap]) -> Expr:
             paired = apply("arith.addf" if other == weight else "arith.subf", paired, value)
         terms.append(apply("arith.mulf", paired, const(weight, paired.element)))
     return _combined("arith.addf", terms)
+
+
+def slides_along(node: Reduce, var: Var) -> bool:
+    """Whether the reduction is over a window that moves with this axis."""
+    indices = (index for each in find(Load, node) for index in each.at)
+    return any(var in index.vars and not index.vars.isdisjoint(node.over) for index in indices)
+
+
+def is_stencil(node: Reduce) -> bool:
+    """Whether it is over a window that moves along several axes, and over few channels if any."""
+    indices = [index for each in find(Load, node) for index in each.at if index.vars - set(node.over)]
+    taps = {var for index in indices for var in index.vars if var in node.over}
+    return len(taps) > 1 and math.prod(var.size for var in node.over if var not in taps) <= FEW_CHANNELS
 
 
 def channel_of(node: Reduce) -> Var | None:

@@ -141,6 +141,13 @@ def winograd(definition: Definition, found: Convolution, side: int, width: int) 
     within = {var: corner + offset.index for var, corner, offset in zip(found.places, corners, square)}
     outputs = replace(definition, value=swap(definition.value, found.node, repair(fast, found.node)))
     outputs = outputs.recounted(found.places, [*tiles, *square], within)
+    # A last tile moves back over its neighbour and rounds differently, so it stores only what is new.
+    is_new = [
+        (count.size - 1 - count.index) * side + offset.index - (count.size * side - var.size)
+        for var, count, offset in zip(found.places, tiles, square)
+        if var.size % side
+    ]
+    outputs = replace(outputs, valid=(*outputs.valid, *is_new))
     return [
         inputs.reordered([*loops, u, v, channel]),
         filters.reordered([panel, channel, u, v, lane]),

@@ -63,6 +63,17 @@ def test_a_wrong_example_names_the_users_line(normal):
     assert refusal.value.at.file == __file__
 
 
+def test_a_convolution_with_open_batch_height_and_width():
+    class ChannelsLast(nn.Conv2d):
+        def forward(self, x):
+            return super().forward(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+
+    model, sizes = ChannelsLast(16, 32, 3), [dict.fromkeys(range(3), torch.export.Dim.AUTO)]
+    kernel = tt.compile(torch.export.export(model, (torch.randn(2, 20, 22, 16),), dynamic_shapes=sizes))
+    for x in (torch.randn(2, 20, 22, 16), torch.randn(3, 5, 41, 16)):
+        np.testing.assert_allclose(kernel(x), model(x).detach(), atol=1e-5)
+
+
 def test_a_dynamic_batch_is_pooled_by_a_reduction(check, normal):
     torch.manual_seed(0)
     model = nn.Sequential(nn.Conv2d(3, 8, 3), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(8, 5))

@@ -53,11 +53,11 @@ def test_an_infinity_stays_one():
 
 
 @pytest.mark.parametrize("layout", [torch.contiguous_format, torch.channels_last])
-def test_bytes_are_rounded_after_each_axis(layout):
+@pytest.mark.parametrize("mode", ["bilinear", "bicubic"])
+def test_bytes_are_rounded_after_each_axis(layout, mode):
     sizes = (8, 4), (26, 34), (13, 40), (1, 5)
-    ways = [
-        {"size": n, "mode": "bilinear", "align_corners": aligns} for n in sizes for aligns in (False, True)
-    ]
+    options = {"align_corners": False}, {"align_corners": True}, {"antialias": True}
+    ways = [{"size": n, "mode": mode, **each} for n in sizes for each in options]
     check((noise(2, 3, 13, 17) * 256).byte().contiguous(memory_format=layout), ways)
 
 

@@ -216,6 +216,27 @@ def test_winograd_on_an_image_larger_than_the_cache(batch, layout):
     assert_like_jax(program.fn, spoiled(x), w, kernel=tt.compile(program.stablehlo()), tolerance=1e-4)
 
 
+def test_winograd_writes_each_result_once():
+    """Were a last tile to store over its neighbour, the order of the tasks would decide the last bits."""
+    x, w = normal(1, 14, 15, 64), normal(3, 3, 64, 64)
+    whole, cut = (
+        tt.compile(jax.jit(conv).lower(each, w).as_text())(each, w)
+        for each in (np.pad(x, [(0, 0), (0, 2), (0, 1), (0, 0)]), x)
+    )
+    np.testing.assert_array_equal(cut[:, :12, :12], whole[:, :12, :12])
+
+
+def test_large_windows_with_few_filters():
+    def function(gray, rgb, planar, wide, colours, two):
+        pooled = lax.reduce_window(gray, -jnp.inf, lax.max, (1, 15, 13, 1), (1, 1, 1, 1), "SAME")
+        filtered = conv(conv(gray, wide), wide, 2), conv(gray, two), conv(rgb, colours, groups=3)
+        planes = conv(planar, colours.transpose(3, 2, 0, 1), groups=3, layout=NCHW)
+        return pooled, *filtered, planes, conv(rgb, colours.transpose(0, 1, 3, 2))
+
+    images = (spoiled(normal(*shape)) for shape in [(2, 61, 90, 1), (1, 45, 70, 3), (1, 3, 33, 83)])
+    assert_like_jax(function, *images, normal(17, 9, 1, 1), normal(7, 9, 1, 3), normal(13, 13, 1, 2))
+
+
 def test_passes_over_rows_that_run_as_a_pipeline():
     def function(x, short, totalled, normed, columns, half, logits, labels):
         rows = (

@@ -112,12 +112,13 @@ def _power(base: Any, exponent: Any) -> Traced:
             return _apply(np.sqrt, x if x.dtype == base.dtype or kind(base.dtype) == "f" else base * 1.0)
         lowest = -_LARGEST_UNROLLED_POWER if kind(x.dtype) == "f" else 0
         if exponent in range(lowest, _LARGEST_UNROLLED_POWER + 1):
-            multiply, count = scalar_op("multiply", x.dtype), abs(int(exponent))
-            one = x.dtype.type(1)
-            power = loops.elementwise(
-                lambda v, one: reduce(multiply, [v] * count or [one]), [x.tensor, one], x.dtype
-            )
-            return _apply(np.reciprocal, Traced(power)) if exponent < 0 else Traced(power)
+            # Repeated division, since the positive power may overflow where the negative one is not 0.
+            step, count = scalar_op("multiply" if exponent > 0 else "divide", x.dtype), abs(int(exponent))
+
+            def power(value: Any, one: Any) -> Any:
+                return reduce(step, [one] * int(exponent <= 0) + [value] * count)
+
+            return Traced(loops.elementwise(power, [x.tensor, x.dtype.type(1)], x.dtype))
     return _apply(np.power, base, exponent)
 
 

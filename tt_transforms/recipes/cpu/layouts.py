@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ...formula.definition import Definition
 from ...formula.expr import Gather, Load, factors
 from ...formula.indices import Var
-from ...formula.taps import channel_of
+from ...formula.taps import FEW_CHANNELS, channel_of
 from ...formula.traversal import find
 from ...scheduling import OpHandle
 from ...targets.cpu.defaults.axes import in_memory_order
@@ -34,12 +34,12 @@ def _turns_its_result(formula: Definition, machine: Machine) -> bool:
     """Short rows fill vectors badly, and a window over channels that lie last would turn each of its taps."""
     if not formula.reductions:
         return len(formula.loads) > len(formula.sources) + 2
-    is_window = channel_of(formula.reductions[0]) and _reads_reordered([formula])
+    is_window = channel_of(formula.reductions[0]) and _jumps_along_rows(formula)
     return bool(is_window) or machine.lanes() > formula.axes[-1].size / 4
 
 
-def _reads_reordered(formulas: Sequence[Definition]) -> bool:
-    return any(array.is_reordered and not array.is_constant for each in formulas for array in each.sources)
+def _jumps_along_rows(formula: Definition) -> bool:
+    return any(abs(each.address.stride(formula.axes[-1]) or 0) > FEW_CHANNELS for each in formula.loads)
 
 
 def _weights_last(formula: Definition, machine: Machine) -> list[Var] | None:
@@ -70,7 +70,9 @@ def _channels_last(formula: Definition, group: Sequence[Definition], machine: Ma
         if channel is None or len(window.reduced) < 2:
             continue
         is_short = machine.lanes() >= window.axes[-1].size / 4
-        if channel.size < machine.lanes() or not (is_short or _reads_reordered(group)):
+        if channel.size < machine.lanes() or not (
+            is_short or (window is formula and _jumps_along_rows(formula))
+        ):
             continue
         reads = [
             each.at for each in window.loads if each.array is formula.array and each.vars >= set(window.axes)

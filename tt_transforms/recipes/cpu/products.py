@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ...formula.expr import Expr, Load, Reduce, byte_factors, factors, widened
 from ...formula.indices import Var
+from ...formula.taps import FEW_CHANNELS, is_stencil
 from ...formula.traversal import find
 from ...program.types import DTYPES
 from ...targets.cpu.defaults.axes import in_memory_order, with_long_sum
@@ -67,7 +68,7 @@ def as_product(
 ) -> Product | None:
     """With `keeps_axes`, rows are not merged, so that stages computed around it can still be sliced."""
     sides = Sides.of(stage)
-    if sides is None or _is_better_as_dots(stage, sides):
+    if sides is None or _is_better_as_dots(stage, sides) or _is_a_stencil(stage, sides):
         return None
     is_dynamic = not all(var.extent.is_constant for var in sides.row_axes(stage))
     stage, rows, panel = in_panels(stage, sides, keeps_axes, is_dynamic and not keeps_axes, machine, knobs)
@@ -124,6 +125,12 @@ def _is_better_as_dots(stage: Sketch, sides: Sides) -> bool:
     if last.size < 4:
         return True
     return rows <= _FEW_ROWS and is_turned(sides, last)
+
+
+def _is_a_stencil(stage: Sketch, sides: Sides) -> bool:
+    """With so few filters, rows of the image have more in common than the filters do."""
+    filters = math.prod(var.size for var in sides.row_axes(stage))
+    return filters < FEW_CHANNELS and is_stencil(sides.node)
 
 
 def _column_axes(stage: Sketch, sides: Sides, lanes: int, keeps_axes: bool) -> Sequence[Var]:

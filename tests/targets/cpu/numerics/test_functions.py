@@ -156,7 +156,7 @@ def test_stock_ops(element, route):
 
 
 def test_constant_exponents():
-    exponents = np.float32([2.2, 1 / 2.4, -0.75, 3.9, -3.9, 1e-6, 3, 4, -1, 0.5, 7.5])
+    exponents = np.float32([2.2, 1 / 2.4, -0.75, 3.9, -3.9, 1e-6, 3, 4, -1, -2, -3, -4, 0.5, 7.5])
     with np.errstate(all="ignore"):
         x = arguments(np.float32, 200_000)[0]
         x = x[x != -np.inf]  # its square root is NaN, and NumPy takes that for a power of 0.5

@@ -15,6 +15,7 @@ aten = torch.ops.aten
 
 # Up to this height plus width of the result, a 2D `nearest` has the kernel for channels that come last.
 _SMALL_RESULT = 128
+_MOST_BITS = 22
 
 
 def _sizes(x: Any, sizes: Any, factors: Any) -> list[Any]:
@@ -79,30 +80,69 @@ def _taps(old: Any, new: Any, aligns: bool, factor: float | None, dtype: Any, la
     points = torch.arange(new).view(new, *[1] * later_axes)
     if statically_known_true(new == old):
         return points, points, torch.zeros((), dtype=dtype)
-    if aligns:
-        source = points.to(dtype) * ((old - 1) / torch.sym_max(new - 1, 1))
-    else:
-        source = ((points.to(dtype) + 0.5) * (1 / factor if factor else old / new) - 0.5).clamp(min=0)
+    source = _source(points.to(dtype), old, new, aligns, factor).clamp(min=0)
     source = points.to(dtype).where(_holds(new == old), source)
     before = source.long().clamp(max=old - 1)
     return before, (before + 1).clamp(max=old - 1), (source - before).clamp(0, 1)
+
+
+def _source(points: Any, old: Any, new: Any, aligns: bool, factor: float | None) -> Any:
+    """Where the new points lie among the old."""
+    if aligns:
+        return points * ((old - 1) / torch.sym_max(new - 1, 1))
+    return (points + 0.5) * (1 / factor if factor else old / new) - 0.5
+
+
+def _fixed_point(weights: Any) -> tuple[Any, Any]:
+    """Weights for bytes, as fine as int16 allows, and their number of fractional bits."""
+    largest, choices = weights.amax(), torch.arange(1, _MOST_BITS + 1)
+    bits = (largest * (1 << choices) + 0.5 < 2**15).sum().int()
+    return (weights * (torch.ones_like(bits) << bits) + 0.5 * weights.sign()).int(), bits
+
+
+def _to_bytes(total: Any, bits: Any) -> Any:
+    return ((total + (torch.ones_like(bits) << (bits - 1))) >> bits).clamp(0, 255)
 
 
 def _blend(a: Any, b: Any, weight: Any) -> Any:
     """Not as a + (b - a) * weight, which makes NaN of an infinity."""
     if a.is_floating_point():
         return a * (1 - weight) + b * weight
-    # Bytes have weights in fixed point, as fine as int16 allows, and are rounded after each axis.
-    bits = 14 + (torch.maximum(weight, 1 - weight).amax() * 2**15 + 0.5 < 2**15).int()
-    one = torch.ones_like(bits) << bits
-    first, second = ((each * one + 0.5).int() for each in (1 - weight, weight))
-    return (a.int() * first + b.int() * second + (one >> 1)) >> bits
+    (first, second), bits = _fixed_point(torch.stack([1 - weight, weight]))
+    return _to_bytes(a.int() * first + b.int() * second, bits)
+
+
+def _cubic(d: Any, a: float) -> Any:
+    """Keys's filter, at distances below 2."""
+    return (((a + 2) * d - (a + 3)) * d * d + 1).where(d < 1, ((a * d - 5 * a) * d + 8 * a) * d - 4 * a)
+
+
+def _resampled(x: Any, axis: int, table: Any) -> Any:
+    """With the weight of each old point in each new one. Bytes are rounded after each axis."""
+    if x.is_floating_point():
+        return (x.movedim(axis, -1) @ table.to(x.dtype)).movedim(-1, axis)
+    weights, bits = _fixed_point(table)
+    return _to_bytes(x.movedim(axis, -1).int() @ weights, bits).movedim(-1, axis)
+
+
+@decomposes("aten.upsample_bicubic2d.vec")
+def _cubic_of_bytes(x: Any, sizes: Any, aligns: bool, factors: Any) -> Any:
+    if x.is_floating_point():
+        return NotImplemented
+    result = x
+    for axis, new, factor in reversed(list(zip((2, 3), _sizes(x, sizes, factors), factors or [None] * 2))):
+        old, taps = x.shape[axis], torch.arange(-1, 3)[:, None, None]
+        source = _source(torch.arange(new, dtype=torch.float64), old, new, aligns, factor)
+        before = source.float().floor().long().clamp(max=old - 1)
+        weights = _cubic((taps - (source - before).clamp(0, 1)).abs(), -0.75)
+        is_tap = (before + taps).clamp(0, old - 1) == torch.arange(old)[:, None]
+        if new != old:
+            result = _resampled(result, axis, (weights * is_tap).sum(0))
+    return result.to(x.dtype, copy=True)
 
 
 def _smooth_resize(support: int, x: Any, sizes: Sequence[Any], aligns: bool, *scales: Any) -> Any:
     """Interpolation with `antialias`: a product with a table for each axis, of a filter that widens."""
-    if not x.is_floating_point():
-        return NotImplemented
     wide = widened(x)
     for axis, count, factor in reversed(list(zip((2, 3), sizes, scales))):
         size = x.shape[axis]
@@ -111,10 +151,9 @@ def _smooth_resize(support: int, x: Any, sizes: Sequence[Any], aligns: bool, *sc
         )
         centres = (torch.arange(count, dtype=torch.float64) + 0.5) * step
         d = ((torch.arange(size)[:, None] + 0.5 - centres) / torch.sym_max(step, 1.0)).abs()
-        cubic = ((1.5 * d - 2.5) * d * d + 1).where(d < 1, ((-0.5 * d + 2.5) * d - 4) * d + 2)
-        table = (1 - d if support == 1 else cubic).where(d < support, 0)
+        table = (1 - d if support == 1 else _cubic(d, -0.5)).where(d < support, 0)
         if count != size:
-            wide = (wide.movedim(axis, -1) @ (table / table.sum(0)).to(wide.dtype)).movedim(-1, axis)
+            wide = _resampled(wide, axis, table / table.sum(0))
     return wide.to(x.dtype, copy=True)
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from ....formula.definition import Definition
 from ....formula.expr import WIDENINGS, Apply, Array, Expr, Guard, Load, Reduce, factors
 from ....formula.indices import Size, Var, strides, typical
-from ....formula.taps import channel_of, written_out
+from ....formula.taps import channel_of, distinct_weights, is_stencil, slides_along, written_out
 from ....formula.traversal import cost, find, period, substitute, swap, walk
 from ..machine import Machine
 
-_MOST_TAPS = 128
+_MOST_TAPS, _MOST_WEIGHTS = 128, 40
 _WIDE_WINDOW, _MANY_CHANNELS, _SHORT_ROW = 25, 16, 64
 _SHORT_REDUCTION = 4
 _FEWEST_FILTERS = 4
@@ -119,9 +119,16 @@ def _spoils_product(stage: Definition, site: Load) -> bool:
     return _is_product(stage.reductions[0]) and not all(_is_product(n) or channel_of(n) for n in inlined)
 
 
+def _is_window(node: Reduce) -> bool:
+    return bool(channel_of(node)) or (is_stencil(node) and not _is_product(node))
+
+
 def _keeps_window(op: Definition) -> bool:
-    """A wide depthwise window does not fit in the registers, so it stays a loop over its rows."""
+    """A wide window whose weights do not fit in the registers stays a loop."""
     node = op.reductions[0]
+    rows = [var for var in op.axes if var.size > _SHORT_ROW and slides_along(node, var)]
+    if rows and _is_window(node) and len(node.over) > 1 and distinct_weights(node) >= _MOST_WEIGHTS:
+        return True
     channel = channel_of(node)
     if channel is None or channel.size < _MANY_CHANNELS or len(node.over) < 2:
         return False
@@ -150,7 +157,7 @@ def _record(value: Expr, context: _Context, uses: dict[Array, Uses]) -> None:
             inner = replace(context, evaluations=context.evaluations * node.count, in_reduction=True)
             _record(
                 node.args[0],
-                replace(inner, in_product=_is_product(node), in_window=bool(channel_of(node))),
+                replace(inner, in_product=_is_product(node), in_window=_is_window(node)),
                 uses,
             )
 

@@ -11,6 +11,7 @@ from iree.compiler.dialects import arith, scf
 from .....formula.indices import (
     Affine,
     Atom,
+    Computed,
     Lane,
     Minimum,
     Product,
@@ -25,7 +26,6 @@ from .....formula.indices import (
 )
 
 _FAR = 1 << 30
-_LARGEST_INDEX = 1 << 60
 
 
 class Code:
@@ -184,10 +184,9 @@ class Code:
 
     def named(self, value: ir.Value, low: int, high: int) -> Affine:
         """An index that is computed here, and known to lie between two bounds."""
-        low = max(low, -_LARGEST_INDEX)  # the bound of a product of dynamic sizes need not fit 64 bits
-        var = Var("value", min(high, _LARGEST_INDEX) - low + 1)
-        self.known[var] = self.same("arith.subi", value, self.index(low))
-        return var.index + low
+        var = Computed(low, high)
+        self.known[var] = value
+        return var.index
 
     def between(self, index: Affine, low: int, high: int) -> Affine:
         """The index as one variable between two bounds, times the factor that all its terms have."""

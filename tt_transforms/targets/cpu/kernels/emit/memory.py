@@ -217,29 +217,38 @@ class Memory:
                 for number, place in enumerate(_places(address, lane)):
                     self._write(buffer, place, lane_of(code, value, number))
 
-    def store_masked(
+    def store_where(
         self,
         array: Array,
-        at: Sequence[Affine],
-        value: ir.Value,
+        values: Mapping[tuple[Affine, ...], ir.Value],
         lane: Lane | None,
-        conditions: Sequence[Affine],
+        conditions: Mapping[tuple[Affine, ...], Sequence[Affine]],
+    ) -> None:
+        """Vectors whose lanes all have the same conditions are stored together, so they can be transposed."""
+        groups: dict[tuple[Affine, ...], dict[tuple[Affine, ...], ir.Value]] = defaultdict(dict)
+        for at, value in values.items():
+            groups[tuple(conditions[at])][at] = value
+        for needed, group in groups.items():
+            with self.code.when([each for each in needed if lane not in each.vars]):
+                if lane and (varying := [each for each in needed if lane in each.vars]):
+                    for at, value in group.items():
+                        self._store_masked(array, at, value, lane, varying)
+                else:
+                    self.store(array, group, lane)
+
+    def _store_masked(
+        self, array: Array, at: Sequence[Affine], value: ir.Value, lane: Lane, conditions: Sequence[Affine]
     ) -> None:
         """Store only the lanes where each condition is at least 0."""
         buffer, code = self.buffers[array], self.code
-        varying = [condition for condition in conditions if lane in condition.vars]
-        with code.when([condition for condition in conditions if lane not in condition.vars]):
-            if lane is None or not varying:
-                self.store(array, {tuple(at): value}, lane)
-                return
-            address, value = buffer.address(at), code.splat(self._narrowed(value, array), lane.size)
-            if address.stride(lane) == 1:
-                start, mask = code.index(address.substitute({lane: affine(0)})), code.mask(varying, lane)
-                ir.Operation.create("vector.maskedstore", [], [buffer.memref, start, mask, value])
-                return
-            for number, place in enumerate(_places(address, lane)):
-                with code.when([condition.substitute({lane: affine(number)}) for condition in varying]):
-                    self._write(buffer, place, lane_of(code, value, number))
+        address, value = buffer.address(at), code.splat(self._narrowed(value, array), lane.size)
+        if address.stride(lane) == 1:
+            start, mask = code.index(address.substitute({lane: affine(0)})), code.mask(conditions, lane)
+            ir.Operation.create("vector.maskedstore", [], [buffer.memref, start, mask, value])
+            return
+        for number, place in enumerate(_places(address, lane)):
+            with code.when([condition.substitute({lane: affine(number)}) for condition in conditions]):
+                self._write(buffer, place, lane_of(code, value, number))
 
     def prefetch(self, array: Array, address: Affine) -> None:
         """A hint, which may point anywhere. Hints for one cache line are given once."""

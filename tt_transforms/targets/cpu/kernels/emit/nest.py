@@ -69,13 +69,13 @@ class Nest:
 
     def compute(self, owned: Box, whole: Box) -> None:
         """`owned` is the part of the computation's `whole` box that the loops around have left."""
-        computation, size = self.computation, self.computation.size
+        size = self.computation.size
         self._owned, steps = owned, self._take_terms(owned, whole)
         self.evaluator = Evaluator(self.code, self.memory, steps)
         box = {var: self._at_least_a_block(var) for var in self.axes}
         self._straying = [var for var in self.axes if not _is_inside(var, box[var], size(var))]
         values, conditions = zip(*(central(each.value) for each in self.definitions))
-        wanted = [*itertools.chain(*conditions), *computation.definition.valid]
+        wanted = [*itertools.chain(*conditions), *self._valid(of_outputs=False)]
         if not wanted and not self._straying:
             self._interior(box, values)
             return
@@ -183,11 +183,16 @@ class Nest:
         for point, (array, address) in itertools.product(points, self.computation.prefetches):
             self.memory.prefetch(array, address.substitute(point).substitute(first_lane))
 
+    def _valid(self, *, of_outputs: bool) -> list[Affine]:
+        """The conditions on a transform's outputs, which any block tests, or those that make a border."""
+        definition = self.computation.definition
+        return [each for each in definition.valid if each.vars.isdisjoint(definition.picked) != of_outputs]
+
     def _store_conditions(self, loops: Mapping[Var, _Loop], *, is_border: bool) -> list[Affine]:
         """A point is stored where each is at least 0. A partial result must not be added to twice."""
-        computation, conditions = self.computation, list[Affine]()
+        computation, conditions = self.computation, self._valid(of_outputs=True)
         if is_border:
-            conditions += computation.definition.valid
+            conditions += self._valid(of_outputs=False)
             for var in self._straying if computation.buffer is None else ():
                 conditions += [var.index, var.extent - 1 - var.index]
         for var, loop in loops.items() if computation.accumulates else ():
@@ -302,9 +307,7 @@ class Nest:
                 values = {
                     at: self.code.known[root] for root in done for to, at in places[root] if to is array
                 }
-                self.memory.store(array, {at: v for at, v in values.items() if not masks[at]}, self.lane)
-                for at in (at for at in values if masks[at]):
-                    self.memory.store_masked(array, at, values[at], self.lane, masks[at])
+                self.memory.store_where(array, values, self.lane, masks)
 
         is_scattered = self.lane and self.along and self.definitions[0].address.stride(self.along) != 1
         if is_scattered or self.computation.accumulates:

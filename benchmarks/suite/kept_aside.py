@@ -46,9 +46,9 @@ CASES = [
         ),
     ),
     _aside(
-        "matmul_narrow",
+        "matmul_shallow",
         Family.MATMULS,
-        Program("4096x96 @ 96x20", jnp.matmul, [(4096, 96), (96, 20)]),
+        Program("900x72 @ 72x650", jnp.matmul, [(900, 72), (72, 650)]),
         blas=np.matmul,
     ),
     _aside(

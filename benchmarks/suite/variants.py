@@ -50,6 +50,12 @@ CASES = [
         blas=np.matmul,
     ),
     Case(
+        "matmul_narrow",
+        Family.MATMULS,
+        Program("4096x96 @ 96x20", jax.numpy.matmul, [(4096, 96), (96, 20)]),
+        blas=np.matmul,
+    ),
+    Case(
         "matvec",
         Family.MATMULS,
         Program("2048x768 @ 768", jax.numpy.matmul, [(2048, 768), (768,)]),

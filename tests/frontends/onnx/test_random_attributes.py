@@ -1,5 +1,6 @@
 """Ops with many attributes, drawn at random, against ONNX Runtime: at fixed sizes and at open ones."""
 
+import math
 import random
 
 import pytest
@@ -40,6 +41,17 @@ def transposed_convolution(rng):
     taps, groups = some(rng, 1, 4), rng.choice([1, 2, 4])
     weights = f"float[4,{rng.randint(1, 2)},{taps[0]},{taps[1]}] v"
     return graph(f"{IMAGE}, {weights}", f"y = ConvTranspose<group={groups}, {sliding(rng, taps)}>(x, v)")
+
+
+def columns_to_image(rng):
+    taps, strides, dilations, pads = some(rng, 1, 3), some(rng, 1, 4), some(rng, 1, 2), some(rng, 0, 2, 4)
+    space = some(rng, 5, 9)
+    places = [
+        (size + before + after - (n - 1) * dilation - 1) // stride + 1
+        for size, before, after, n, dilation, stride in zip(space, pads, pads[2:], taps, dilations, strides)
+    ]
+    body = f"y = Col2Im<strides={strides}, dilations={dilations}, pads={pads}>(x, s, t)"
+    return graph(f"float[n,{2 * math.prod(taps)},{math.prod(places)}] x", body, ints(s=space, t=taps))
 
 
 def pooling(rng):
@@ -86,7 +98,7 @@ def reshapes(rng):
 
 @pytest.mark.parametrize("seeds", [range(4), pytest.param(range(4, 200), marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
-    "draw", [convolution, transposed_convolution, pooling, resize, slices, pads, reshapes]
+    "draw", [convolution, transposed_convolution, columns_to_image, pooling, resize, slices, pads, reshapes]
 )
 def test_against_onnx_runtime(draw, seeds):
     faults = {}
@@ -94,6 +106,8 @@ def test_against_onnx_runtime(draw, seeds):
         text, opset = draw(rng)
         model = parsed(text, opset)
         inputs = seeded_inputs(model, **dict(zip("nhw", [rng.randint(1, 2), *some(rng, 5, 12)])))
+        if draw in (convolution, transposed_convolution, columns_to_image):
+            inputs[0].flat[rng.randrange(inputs[0].size)] = math.nan  # it must stay inside its window
         case = Case(text, "", model, inputs, runtime_results(model, inputs))
         for each in (model, with_fixed_sizes(model, inputs)):
             if fault := case.fault_in(tt.evaluate(imported(each), *inputs)):

@@ -45,3 +45,23 @@ def test_matches_pytorch(seed):
     got = tt.compile(model.eval(), examples=[x], flags=AVX2 if seed % 2 else [])(x)
     want = model.double()(x.double()).detach().numpy()
     np.testing.assert_allclose(got, want, rtol=0, atol=3e-5 * np.abs(want).max(), err_msg=str(model))
+
+
+@pytest.mark.parametrize(
+    "seed", [*range(3), *(pytest.param(n, marks=pytest.mark.slow) for n in range(3, 40))]
+)
+def test_a_transposed_convolution_keeps_a_nan_inside_its_window(seed):
+    rng = random.Random(seed)
+    torch.manual_seed(seed)
+    rank, groups = rng.randint(1, 3), rng.choice([1, 1, 2])
+    taps, strides, dilations = (
+        rng.choices(each, k=rank) for each in ([1, 2, 3, 4, 5], [1, 2, 3, 4], [1, 1, 2])
+    )
+    padding, extra = [rng.randrange(n) for n in taps], [rng.randrange(n) for n in strides]
+    kind = getattr(nn, f"ConvTranspose{rank}d")
+    model = kind(6, rng.choice([2, 32]), taps, strides, padding, extra, groups, dilation=dilations).eval()
+    x = torch.randn(2, 6, *rng.choices([5, 6, 9], k=rank))
+    x.view(-1)[rng.randrange(x.numel())] = torch.nan
+    got = tt.compile(model, examples=[x])(x)
+    want = model.double()(x.double()).detach().numpy()
+    np.testing.assert_allclose(got, want, rtol=0, atol=1e-5, err_msg=str(model))

@@ -1,15 +1,15 @@
 """Convolutions of floats and of 8-bit integers, and their transposes."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from ....errors import PayloadError
+from ... import phases
 from ...building import loops
 from ...building.scalars import DType, kind, widened
 from .. import layout, quantized, reducing, sizes, windows
-from ..arrays import Array, computed, constant, elementwise, filled, full
+from ..arrays import Array, computed, elementwise, filled, full
 from ..elements import INT8, INT32
 from ..nodes import integers, lowers, option
 from ..quantized import Quantized
@@ -142,12 +142,12 @@ def transposed_convolution(
     sizes.unify_shapes(kernel_shape or weights.shape[2:], weights.shape[2:])
     sizes.unify(x.shape[1], weights.shape[0], "numbers of channels")
     strides, pads = per_axis(strides, rank, 1, "strides"), per_axis(pads, 2 * rank, 0, "pads")
-    weights = _dilated(weights, per_axis(dilations, rank, 1, "dilations"))
-    spread = _spread(x, weights, strides, group)
+    dilations = per_axis(dilations, rank, 1, "dilations")
+    spread = phases.transposed_convolution(_array_ops(group), x, weights, strides, dilations, group)
     before, after = [0, 0], [0, 0]
     for axis, extra in enumerate(per_axis(output_padding, rank, 0, "output_padding")):
         size, stride = x.shape[axis + 2], strides[axis]
-        whole = (size - 1) * stride + weights.shape[axis + 2] + extra
+        whole = (size - 1) * stride + (weights.shape[axis + 2] - 1) * dilations[axis] + 1 + extra
         start, wanted = pads[axis], whole - pads[axis] - pads[rank + axis]
         if output_shape or option("auto_pad", auto_pad, windows.AUTO_PADS).startswith("SAME"):
             wanted = output_shape[axis - rank] if output_shape else size * stride
@@ -159,39 +159,19 @@ def transposed_convolution(
     return with_bias(layout.pad(spread, before, after, 0), bias, x.dtype)
 
 
-def _dilated(weights: Array, dilations: Sequence[int]) -> Array:
-    for axis, dilation in enumerate(dilations, 2):
-        taps, spaced = weights.shape[axis], layout.unsqueeze(weights, axis + 1)
-        spaced = layout.pad(
-            spaced, [0] * spaced.rank, layout.replaced([0] * spaced.rank, axis + 1, dilation - 1), 0
-        )
-        merged = layout.reshape(spaced, layout.replaced(weights.shape, axis, taps * dilation))
-        weights = layout.part(merged, axis, 0, (taps - 1) * dilation + 1)
-    return weights
+def _array_ops(groups: int) -> phases.ArrayOps:
+    def correlate(image: Array, weights: Array, dilations: Sequence[int]) -> Array:
+        window = windows.slides(image, weights.shape[2:], "NOTSET", None, None, dilations)
+        return _convolve(image, weights, window, groups, widened(image.dtype))
 
-
-def _spread(x: Array, weights: Array, strides: Sequence[int], groups: int) -> Array:
-    """Each phase of the strides is a plain convolution with its own taps, so no zero is multiplied."""
-    (channels, filters, *taps), rank = weights.shape, len(strides)
-    short = [sizes.ceil_divide(n, stride) for n, stride in zip(taps, strides)]
-    rounded = layout.pad(
-        weights, [0] * weights.rank, [0, 0, *(k * s - n for k, s, n in zip(short, strides, taps))], 0
+    return phases.ArrayOps(
+        partial(layout.pad, value=0),
+        layout.reshape,
+        layout.transpose,
+        lambda x, axes: layout.flip(x, *axes),
+        layout.concatenate,
+        correlate,
     )
-    each = sizes.floor_divide(channels, groups)
-    phased = layout.reshape(
-        rounded, [groups, each, filters, *(n for pair in zip(short, strides) for n in pair)]
-    )
-    tap_axes, phase_axes = range(3, 3 + 2 * rank, 2), range(4, 4 + 2 * rank, 2)
-    phased = layout.transpose(layout.flip(phased, *tap_axes), [0, 2, *phase_axes, 1, *tap_axes])
-    kernels = layout.reshape(phased, [groups * filters * sizes.product(strides), each, *short])
-    window = windows.slides(x, short, "NOTSET", [n - 1 for n in short] * 2, None, None)
-    sums = _convolve(windows.padded(x, window, 0), kernels, window, groups, widened(x.dtype))
-    batch, _, *places = sums.shape
-    sums = layout.reshape(sums, [batch, groups * filters, *strides, *places])
-    interleaved = layout.transpose(
-        sums, [0, 1, *(n for axis in range(2, 2 + rank) for n in (axis + rank, axis))]
-    )
-    return layout.reshape(interleaved, [batch, groups * filters, *(n * s for n, s in zip(places, strides))])
 
 
 @lowers("Col2Im")
@@ -209,10 +189,29 @@ def columns_to_image(
     window = windows.slides(
         full([batch, channels, *space], 0, x.dtype), taps, "NOTSET", pads, strides, dilations
     )
-    blocks = layout.reshape(x, [batch * channels, sizes.product(taps), *(each.places for each in window)])
-    one_hot = constant(np.eye(sizes.product(taps)).reshape(-1, 1, *taps), x.dtype)
-    extra = [each.after - each.overhang for each in window]
-    image = transposed_convolution(
-        blocks, one_hot, dilations=dilations, pads=pads, strides=strides, output_padding=extra
+    image = layout.reshape(x.widened(), [batch, channels, *taps, *(each.places for each in window)])
+    for slide in window:
+        image = _overlapped(
+            layout.move_axis(layout.move_axis(image, 2, -1), image.rank - len(window) - 1, -1), slide
+        )
+    return image.astype(x.dtype)
+
+
+def _overlapped(x: Array, slide: Slide) -> Array:
+    """The last two axes, of taps and places, summed into one of positions."""
+    length = slide.before + slide.size + slide.after
+    x = layout.reshape(
+        _resized(layout.unsqueeze(x, -1), slide.stride), [*x.shape[:-1], slide.places * slide.stride]
     )
-    return layout.reshape(image, [batch, channels, *space])
+    # Rows that are read back shorter than they were written each start further on.
+    *outer, _, _ = x.shape
+    flat = layout.reshape(
+        _resized(x, length + slide.dilation), [*outer, slide.taps * (length + slide.dilation)]
+    )
+    skewed = layout.reshape(_resized(flat, slide.taps * length), [*outer, slide.taps, length])
+    return layout.part(reducing.reduce("add", skewed, [len(outer)]), len(outer), slide.before, slide.size)
+
+
+def _resized(x: Array, length: Size) -> Array:
+    """With its last axis cut, or filled up with zeros."""
+    return layout.pad(x, [0] * x.rank, [*[0] * (x.rank - 1), length - x.shape[-1]], 0)

@@ -10,6 +10,7 @@ from torch.nn import functional
 from torch.utils._python_dispatch import _disable_current_modes, _get_current_dispatch_mode
 
 from ....errors import PayloadError
+from ... import phases
 from ..lowerings.products import per_axis
 from ..scope import plain
 from .arithmetic import widened
@@ -140,43 +141,24 @@ def _transposed_convolution(
     strides, padding, dilations, extra = (
         per_axis(each, rank) for each in (strides, padding, dilations, extra)
     )
-    weight = weight.unflatten(0, (groups, -1)).transpose(1, 2).flatten(0, 1)
-    is_even = all(taps % step == 0 and d == 1 for taps, step, d in zip(weight.shape[2:], strides, dilations))
-    if is_even:
-        whole = _by_phases(x, weight, strides, groups)
-    else:
-        whole = _correlate(_spread(x, strides), weight, dilations, groups)
-    widths = [width for cut, more in zip(padding[::-1], extra[::-1]) for width in (-cut, more - cut)]
-    result = functional.pad(whole, widths)
+
+    def correlate(image: Any, weights: Any, steps: Sequence[int]) -> Any:
+        return aten.convolution(
+            image, weights, None, [1] * rank, [0] * rank, steps, False, [0] * rank, groups
+        )
+
+    ops = phases.ArrayOps(_pad, torch.reshape, torch.permute, torch.flip, torch.cat, correlate)
+    whole = phases.transposed_convolution(ops, x, weight, strides, dilations, groups)
+    # What the last stride has beyond the last tap.
+    spare = [step - 1 - (n - 1) * d % step for n, d, step in zip(weight.shape[2:], dilations, strides)]
+    ends = [more - cut - unused for more, cut, unused in zip(extra, padding, spare)]
+    result = _pad(whole, [-cut for cut in padding], ends)
     return result if bias is None else result + bias.view(-1, *[1] * rank)
 
 
-def _correlate(x: Any, weight: Any, dilations: Sequence[int], groups: int) -> Any:
-    """The full convolution, in the mathematical sense."""
-    reach = [(taps - 1) * dilation for taps, dilation in zip(weight.shape[2:], dilations)]
-    flipped, ones = weight.flip(list(range(2, x.ndim))), [1] * len(reach)
-    return aten.convolution(x, flipped, None, ones, reach, dilations, False, [0] * len(reach), groups)
-
-
-def _spread(x: Any, strides: Sequence[int]) -> Any:
-    """With zeros between the elements."""
-    for axis, step in enumerate(strides, 2):
-        widths = [0, 0] * (x.ndim - axis - 1) + [0, step - 1]
-        length = (x.shape[axis] - 1) * step + 1
-        x = functional.pad(x.unsqueeze(axis + 1), widths).flatten(axis, axis + 1).narrow(axis, 0, length)
-    return x
-
-
-def _by_phases(x: Any, weight: Any, strides: Sequence[int], groups: int) -> Any:
-    """Each place within a stride has a small filter of its own, so that no zero is multiplied."""
-    rank, (filters, depth, *window) = len(strides), weight.shape
-    split = weight.reshape(
-        filters, depth, *(n for taps, step in zip(window, strides) for n in (taps // step, step))
-    )
-    phases = split.permute(0, *range(3, split.ndim, 2), 1, *range(2, split.ndim, 2)).flatten(0, rank)
-    parts = _correlate(x, phases, [1] * rank, groups).unflatten(1, (filters, *strides))
-    woven = parts.permute(0, 1, *(n for axis in range(2, 2 + rank) for n in (axis + rank, axis)))
-    return woven.reshape(*parts.shape[:2], *(n * step for n, step in zip(parts.shape[-rank:], strides)))
+def _pad(x: Any, before: Sequence[int], after: Sequence[int]) -> Any:
+    widths = [width for pair in zip(before[::-1], after[::-1]) for width in pair]
+    return functional.pad(x, widths) if any(widths) else x
 
 
 def _average_pool(

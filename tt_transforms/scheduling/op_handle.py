@@ -489,7 +489,7 @@ class OpHandle:
         Loops:
             for row in 0..64 step 16 parallel
               #1 (column=16 in registers, 8 lanes along column) into a local 18x64 buffer
-              #3 (row=8 column=8 in registers, 8 lanes along column)
+              #3 (row=8 column=16 in registers, 8 lanes along column)
         """
         self._take("name_axes", kernel.axes.name_axes, names)
         return self

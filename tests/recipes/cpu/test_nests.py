@@ -31,6 +31,11 @@ def channels_first(x):
     return conv(conv(x, constant(32, 1, 3, 3), groups=32, layout=NCHW), constant(16, 32, 1, 1), layout=NCHW)
 
 
+def pixel_shuffle(x):
+    y = conv(x, constant(48, 32, 1, 1), layout=NCHW).reshape(3, 4, 4, 24, 24)
+    return y.transpose(0, 3, 1, 4, 2).reshape(3, 96, 96)
+
+
 def byte_product(x):
     return x.astype(jnp.uint8).astype(jnp.int32) @ jnp.asarray(constant(64, 48, dtype=np.int8)).astype(
         jnp.int32
@@ -87,6 +92,7 @@ CASES = {
         [(1, 14, 14, 32)],
         r"k=4, y=7 x=8 k=4 in registers, 8 lanes along x",
     ),
+    "shuffled_apart": (pixel_shuffle, [(1, 32, 24, 24)], r"reduce k=32.* 8 lanes"),
     "large_window": (conv, [(1, 200, 300, 1), (15, 15, 1, 1)], r"rolling.*\n.*y=10 x=8 ky=15 in registers"),
     "stencil_prefetched": (lambda x: blur(x, 5), [(1, 1080, 1920, 1)], r"prefetching"),
     "sum_prefetched": (jax.nn.log_softmax, [(16, 8000)], r"reduce k=8000.*prefetching"),

@@ -73,15 +73,25 @@ def _positions(size: Size, window: Size, stride: int, dilation: int) -> Size:
 
 def convolution(op: ir.Operation) -> ir.Value | None:
     """IREE's own lowering, to a named op, takes one group with a static height and width."""
+    groups = max(op.attributes[f"{axis}_group_count"].value for axis in ("feature", "batch"))
+    (image, _, *padding), axes = op.operands, layouts(op.attributes["dimension_numbers"])[0]
+    is_open = padding or any(image.type.is_dynamic_dim(n) for n, axis in enumerate(axes) if axis.isdigit())
+    return any_convolution(op) if groups > 1 or is_open else None
+
+
+def any_convolution(op: ir.Operation) -> ir.Value | None:
+    if not _has_plain_numbers(op):
+        return None
     counts = {"f": op.attributes["feature_group_count"].value, "b": op.attributes["batch_group_count"].value}
     grouped, groups = max(counts.items(), key=lambda entry: entry[1])
     image_axes, filter_axes, result_axes = layouts(op.attributes["dimension_numbers"])
     spatial = [str(number) for number in range(len(image_axes) - 2)]
     image, filters, *padding = op.operands
-    is_open = padding or any(image.type.is_dynamic_dim(image_axes.index(axis)) for axis in spatial)
-    is_reversed = any(numbers(op, "window_reversal", len(spatial), 0))
-    if not (groups > 1 or is_open) or is_reversed or not _has_plain_numbers(op):
-        return None
+    if any(flags := numbers(op, "window_reversal", len(spatial), 0)):
+        if not filters.type.has_static_shape:
+            return None
+        turned = [filter_axes.index(axis) for axis, is_reversed in zip(spatial, flags) if is_reversed]
+        filters = loops.flip(_tensor(filters), turned).value
     strides, spreads, dilations = (
         dict(zip(spatial, numbers(op, name, len(spatial))))
         for name in ("window_strides", "lhs_dilation", "rhs_dilation")

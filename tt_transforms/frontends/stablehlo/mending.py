@@ -11,7 +11,7 @@ from ..dynamic.moving import cast
 from ..dynamic.unsigned import drop_sign, is_unsigned
 from ..signs import note_signs
 from ..walking import every_op
-from . import complexes, indices, pooling, products, ranking
+from . import complexes, convolutions, indices, pooling, products, ranking
 from .building import known_integers, producer
 
 
@@ -41,7 +41,7 @@ _MENDS = {
     "stablehlo.composite": _TOP_K,
     "stablehlo.custom_call": _TOP_K,
     "stablehlo.sort": _Mend(ranking.looks_like_top_k, ranking.mirror_comparison),
-    "stablehlo.convolution": _PRODUCT,
+    "stablehlo.convolution": _Mend(convolutions.is_faulty, convolutions.mend),
     "stablehlo.multiply": _Mend(products.masks_bf16, products.hide_masks),
     "stablehlo.dot": _PRODUCT,
     "stablehlo.dot_general": _PRODUCT,

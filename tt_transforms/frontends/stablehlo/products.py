@@ -1,5 +1,7 @@
 """Products of unsigned integers and booleans, which IREE widens as if they were signed, and of masks."""
 
+from collections.abc import Iterator
+
 from iree.compiler import ir
 
 from ...program.types import DTYPES
@@ -22,24 +24,30 @@ def _is_widened_by_zeros(element: ir.Type, wider: ir.Type) -> bool:
     return scalars.kind(DTYPES[str(element)]) in "ub" and not is_same
 
 
-def _conversions(x: ir.Value) -> list[ir.Operation]:
-    """Those from an unsigned type among the ops that made `x` of another array."""
-    found = []
+def conversions(x: ir.Value) -> Iterator[ir.Operation]:
+    """Those among the ops that made `x` of another array."""
     while (op := producer(x)) and op.name in (*_SHAPE_OPS, "stablehlo.convert"):
         x = op.operands[0]
-        if _is_widened_by_zeros(x.type.element_type, op.result.type.element_type):
-            found.append(op)
-    return found
+        if x.type.element_type != op.result.type.element_type:
+            yield op
+
+
+def _from_unsigned(x: ir.Value) -> list[ir.Operation]:
+    return [
+        op
+        for op in conversions(x)
+        if _is_widened_by_zeros(op.operands[0].type.element_type, op.result.type.element_type)
+    ]
 
 
 def widens_unsigned(op: ir.Operation) -> bool:
     wide = op.result.type.element_type
-    return any(_is_widened_by_zeros(x.type.element_type, wide) or _conversions(x) for x in op.operands[:2])
+    return any(_is_widened_by_zeros(x.type.element_type, wide) or _from_unsigned(x) for x in op.operands[:2])
 
 
 def widen_first(op: ir.Operation) -> None:
     factors, wide = list(op.operands)[:2], op.result.type.element_type
-    for conversion in dict.fromkeys(each for x in factors for each in _conversions(x)):
+    for conversion in dict.fromkeys(each for x in factors for each in _from_unsigned(x)):
         with ir.InsertionPoint(conversion), conversion.location:
             conversion.result.replace_all_uses_with(
                 _apart(conversion.operands[0], conversion.result.type.element_type)

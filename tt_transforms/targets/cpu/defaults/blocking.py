@@ -8,10 +8,11 @@ from dataclasses import replace
 from ....formula.expr import Expr, Guard, Load, factors
 from ....formula.indices import Var, ceil_div
 from ....formula.reuse import carried
-from ....formula.taps import FEW_CHANNELS, channel_of, slides_along
+from ....formula.taps import channel_of
 from ....formula.traversal import central, cost, find, period, substitute
 from ..kernels.vectors import lanes_of
 from ..machine import Machine
+from . import windows
 from .axes import in_memory_order, with_long_sum
 from .knobs import Knobs
 from .prefetching import scans_far
@@ -44,7 +45,7 @@ def blocked(
     if stage.reductions:
         if not keeps_axes:
             stage = with_long_sum(stage.reordered(in_memory_order(stage.reduced, stage.reductions[0])))
-            stage = _ordered_for_window(stage, sizes, lanes)
+            stage = windows.ordered(stage, sizes, lanes)
         return _reducing(stage, sizes, lanes, machine, knobs)
     return _pointwise(stage, sizes, lanes, knobs) if stage.axes else stage
 
@@ -118,7 +119,7 @@ def _reducing(stage: Sketch, sizes: Mapping[Var, int], lanes: int, machine: Mach
     along_rows = _penalty(term, last, sizes[last], lanes) if last else math.inf
     if last and along_rows <= _penalty(term, inner, depth, lanes):
         lanes = min(lanes, sizes[last])
-        if (down := _window_down(stage, sizes, lanes)) and down[1] is inner:
+        if (down := windows.going_down(stage, sizes, lanes)) and down[1] is inner:
             # One column of the window at a time: each vector that is loaded serves all of its taps.
             tall = even_size(sizes[down[0]], knobs.rows or max(machine.registers // 2 - 2, _ACCUMULATORS + 2))
             blocks = {down[0]: tall, last: lanes, inner: even_size(depth, _LONGEST_UNROLL)}
@@ -130,14 +131,18 @@ def _reducing(stage: Sketch, sizes: Mapping[Var, int], lanes: int, machine: Mach
             return replace(
                 stage, blocks={rows[-1]: tall, last: width, inner: product_unroll(inner, knobs)}, along=last
             )
-        if channel_of(node) is last and (row := _sliding_with(inner, stage)):
+        if channel_of(node) is last and (row := windows.sliding_with(inner, stage)):
             # One row of the window at a time: each vector that is loaded serves all of its taps.
             wide = even_size(sizes[row], knobs.rows or machine.registers // 2 - 1)
             return replace(
                 stage, blocks={row: wide, last: lanes, inner: min(depth, _LONGEST_UNROLL)}, along=last
             )
-        tap = stage.reduced[-2:][0]
-        if _spans_groups(stage, lanes) and period(term, last) == depth and (row := _sliding_with(tap, stage)):
+        tap = stage.reduced[-2] if len(stage.reduced) > 1 else inner
+        if (
+            windows.spans_groups(stage, lanes)
+            and period(term, last) == depth
+            and (row := windows.sliding_with(tap, stage))
+        ):
             # A vector spans several groups. Loaded once, it is shuffled for each channel of a group.
             wide = even_size(sizes[row], knobs.rows or _ACCUMULATORS - 1)
             taps = tap.size if tap.size * depth <= 2 * _LONGEST_UNROLL else 1
@@ -159,39 +164,6 @@ def _reducing(stage: Sketch, sizes: Mapping[Var, int], lanes: int, machine: Mach
     return replace(stage, blocks={**blocks, inner: min(lanes * ways, depth)}, along=inner)
 
 
-def _sliding_with(tap: Var, stage: Sketch) -> Var | None:
-    """The axis that a window's axis is added to."""
-    indices = [index for each in find(Load, stage.reductions[0]) for index in each.at if tap in index.vars]
-    return next((var for var in stage.axes[:-1] if any(var in index.vars for index in indices)), None)
-
-
-def _window_down(stage: Sketch, sizes: Mapping[Var, int], lanes: int) -> tuple[Var, Var] | None:
-    """For a window that slides along the rows, the axis of those rows and the window's axis down them."""
-    if not (
-        stage.axes and sizes[stage.axes[-1]] >= lanes and slides_along(stage.reductions[0], stage.axes[-1])
-    ):
-        return None
-    pairs = [(row, tap) for tap in stage.reduced if (row := _sliding_with(tap, stage)) and sizes[row] > 1]
-    return pairs[-1] if pairs else None
-
-
-def _spans_groups(stage: Sketch, lanes: int) -> bool:
-    """Whether a vector along the last axis covers several groups of a convolution."""
-    channel = channel_of(stage.reductions[0])
-    return bool(channel and channel is stage.axes[-1] and 1 < period(stage.reductions[0], channel) < lanes)
-
-
-def _ordered_for_window(stage: Sketch, sizes: Mapping[Var, int], lanes: int) -> Sketch:
-    """Innermost go a group's channels, or else the window's columns. A pixel's few go outside its row."""
-    if _spans_groups(stage, lanes):
-        return stage.reordered(sorted(stage.reduced, key=lambda var: not _sliding_with(var, stage)))
-    has_few_channels = len(stage.axes) > 2 and sizes[stage.axes[-1]] <= FEW_CHANNELS
-    for order in [stage, *[stage.reordered(stage.axes[:-3:-1])] * has_few_channels]:
-        if down := _window_down(order, sizes, lanes):
-            return order.reordered(sorted(order.reduced, key=lambda var: var is down[1]))
-    return stage
-
-
 def _penalty(term: Expr, var: Var, size: int, lanes: int) -> float:
     """About what one point costs with vectors along `var`."""
     steps = [each.address.stride(var) for each in find(Load, term)]
@@ -200,7 +172,7 @@ def _penalty(term: Expr, var: Var, size: int, lanes: int) -> float:
 
 
 def _transposed_along(stage: Sketch, outer: list[Var]) -> Var | None:
-    """A axis that walks through memory where the last one jumps."""
+    """An axis that walks through memory where the last one jumps."""
     addresses = [*(each.address for each in stage.loads), stage.address]
     steps = ((each, each.stride(stage.axes[-1])) for each in addresses)
     jumping = [

@@ -1,5 +1,6 @@
 """Which ops of a group are kept in an array, and which are computed again wherever they are read."""
 
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -15,7 +16,7 @@ from ..machine import Machine
 _MOST_TAPS, _MOST_WEIGHTS = 128, 40
 _WIDE_WINDOW, _MANY_CHANNELS, _SHORT_ROW = 25, 16, 64
 _SHORT_REDUCTION = 4
-_FEWEST_FILTERS = 4
+_FEWEST_FILTERS, _LONG_RUN = 4, 16
 _MOST_INLINED_COST = 300
 _CASTS = ("round", *WIDENINGS)
 
@@ -26,6 +27,8 @@ class _Context:
 
     owner: Array
     evaluations: int
+    axes: tuple[Var, ...] = ()
+    """The owner's."""
     in_reduction: bool = False
     in_product: bool = False
     in_window: bool = False
@@ -79,7 +82,7 @@ def choose_inlining(
             if array in gathered or (any(c.in_product for c in contexts) and _is_windowed(stage, wanted)):
                 chosen.shared.add(array)
             chosen.kept[array] = owners[array]
-            _record(stage.value, _Context(array, stage.size), uses)
+            _record(stage.value, _Context(array, stage.size, tuple(stage.axes)), uses)
             contexts = [_Context(array, 0)]
         else:
             is_repeated = len(contexts) > 1 and not _is_view(stage)
@@ -104,19 +107,32 @@ def _is_product(node: Reduce) -> bool:
 def _uses(side: Expr, node: Reduce) -> int:
     """How many results read one element. A transposed convolution's weights come round with each stride."""
     axes = node.args[0].vars - set(node.over)
-    periods = {var: period(side, var) for var in axes & side.vars}
-    rounds = [
-        var.size // n
-        for var, n in periods.items()
-        if n > 1 and substitute(side, {var: var.index + n}) is side
-    ]
-    return _points(axes - side.vars) * math.prod(rounds)
+    return _points(axes - side.vars) * math.prod(var.size // _cycle(side, var) for var in axes & side.vars)
 
 
-def _spoils_product(stage: Definition, site: Load) -> bool:
-    """Whether a reader's reshape leaves so few filters together that they could not run as a product."""
-    inlined = find(Reduce, stage.element(site))
-    return _is_product(stage.reductions[0]) and not all(_is_product(n) or channel_of(n) for n in inlined)
+def _cycle(side: Expr, var: Var) -> int:
+    """After how many steps along the axis it reads the same elements again, or else the axis's size."""
+    steps = period(side, var)
+    return steps if steps > 1 and substitute(side, {var: var.index + steps}) is side else var.size
+
+
+def _spoils_product(stage: Definition, site: Load, axes: Sequence[Var]) -> bool:
+    """Whether the reshape of a reader with these axes leaves too few filters together for a product."""
+    return _is_product(stage.reductions[0]) and not all(
+        (_is_product(node) or channel_of(node)) and not _is_interleaved(node, axes)
+        for node in find(Reduce, stage.element(site))
+    )
+
+
+def _is_interleaved(product: Reduce, axes: Sequence[Var]) -> bool:
+    """Whether a few filters lie side by side, and the others beyond the pixels, as after a pixel shuffle."""
+    axes = [var for var in axes if var.size > 1]
+    sides = [side for side in factors(product) or () if axes and axes[-1] in side.vars]
+    if len(sides) != 1:
+        return any(_cycle(side, axes[-1]) < min(_LONG_RUN, axes[-1].size) for side in sides)
+    own = sides[0].vars
+    together = list(itertools.takewhile(own.__contains__, reversed(axes)))
+    return _points(together) < _LONG_RUN // 2 and _points(together) < _points(own & set(axes))
 
 
 def _is_window(node: Reduce) -> bool:
@@ -182,8 +198,9 @@ def _inlines(
     contexts = [context for each in uses.values() for context in each]
     first = contexts[0]
     if stage.reductions:
-        is_alone = len(contexts) == 1 and first.owner not in reducing and not _spoils_product(stage, *uses)
-        return is_alone and first.evaluations <= stage.size and not (first.in_reduction or first.in_guard)
+        is_alone = len(contexts) == 1 and first.owner not in reducing
+        is_plain = is_alone and first.evaluations <= stage.size and not (first.in_reduction or first.in_guard)
+        return is_plain and not _spoils_product(stage, next(iter(uses)), first.axes)
     if any(context.in_window for context in contexts) and _is_windowed(stage, uses):
         return isinstance(stage.value, Load)
     if any(context.in_product for context in contexts):

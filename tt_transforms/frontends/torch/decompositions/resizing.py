@@ -1,5 +1,6 @@
 """`interpolate`, as PyTorch's CPU kernels compute it. Its own decompositions differ from those."""
 
+import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -65,6 +66,12 @@ def _linear(x: Any, sizes: Any, aligns: bool, factors: Any) -> Any:
         _taps(old, new, aligns, factor, dtype, len(sizes) - 1 - axis)
         for axis, (old, new, factor) in enumerate(zip(x.shape[2:], sizes, factors or [None] * len(sizes)))
     ]
+
+    # Rows that serve several new ones are blended once. Whole rows are then gathered, which is quick.
+    if len(taps) > 1 and statically_known_true(2 * math.prod(sizes[:-1]) > math.prod(x.shape[2:-1])):
+        *neighbours, weight = taps.pop()
+        wide = _blend(*(aten._unsafe_index(wide, [*[None] * (x.ndim - 1), at]) for at in neighbours), weight)
+        taps = [(before[..., 0], after[..., 0], weight) for before, after, weight in taps]
 
     def blended(places: list[Any]) -> Any:
         if len(places) == len(taps):

@@ -123,7 +123,10 @@ class _Table:
             each.local_memory_pages = 0
         self._local = new_memory(threads * local_bytes + _PAGE)
 
-        shared = (team().address, address_of(self._local), local_bytes, threads, _UNKNOWN_PACE)
+        # NumPy's large arrays start just after a page does, and loads from them would wait for stores to a
+        # buffer at that same place in another page.
+        start = address_of(self._local) + _PAGE // 4
+        shared = (team().address, start, local_bytes, threads, _UNKNOWN_PACE)
         self.exports = (Export * count)(*(Export(own.functions[number], *shared) for number in range(count)))
         self._thunks = _executable(b"".join(map(_thunk, self.exports)))
         first = address_of(self._thunks)

@@ -70,7 +70,8 @@ def _linear(x: Any, sizes: Any, aligns: bool, factors: Any) -> Any:
     # Rows that serve several new ones are blended once. Whole rows are then gathered, which is quick.
     if len(taps) > 1 and statically_known_true(2 * math.prod(sizes[:-1]) > math.prod(x.shape[2:-1])):
         *neighbours, weight = taps.pop()
-        wide = _blend(*(aten._unsafe_index(wide, [*[None] * (x.ndim - 1), at]) for at in neighbours), weight)
+        left, right = (aten._unsafe_index(wide, [*[None] * (x.ndim - 1), at]) for at in neighbours)
+        wide = _blend(left, right, weight)
         taps = [(before[..., 0], after[..., 0], weight) for before, after, weight in taps]
 
     def blended(places: list[Any]) -> Any:

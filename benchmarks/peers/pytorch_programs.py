@@ -100,7 +100,7 @@ def _sgd_step(*arguments: Tensor, act: Callable[[Tensor], Tensor]) -> list[Tenso
     return [weight.add(gradient, alpha=-0.01) for weight, gradient in zip(weights, gradients)]
 
 
-_PRODUCTS = ("128", "aligned", "odd", "batched", "skinny", "narrow")
+_PRODUCTS = ("128", "aligned", "odd", "batched", "skinny", "narrow", "shallow")
 INFERENCE: dict[str, Callable[..., Tensor]] = {
     **{f"matmul_{name}": torch.matmul for name in _PRODUCTS},
     "matvec": torch.mv,

@@ -81,6 +81,15 @@ def test_panels_as_deep_as_the_cache():
     assert checked(np.matmul, steps, uniform(100, 600), uniform(600, 70))
 
 
+def test_blocks_of_a_reduction_with_vectors_down_the_columns():
+    def steps(s):
+        product = s.match(tt.contraction).one()
+        product.tile({"k": 16})
+        product.vectorize({"m": 8, "n": 4}, along="m")
+
+    assert checked(np.matmul, steps, uniform(27, 40), uniform(40, 21))
+
+
 def test_a_ragged_split_reduction_with_a_dynamic_batch():
     weights = uniform(256, 20)
 

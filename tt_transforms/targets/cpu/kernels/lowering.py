@@ -47,6 +47,7 @@ class _Nest:
     block: Block
     levels: list[_Level]
     is_result: bool
+    is_accumulator: bool = False
 
     def within(self, depth: int) -> list["_Nest"]:
         """What is computed at that level or further in, in the order that it runs."""
@@ -365,9 +366,8 @@ def _accumulates_in_place(nest: _Nest) -> bool:
     # A shifted tail puts two points on one element.
     is_once = not any(isinstance(atom, Minimum) for index in definition.at for atom, _ in index.terms)
     is_scattered = definition.address.quotients() and any(index.quotients() for index in definition.at)
-    return definition.is_running or (
-        is_plain and is_exact and is_once and not (is_scattered or _row_across(nest))
-    )
+    is_dense = not (is_scattered or _row_across(nest))
+    return nest.is_accumulator or definition.is_running or (is_plain and is_exact and is_once and is_dense)
 
 
 def _row_across(nest: _Nest) -> Var | None:
@@ -383,7 +383,7 @@ def _with_accumulators(nest: _Nest, outer: Sequence[_Level], machine: Machine) -
     definition, total = nest.definition, nest.definition.reductions[0]
     first = nest.levels.index(next(level for level in outer if level.axis in definition.reduced))
     sums = Definition.over(f"{definition.array.name} sums", definition.axes, total)
-    inner = _Nest(nest.stage, sums, nest.block, nest.levels[first:], is_result=False)
+    inner = _Nest(nest.stage, sums, nest.block, nest.levels[first:], is_result=False, is_accumulator=True)
     rest = replace(definition, value=swap(definition.value, total, load(sums.array, sums.at)))
     if any(rest.reads(each.definition.array) for each in inner.within(0)):
         raise nest.error(
